@@ -1,0 +1,201 @@
+use crate::{EntryId, Name, ProposalId, RecallId, SignalId, ThreadId, Time};
+use relayroom_trust::{Contradiction, Issuer, Signal, State, Support, Witness};
+use serde::{Deserialize, Serialize};
+
+words! {
+    /// What sort of knowledge an entry is.
+    Kind {
+        /// Something that is so.
+        Fact = "fact",
+        /// How things are done here.
+        Convention = "convention",
+        /// Something that goes wrong.
+        Pitfall = "pitfall",
+        /// Something that was chosen.
+        Decision = "decision",
+    }
+}
+
+words! {
+    /// How an entry came to be written.
+    Origin {
+        /// Somebody called `learn`.
+        Learned = "learn",
+        /// It was the lesson of a closed thread.
+        Lesson = "lesson",
+        /// A closed thread marked it as a conclusion.
+        Extracted = "extraction",
+        /// A member approved a proposal.
+        Proposal = "proposal",
+        /// A member imported it from a file.
+        Imported = "import",
+        /// An owner revised another entry.
+        Revision = "revision",
+    }
+}
+
+table! {
+    /// A piece of project knowledge. Its text never changes, except to be purged.
+    Entry in "entries", wide: true {
+        /// Its id.
+        id: EntryId,
+        /// What its signals add up to.
+        state: State,
+        /// What sort it is.
+        kind: Kind,
+        /// How it came to be written.
+        origin: Origin,
+        /// The thread that it came from.
+        thread: Option<ThreadId>,
+        /// The proposal that it came from.
+        proposal: Option<ProposalId>,
+        /// The entry that it revises.
+        predecessor: Option<EntryId>,
+        /// The revision that retired it.
+        successor: Option<EntryId>,
+        /// Everyone who wrote this text, in order.
+        writers: Vec<String>,
+        /// When it was first written.
+        created_at: Time,
+        /// When it last became trusted.
+        promoted_at: Option<Time>,
+        /// Whose word made it trusted.
+        trusted_by: Vec<String>,
+        /// When its last block ends.
+        blocked_until: Option<Time>,
+        /// Orders entries of one state: for a candidate how much it is wanted, then how much used.
+        demand: u32,
+        /// Whether its text has been removed.
+        purged: bool,
+        /// A hash of its text, equal for the same entry.
+        digest: [u8; 32],
+        /// A hash of its text that also ignores case and punctuation.
+        likeness: i64,
+        /// The files that it is about.
+        paths: Vec<String>,
+        /// Its title.
+        title: String,
+        /// Its body.
+        body: String,
+    }
+    KEY(id: EntryId);
+    BY_STATE(state: State, id: EntryId);
+    BY_DEMAND(state: State, demand: u32, id: EntryId);
+    BY_LIKENESS(likeness: i64, id: EntryId);
+    BY_THREAD(thread: ThreadId, id: EntryId);
+    BY_BLOCK(blocked_until: Time, id: EntryId);
+}
+
+table! {
+    /// One signal of an entry's history.
+    SignalRow in "signals", wide: false {
+        /// Its entry, or the id with no bits for a CI check that was mapped to none.
+        entry: EntryId,
+        /// Its id.
+        id: SignalId,
+        /// When it was given.
+        at: Time,
+        /// For support, its issuer, by which it is found when that issuer is removed.
+        issuer: Option<String>,
+        /// For an attestation, the CI run.
+        run: Option<String>,
+        /// What it says.
+        signal: Signal,
+    }
+    KEY(entry: EntryId, id: SignalId);
+    BY_ISSUER(issuer: String, id: SignalId);
+}
+
+table! {
+    /// The fact that a part was given an entry, so that a retraction can follow it.
+    Handout in "handouts", wide: false {
+        /// The entry.
+        entry: EntryId,
+        /// The part.
+        part: Name,
+        /// When it was first given since the entry became trusted.
+        at: Time,
+        /// When the entry stopped being trusted, until the part is told.
+        retracted_at: Option<Time>,
+        /// Whether the part has been told.
+        told: bool,
+    }
+    KEY(entry: EntryId, part: Name);
+    BY_RETRACTION(part: Name, retracted_at: Time, entry: EntryId);
+}
+
+table! {
+    /// One use of `recall`.
+    Recall in "recalls", wide: false {
+        /// Its id.
+        id: RecallId,
+        /// Who asked.
+        part: Name,
+        /// When.
+        at: Time,
+        /// Whether it was a search, and not a listing or a fetch by id.
+        searched: bool,
+        /// For a search that found nothing, the hashes of its terms.
+        missed: Option<Vec<u64>>,
+        /// What it gave.
+        entries: Vec<EntryId>,
+        /// Which of those the part then used.
+        used: Vec<EntryId>,
+    }
+    KEY(id: RecallId);
+}
+
+column!(
+    Signal as Text,
+    |signal| crate::column::to_json(&StoredSignal(signal.clone())).into(),
+    |value| { crate::column::from_json::<StoredSignal>(&value).map(|stored| stored.0) }
+);
+
+// The engine has no dependencies, so the stored form of its types is declared here.
+
+#[derive(Serialize, Deserialize)]
+struct StoredSignal(#[serde(with = "SignalForm")] Signal);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Signal", rename_all = "camelCase")]
+enum SignalForm {
+    Support(#[serde(with = "SupportForm")] Support, u32),
+    Recount(u32),
+    Withdrawal(#[serde(with = "IssuerForm")] Issuer, Option<String>),
+    Confirmation(String),
+    Contradiction(#[serde(with = "ContradictionForm")] Contradiction),
+    SharedBlock(#[serde(with = "ContradictionForm")] Contradiction),
+    Retirement,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Support")]
+struct SupportForm {
+    #[serde(with = "IssuerForm")]
+    issuer: Issuer,
+    source: String,
+    counted: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Issuer", rename_all = "camelCase")]
+enum IssuerForm {
+    Ci,
+    Member(String),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Contradiction")]
+struct ContradictionForm {
+    #[serde(with = "WitnessForm")]
+    by: Witness,
+    evidence: String,
+    until: std::time::SystemTime,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Witness", rename_all = "camelCase")]
+enum WitnessForm {
+    Part(String),
+    Member(String),
+}

@@ -1,0 +1,121 @@
+use crate::{MessageId, Name, ThreadId, Time};
+
+table! {
+    /// What waits for a part, as counts.
+    Mailbox in "mailboxes", wide: false {
+        /// The part.
+        part: Name,
+        /// Its deliveries that are not [`Stage::Read`].
+        unread: u32,
+        /// Its handouts whose retraction it has not been told of.
+        retractions: u32,
+    }
+    KEY(part: Name);
+}
+
+impl Mailbox {
+    /// The mailbox of a part for which nothing waits.
+    pub fn empty(part: &Name) -> Self {
+        Self { part: part.clone(), unread: 0, retractions: 0 }
+    }
+}
+
+words! {
+    /// Where a conversation stands.
+    ThreadStatus {
+        /// Nobody but its starter has written.
+        Open = "open",
+        /// Somebody else has replied.
+        Answered = "answered",
+        /// Set aside for now.
+        Holding = "holding",
+        /// Finished.
+        Closed = "closed",
+        /// Abandoned.
+        Canceled = "canceled",
+    }
+}
+
+table! {
+    /// A conversation.
+    Thread in "threads", wide: false {
+        /// Its id.
+        id: ThreadId,
+        /// Its subject.
+        subject: String,
+        /// Where it stands.
+        status: ThreadStatus,
+        /// The starter's labels.
+        tags: Vec<String>,
+        /// Everyone who wrote in it or was written to. The starter is first.
+        participants: Vec<Name>,
+        /// How many messages it has.
+        length: u32,
+        /// When it last changed.
+        updated_at: Time,
+        /// The project's count of thread changes at that moment.
+        change: u32,
+    }
+    KEY(id: ThreadId);
+    BY_STATUS(status: ThreadStatus, change: u32);
+}
+
+table! {
+    /// One part's words in a thread.
+    Message in "messages", wide: true {
+        /// Its thread.
+        thread: ThreadId,
+        /// Its place in the thread, from 0.
+        position: u32,
+        /// Its id.
+        id: MessageId,
+        /// Its sender.
+        from: Name,
+        /// The member who wrote it, if the sender is `human`.
+        member: Option<Name>,
+        /// Its recipients.
+        to: Vec<Name>,
+        /// Whether the sender marked it urgent.
+        urgent: bool,
+        /// When it was stored.
+        at: Time,
+        /// Equal for a message and its retry in the same minute.
+        retry_key: i64,
+        /// Its text.
+        body: String,
+    }
+    KEY(thread: ThreadId, position: u32);
+    BY_RETRY_KEY(retry_key: i64, id: MessageId);
+}
+
+words! {
+    /// How far a message has got with one recipient.
+    Stage {
+        /// Never listed.
+        Stored = "stored",
+        /// Listed, but not whole.
+        Glimpsed = "glimpsed",
+        /// Given whole.
+        Seen = "seen",
+        /// Acknowledged.
+        Read = "read",
+    }
+}
+
+table! {
+    /// One message in one recipient's inbox.
+    Delivery in "deliveries", wide: false {
+        /// The message's thread.
+        thread: ThreadId,
+        /// The message's place in its thread.
+        position: u32,
+        /// The recipient.
+        part: Name,
+        /// The message.
+        message: MessageId,
+        /// How far it has got.
+        stage: Stage,
+    }
+    KEY(thread: ThreadId, position: u32, part: Name);
+    BY_PART(part: Name, stage: Stage, message: MessageId);
+}

@@ -1,0 +1,40 @@
+//! Every table of a room.
+
+mod ci;
+mod event;
+mod index;
+mod knowledge;
+mod mail;
+mod project;
+mod roster;
+
+pub use {ci::*, event::*, index::*, knowledge::*, mail::*, project::*, roster::*};
+
+use crate::{Record, Table};
+
+/// Every table, for creating a schema or copying a project.
+pub const TABLES: &[&Table] = &[
+    Listing::TABLE,
+    Project::TABLE,
+    Tallies::TABLE,
+    Member::TABLE,
+    RateMeter::TABLE,
+    LedgerRow::TABLE,
+    Part::TABLE,
+    Connection::TABLE,
+    Mailbox::TABLE,
+    Thread::TABLE,
+    Message::TABLE,
+    Delivery::TABLE,
+    Entry::TABLE,
+    SignalRow::TABLE,
+    Handout::TABLE,
+    Recall::TABLE,
+    Event::TABLE,
+    Failure::TABLE,
+    Proposal::TABLE,
+    CiKey::TABLE,
+    CheckMapping::TABLE,
+    Nonce::TABLE,
+    PostingRun::TABLE,
+];

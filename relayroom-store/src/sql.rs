@@ -1,0 +1,134 @@
+//! The SQL for every table, written once for all dialects. Values are always parameters: the
+//! project is `$1`, and the rest follow in order.
+
+use crate::{Column, IndexSpec, ProjectId, Select, Table, Value};
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
+
+/// Everything about a statement but its parameters, so a cheap key for caching it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Put { table: &'static str },
+    Select { rows: Rows, descending: bool },
+    Delete { rows: Rows },
+}
+
+/// The shape of a `WHERE` clause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Rows {
+    table: &'static str,
+    index: usize,
+    equal: usize,
+    range: (Bound<()>, Bound<()>),
+}
+
+impl From<&Select> for Rows {
+    fn from(select: &Select) -> Self {
+        let range = (select.range.0.as_ref().map(drop), select.range.1.as_ref().map(drop));
+        Self { table: select.table.name, index: select.index, equal: select.equal.len(), range }
+    }
+}
+
+impl Shape {
+    pub(crate) fn sql(self, table: &Table) -> String {
+        let name = table.name;
+        let columns = quoted(table, 0..table.columns.len()).collect::<Vec<_>>().join(", ");
+        match self {
+            Self::Put { .. } => {
+                let key = &table.indexes[0];
+                let slots: Vec<_> =
+                    (1..=table.columns.len() + 1).map(|n| format!("${n}")).collect();
+                let others =
+                    (0..table.columns.len()).filter(|column| !key.columns.contains(column));
+                let updates: Vec<_> =
+                    quoted(table, others).map(|c| format!("{c} = excluded.{c}")).collect();
+                format!(
+                    "INSERT INTO {name} (project, {columns}) VALUES ({}) ON CONFLICT ({}) DO UPDATE SET {}",
+                    slots.join(", "),
+                    index_columns(table, key),
+                    updates.join(", "),
+                )
+            }
+            Self::Select { rows, descending } => {
+                let direction = if descending { " DESC" } else { "" };
+                let free = table.indexes[rows.index].columns[rows.equal..].iter().copied();
+                let order: Vec<_> = quoted(table, free).map(|column| column + direction).collect();
+                let order_by = if order.is_empty() { "" } else { " ORDER BY " };
+                format!(
+                    "SELECT {columns} FROM {name} WHERE {}{order_by}{}",
+                    rows.sql(table),
+                    order.join(", ")
+                )
+            }
+            Self::Delete { rows } => format!("DELETE FROM {name} WHERE {}", rows.sql(table)),
+        }
+    }
+}
+
+impl Rows {
+    fn sql(self, table: &Table) -> String {
+        let index = &table.indexes[self.index];
+        let columns: Vec<_> = quoted(table, index.columns.iter().copied()).collect();
+        let mut tests: Vec<_> = columns[..self.equal].iter().map(|column| (column, "=")).collect();
+        for (bound, inclusive, exclusive) in [(self.range.0, ">=", ">"), (self.range.1, "<=", "<")]
+        {
+            match bound {
+                Included(()) => tests.push((&columns[self.equal], inclusive)),
+                Excluded(()) => tests.push((&columns[self.equal], exclusive)),
+                Unbounded => {}
+            }
+        }
+        let tests =
+            tests.iter().zip(2..).map(|((column, test), n)| format!("{column} {test} ${n}"));
+        let all =
+            ["project = $1".to_owned()].into_iter().chain(tests).chain(not_null(table, index));
+        all.collect::<Vec<_>>().join(" AND ")
+    }
+}
+
+/// The parameters of a select or a delete.
+pub(crate) fn parameters<'a>(
+    project: &'a ProjectId,
+    select: &'a Select,
+) -> impl Iterator<Item = Value<'a>> {
+    let bounds = [&select.range.0, &select.range.1].into_iter().filter_map(|bound| match bound {
+        Included(value) | Excluded(value) => Some(value),
+        Unbounded => None,
+    });
+    [project.to_value()].into_iter().chain(select.equal.iter().chain(bounds).map(Value::borrowed))
+}
+
+/// The statements that create a table and its indexes.
+pub(crate) fn create(
+    table: &Table,
+    type_name: fn(crate::ColumnType) -> &'static str,
+    options: &str,
+) -> String {
+    let (name, key) = (table.name, index_columns(table, &table.indexes[0]));
+    let mut sql = format!("CREATE TABLE {name} (project {} NOT NULL", type_name(ProjectId::TYPE));
+    for column in table.columns {
+        let null = if column.nullable { "" } else { " NOT NULL" };
+        sql += &format!(", \"{}\" {}{null}", column.name, type_name(column.holds));
+    }
+    sql += &format!(", PRIMARY KEY ({key})){options};\n");
+    for index in &table.indexes[1..] {
+        let filter = not_null(table, index).collect::<Vec<_>>().join(" AND ");
+        let partial = if filter.is_empty() { "" } else { " WHERE " };
+        let (suffix, columns) = (index.name.to_lowercase(), index_columns(table, index));
+        sql += &format!("CREATE INDEX {name}_{suffix} ON {name} ({columns}){partial}{filter};\n");
+    }
+    sql
+}
+
+fn index_columns(table: &Table, index: &IndexSpec) -> String {
+    quoted(table, index.columns.iter().copied())
+        .fold("project".into(), |list, column| list + ", " + &column)
+}
+
+fn not_null(table: &Table, index: &IndexSpec) -> impl Iterator<Item = String> {
+    let nullable = index.columns.iter().copied().filter(|&column| table.columns[column].nullable);
+    quoted(table, nullable).map(|column| column + " IS NOT NULL")
+}
+
+fn quoted(table: &Table, columns: impl Iterator<Item = usize>) -> impl Iterator<Item = String> {
+    columns.map(|column| format!("\"{}\"", table.columns[column].name))
+}

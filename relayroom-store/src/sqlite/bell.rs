@@ -1,0 +1,119 @@
+//! Hints between processes. Each listening process reads a named pipe in the sync folder, and a
+//! writer sends its hints to every pipe there, one per line, without ever waiting.
+
+use super::{private_file, private_folder};
+use crate::{Hint, Listener};
+use nix::{errno::Errno, fcntl::OFlag, sys::stat::Mode};
+use parking_lot::{Mutex, RwLock};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// POSIX keeps a write of up to this many bytes to a pipe in one piece.
+const ATOMIC_WRITE: usize = 512;
+const STOP: &str = "stop";
+
+pub(super) struct Bells {
+    folder: PathBuf,
+    listeners: Arc<RwLock<Vec<Listener>>>,
+    own: Mutex<Option<Bell>>,
+}
+
+struct Bell {
+    path: PathBuf,
+    pipe: File,
+}
+
+impl Bells {
+    pub(super) fn new(folder: PathBuf) -> Self {
+        Self { folder, listeners: Arc::default(), own: Mutex::default() }
+    }
+
+    pub(super) fn listen(&self, listener: Listener) -> io::Result<()> {
+        let mut own = self.own.lock();
+        if own.is_none() {
+            *own = Some(Bell::hang(&self.folder, self.listeners.clone())?);
+        }
+        self.listeners.write().push(listener);
+        Ok(())
+    }
+
+    /// Failures are ignored: the write is already durable, and a lost hint only delays.
+    pub(super) fn ring(&self, mut hints: Vec<Hint>) {
+        if hints.is_empty() {
+            return;
+        }
+        hints.sort_unstable();
+        hints.dedup();
+        for listener in self.listeners.read().iter() {
+            hints.iter().for_each(&**listener);
+        }
+        let own = self.own.lock().as_ref().map(|bell| bell.path.clone());
+        let mut packets = None;
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let is_pipe = entry.file_type().is_ok_and(|kind| kind.is_fifo());
+            let path = entry.path();
+            if is_pipe
+                && path.extension().is_some_and(|it| it == "bell")
+                && own.as_ref() != Some(&path)
+            {
+                send(&path, packets.get_or_insert_with(|| pack(&hints)));
+            }
+        }
+    }
+}
+
+fn pack(hints: &[Hint]) -> Vec<String> {
+    let mut packets: Vec<String> = Vec::new();
+    for line in hints.iter().map(|hint| format!("{hint}\n")) {
+        match packets.last_mut() {
+            Some(packet) if packet.len() + line.len() <= ATOMIC_WRITE => packet.push_str(&line),
+            _ => packets.push(line),
+        }
+    }
+    packets
+}
+
+fn send(path: &Path, packets: &[String]) {
+    let _ = match private_file().custom_flags(OFlag::O_NONBLOCK.bits()).open(path) {
+        Ok(mut pipe) => packets.iter().try_for_each(|packet| pipe.write_all(packet.as_bytes())),
+        // Nobody has it open, so its process was killed.
+        Err(error) if error.raw_os_error() == Some(Errno::ENXIO as i32) => fs::remove_file(path),
+        Err(error) => Err(error),
+    };
+}
+
+impl Bell {
+    fn hang(folder: &Path, listeners: Arc<RwLock<Vec<Listener>>>) -> io::Result<Self> {
+        use std::hash::{BuildHasher, RandomState};
+
+        private_folder(folder)?;
+        // It gets its real name only once it is open, or a writer could take it for a dead one.
+        let draft = folder.join(format!("{:x}", RandomState::new().hash_one(std::process::id())));
+        nix::unistd::mkfifo(&draft, Mode::S_IRUSR | Mode::S_IWUSR)?;
+        let bell = Self {
+            pipe: private_file().read(true).open(&draft)?,
+            path: draft.with_extension("bell"),
+        };
+        fs::rename(&draft, &bell.path)?;
+
+        let lines = BufReader::new(bell.pipe.try_clone()?).lines().map_while(Result::ok);
+        std::thread::Builder::new().name("relayroom-bell".into()).spawn(move || {
+            for hint in
+                lines.take_while(|line| line != STOP).filter_map(|line| Hint::from_line(&line))
+            {
+                listeners.read().iter().for_each(|listener| listener(&hint));
+            }
+        })?;
+        Ok(bell)
+    }
+}
+
+impl Drop for Bell {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+        let _ = self.pipe.write_all(format!("{STOP}\n").as_bytes());
+    }
+}

@@ -1,0 +1,170 @@
+//! One SQLite connection, speaking in rows.
+
+use super::PATIENCE;
+use crate::sql::{self, Shape};
+use crate::{
+    Column, Hint, ProjectId, Row, Select, Snapshot, StoreError, Table, Transaction, Value,
+};
+use rusqlite::types::ValueRef;
+use rusqlite::{CachedStatement, ErrorCode, OpenFlags, config::DbConfig};
+use std::{cell::RefCell, collections::HashMap, path::Path};
+
+pub(super) struct Connection {
+    sqlite: rusqlite::Connection,
+    statements: RefCell<HashMap<Shape, String>>,
+    /// Hints from the job that is running.
+    pub(super) hints: RefCell<Vec<Hint>>,
+}
+
+impl Connection {
+    pub(super) fn open(path: &Path) -> Result<Self, StoreError> {
+        let open = || {
+            let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+            let sqlite = rusqlite::Connection::open_with_flags(path, flags)?;
+            sqlite.busy_timeout(PATIENCE)?;
+            sqlite.set_prepared_statement_cache_capacity(128);
+            // Otherwise binding a value can make SQLite plan the statement again.
+            sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+            // On macOS only `fullfsync` reaches the disk. Elsewhere it does nothing.
+            sqlite.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216")?;
+            Ok(Self { sqlite, statements: RefCell::default(), hints: RefCell::default() })
+        };
+        open().map_err(|error: rusqlite::Error| match error.sqlite_error_code() {
+            Some(ErrorCode::NotADatabase) => StoreError::NotARoom(path.into()),
+            _ => error.into(),
+        })
+    }
+
+    pub(super) fn run(&self, sql: &str) -> Result<(), StoreError> {
+        self.sqlite.prepare_cached(sql)?.raw_execute()?;
+        Ok(())
+    }
+
+    pub(super) fn run_all(&self, sql: &str) -> Result<(), StoreError> {
+        Ok(self.sqlite.execute_batch(sql)?)
+    }
+
+    pub(super) fn number(&self, sql: &str) -> Result<u32, StoreError> {
+        Ok(self.sqlite.prepare_cached(sql)?.query_row([], |row| row.get::<_, i64>(0))? as u32)
+    }
+
+    pub(super) fn in_transaction(&self) -> bool {
+        !self.sqlite.is_autocommit()
+    }
+
+    /// Moves the write-ahead log into the file and cuts it to nothing.
+    pub(super) fn empty_log(&self) -> Result<(), StoreError> {
+        let blocked = self.number("PRAGMA wal_checkpoint(TRUNCATE)")? != 0;
+        if blocked { Err(StoreError::Busy) } else { Ok(()) }
+    }
+
+    pub(super) fn integrity_problems(&self) -> Result<Vec<String>, StoreError> {
+        let mut check = self.sqlite.prepare("PRAGMA integrity_check(5)")?;
+        let findings: Vec<String> =
+            check.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        Ok(findings.into_iter().filter(|finding| finding != "ok").collect())
+    }
+
+    fn bound<'a>(
+        &self,
+        shape: Shape,
+        table: &Table,
+        parameters: impl Iterator<Item = Value<'a>>,
+    ) -> Result<CachedStatement<'_>, StoreError> {
+        let mut statements = self.statements.borrow_mut();
+        let mut statement = self
+            .sqlite
+            .prepare_cached(statements.entry(shape).or_insert_with(|| shape.sql(table)))?;
+        for (value, position) in parameters.zip(1..) {
+            let value = match &value {
+                Value::Null => ValueRef::Null,
+                Value::Integer(number) => ValueRef::Integer(*number),
+                Value::Text(text) => ValueRef::Text(text.as_bytes()),
+                Value::Bytes(bytes) => ValueRef::Blob(bytes),
+            };
+            statement.raw_bind_parameter(position, value)?;
+        }
+        Ok(statement)
+    }
+}
+
+impl Snapshot for Connection {
+    fn select(
+        &self,
+        project: ProjectId,
+        selects: &[Select],
+        visit: &mut dyn FnMut(&dyn Row) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        for select in selects {
+            let shape = Shape::Select { rows: select.into(), descending: select.descending };
+            let mut statement =
+                self.bound(shape, select.table, sql::parameters(&project, select))?;
+            let mut rows = statement.raw_query();
+            for _ in 0..select.limit {
+                let Some(row) = rows.next()? else { break };
+                visit(row)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Transaction for Connection {
+    fn put(
+        &self,
+        project: ProjectId,
+        table: &'static Table,
+        row: &[Value<'_>],
+    ) -> Result<(), StoreError> {
+        let parameters = [project.to_value()].into_iter().chain(row.iter().map(Value::borrowed));
+        self.bound(Shape::Put { table: table.name }, table, parameters)?.raw_execute()?;
+        Ok(())
+    }
+
+    fn delete(&self, project: ProjectId, select: &Select) -> Result<(), StoreError> {
+        let shape = Shape::Delete { rows: select.into() };
+        self.bound(shape, select.table, sql::parameters(&project, select))?.raw_execute()?;
+        Ok(())
+    }
+
+    fn hint(&self, hint: Hint) {
+        self.hints.borrow_mut().push(hint);
+    }
+}
+
+impl Row for rusqlite::Row<'_> {
+    fn column(&self, position: usize) -> Result<Value<'_>, StoreError> {
+        let damaged = || StoreError::Damaged("a column holds a value of the wrong type".into());
+        Ok(match self.get_ref(position)? {
+            ValueRef::Null => Value::Null,
+            ValueRef::Integer(number) => Value::Integer(number),
+            ValueRef::Text(text) => {
+                Value::Text(str::from_utf8(text).map_err(|_| damaged())?.into())
+            }
+            ValueRef::Blob(bytes) => Value::Bytes(bytes.into()),
+            ValueRef::Real(_) => return Err(damaged()),
+        })
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        // The library's own message may quote SQL, so only the meaning of its code is passed on.
+        let Some(cause) = error.sqlite_error() else {
+            return Self::Damaged("its tables are not as expected".into());
+        };
+        match cause.code {
+            ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked => Self::Busy,
+            ErrorCode::DiskFull => Self::Full,
+            ErrorCode::ReadOnly | ErrorCode::PermissionDenied => Self::ReadOnly,
+            ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase => {
+                Self::Damaged("its file is malformed".into())
+            }
+            ErrorCode::Unknown => Self::Damaged("its tables are not as expected".into()),
+            ErrorCode::CannotOpen => {
+                Self::Unavailable("cannot open its files; check their permissions".into())
+            }
+            _ => Self::Unavailable(format!("{cause}; check the disk and its free space")),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Recognising a room, and making a new one.
+
+use super::{Connection, GroupWriter};
+use crate::{ColumnType, SCHEMA_VERSION, StoreError, records::TABLES, sql};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+/// "RRoo", in the header field that SQLite keeps for telling file formats apart.
+const APPLICATION_ID: u32 = 0x5252_6f6f;
+
+pub(super) fn check(connection: &Connection, path: &Path) -> Result<(), StoreError> {
+    if connection.number("PRAGMA application_id")? != APPLICATION_ID {
+        return Err(StoreError::NotARoom(path.into()));
+    }
+    check_version(connection)
+}
+
+pub(super) fn check_version(connection: &Connection) -> Result<(), StoreError> {
+    match connection.number("PRAGMA user_version")? {
+        SCHEMA_VERSION => Ok(()),
+        0 => Err(StoreError::Damaged("it has no format version".into())),
+        newer => Err(StoreError::Newer(newer)),
+    }
+}
+
+pub(super) fn create_if_blank(
+    connection: &Connection,
+    path: &Path,
+    writer: &GroupWriter,
+) -> Result<(), StoreError> {
+    let is_blank =
+        || connection.number("SELECT count(*) FROM sqlite_schema").map(|objects| objects == 0);
+    if is_blank()? {
+        let _turn = writer.turns.take()?;
+        if is_blank()? {
+            std::fs::set_permissions(path, PermissionsExt::from_mode(0o600))?;
+            connection.run_all(&format!(
+                "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {}
+                 PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}; COMMIT",
+                definitions()
+            ))?;
+        }
+    }
+    check(connection, path)
+}
+
+fn definitions() -> String {
+    let type_name = |holds| match holds {
+        ColumnType::Integer => "INTEGER",
+        ColumnType::Text => "TEXT",
+        ColumnType::Bytes => "BLOB",
+    };
+    let options = |wide| if wide { " STRICT" } else { " STRICT, WITHOUT ROWID" };
+    TABLES.iter().map(|table| sql::create(table, type_name, options(table.wide))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Select, Value, sql::Shape};
+
+    /// Once a version is released, a change here needs a new version and a migration.
+    #[test]
+    fn the_schema_is_pinned_to_its_version() {
+        insta::assert_snapshot!(format!("version_{SCHEMA_VERSION}"), definitions());
+    }
+
+    #[test]
+    fn every_select_walks_its_own_index_and_never_sorts() {
+        let database = rusqlite::Connection::open_in_memory().unwrap();
+        database.execute_batch(&definitions()).unwrap();
+        for table in TABLES {
+            for (position, index) in table.indexes.iter().enumerate() {
+                for fixed in 0..=index.columns.len() {
+                    let select =
+                        Select { equal: vec![Value::Null; fixed], ..Select::all(table, position) };
+                    let sql = Shape::Select { rows: (&select).into(), descending: true }.sql(table);
+                    let mut explain =
+                        database.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
+                    let plan: Vec<String> =
+                        explain.raw_query().mapped(|row| row.get(3)).map(Result::unwrap).collect();
+                    assert!(
+                        matches!(&plan[..], [step] if step.starts_with("SEARCH")),
+                        "{sql}: {plan:?}"
+                    );
+                }
+            }
+        }
+    }
+}

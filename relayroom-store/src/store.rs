@@ -1,0 +1,132 @@
+//! What a backend implements.
+
+use crate::{Name, ProjectId, Reader, Select, StoreError, Table, Value, Writer};
+use std::{fmt, sync::Arc};
+
+/// A place that keeps a room. Callers use [`read`](#method.read) and [`write`](#method.write).
+///
+/// Every method may block, and a job must not call back into the store.
+pub trait Store: Send + Sync {
+    /// Runs `job` once, on a view that no concurrent write changes.
+    fn snapshot(&self, job: &mut dyn FnMut(&dyn Snapshot)) -> Result<(), StoreError>;
+
+    /// Runs `job` once, while no other writer to `project` runs in any process. `Ok` means that
+    /// what it read is durable and, if its verdict is to commit, so is what it wrote.
+    fn transact(
+        &self,
+        project: ProjectId,
+        job: &mut dyn FnMut(&dyn Transaction) -> Verdict,
+    ) -> Result<(), StoreError>;
+
+    /// Passes `listener` the hints of every later commit, by any process, while the store lives.
+    fn listen(&self, listener: Listener) -> Result<(), StoreError>;
+
+    /// Looks for damage below the level of records, and describes any that it finds.
+    fn verify(&self) -> Result<Vec<String>, StoreError> {
+        Ok(Vec::new())
+    }
+
+    /// Erases any trace that deleted or overwritten rows have left.
+    fn scrub(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+}
+
+/// A consistent view of the rows.
+pub trait Snapshot {
+    /// Visits the project's rows that match each of `selects`, in order.
+    fn select(
+        &self,
+        project: ProjectId,
+        selects: &[Select],
+        visit: &mut dyn FnMut(&dyn Row) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError>;
+}
+
+/// A view that also changes rows, and sees its own changes.
+pub trait Transaction: Snapshot {
+    /// Stores a row, in place of any with the same key.
+    fn put(
+        &self,
+        project: ProjectId,
+        table: &'static Table,
+        row: &[Value<'_>],
+    ) -> Result<(), StoreError>;
+
+    /// Deletes every row that matches. The select's limit and direction play no part.
+    fn delete(&self, project: ProjectId, select: &Select) -> Result<(), StoreError>;
+
+    /// Sends a hint to the listeners, if this transaction commits.
+    fn hint(&self, hint: Hint);
+}
+
+/// One stored row.
+pub trait Row {
+    /// The value at this position of the table's columns.
+    fn column(&self, position: usize) -> Result<Value<'_>, StoreError>;
+}
+
+/// What becomes of a job's writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// Keep them all.
+    Commit,
+    /// Keep none.
+    Rollback,
+}
+
+/// A reason to look at the store again. State is in the store, so a lost hint only delays.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Hint {
+    /// The project that changed.
+    pub project: ProjectId,
+    /// The part whose mail or standing changed, or `None` for the project at large.
+    pub part: Option<Name>,
+}
+
+impl Hint {
+    /// Reads what [`Display`](fmt::Display) wrote, for a backend that sends hints as text.
+    pub fn from_line(line: &str) -> Option<Self> {
+        let (project, part) = line.split_once(' ')?;
+        Some(Self { project: project.parse().ok()?, part: part.parse().ok() })
+    }
+}
+
+impl fmt::Display for Hint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.project, self.part.as_ref().map_or("*", Name::as_str))
+    }
+}
+
+/// Receives hints, on any thread. It must return quickly and not call into the store.
+pub type Listener = Arc<dyn Fn(&Hint) + Send + Sync>;
+
+impl dyn Store + '_ {
+    /// Runs `job` on a snapshot of one project.
+    pub fn read<T, E: From<StoreError>>(
+        &self,
+        project: ProjectId,
+        job: impl FnOnce(&Reader<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let (mut job, mut outcome) = (Some(job), None);
+        self.snapshot(&mut |rows| {
+            outcome = job.take().map(|job| job(&Reader::new(rows, project)))
+        })?;
+        outcome.expect("a store runs each job once")
+    }
+
+    /// Runs `job` in a transaction on one project. An error keeps none of its writes; `Ok` means
+    /// that they are all durable.
+    pub fn write<T, E: From<StoreError>>(
+        &self,
+        project: ProjectId,
+        job: impl FnOnce(&Writer<'_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let (mut job, mut outcome) = (Some(job), None);
+        self.transact(project, &mut |rows| {
+            outcome = job.take().map(|job| job(&Writer::new(rows, project)));
+            if let Some(Ok(_)) = outcome { Verdict::Commit } else { Verdict::Rollback }
+        })?;
+        outcome.expect("a store runs each job once")
+    }
+}

@@ -1,0 +1,91 @@
+//! The conformance suite on each store, and what is particular to a file.
+
+mod memory {
+    relayroom_store::conformance!((relayroom_store::MemoryStore::new(), ()));
+}
+
+#[cfg(feature = "sqlite")]
+mod sqlite {
+    use relayroom_store::{records::Mailbox, *};
+    use std::{fs, os::unix::fs::PermissionsExt, sync::Arc, time::Duration};
+
+    const PROJECT: ProjectId = ProjectId::from_bits(1);
+
+    fn new_store() -> (SqliteStore, tempfile::TempDir) {
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        (SqliteStore::open_or_create(folder.path().join("new/room.db")).expect("a store"), folder)
+    }
+
+    fn write(store: &dyn Store) -> Result<(), StoreError> {
+        store.write(PROJECT, |tx| {
+            tx.hint(Some(&Name::main()));
+            tx.put(&Mailbox::empty(&Name::main()))
+        })
+    }
+
+    conformance!(new_store());
+
+    #[test]
+    fn every_file_is_private() {
+        let (store, folder) = new_store();
+        write(&store).unwrap();
+        let files: Vec<_> =
+            fs::read_dir(folder.path().join("new")).unwrap().map(Result::unwrap).collect();
+        assert_eq!(files.len(), 4, "{files:?}");
+        for file in files {
+            assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0, "{file:?}");
+        }
+    }
+
+    #[test]
+    fn a_newer_room_is_refused_untouched_and_stops_a_running_writer() {
+        let (store, folder) = new_store();
+        let path = folder.path().join("new/room.db");
+        rusqlite::Connection::open(&path)
+            .unwrap()
+            .execute_batch("PRAGMA user_version = 99")
+            .unwrap();
+        assert_eq!(write(&store), Err(StoreError::Newer(99)));
+        drop(store);
+
+        let before = fs::read(&path).unwrap();
+        assert_eq!(SqliteStore::open(&path).err(), Some(StoreError::Newer(99)));
+        assert_eq!(SqliteStore::open_or_create(&path).err(), Some(StoreError::Newer(99)));
+        assert!(fs::read(&path).unwrap() == before);
+    }
+
+    #[test]
+    fn other_files_are_refused_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        fs::write(
+            root.join("notes"),
+            "Some notes, long enough to be taken for a header. ".repeat(9),
+        )
+        .unwrap();
+        rusqlite::Connection::open(root.join("other"))
+            .unwrap()
+            .execute_batch("CREATE TABLE t (x)")
+            .unwrap();
+        for path in [root.join("notes"), root.join("other")] {
+            let before = fs::read(&path).unwrap();
+            assert_eq!(SqliteStore::open(&path).err(), Some(StoreError::NotARoom(path.clone())));
+            assert_eq!(
+                SqliteStore::open_or_create(&path).err(),
+                Some(StoreError::NotARoom(path.clone()))
+            );
+            assert!(fs::read(&path).unwrap() == before);
+        }
+        assert_eq!(fs::read_dir(&root).unwrap().count(), 2);
+    }
+
+    #[test]
+    fn hints_reach_other_openers_of_the_file() {
+        let (store, folder) = new_store();
+        let other = SqliteStore::open(folder.path().join("new/room.db")).unwrap();
+        let (sender, heard) = std::sync::mpsc::channel();
+        other.listen(Arc::new(move |hint| drop(sender.send(hint.clone())))).unwrap();
+        write(&store).unwrap();
+        assert_eq!(heard.recv_timeout(Duration::from_secs(10)).unwrap().part, Some(Name::main()));
+    }
+}
