@@ -1,0 +1,215 @@
+//! The one way in which an entry comes to exist. It is always born a candidate.
+
+use super::{Case, Draft, Kind, Origin, State, passage};
+use crate::agent::Actor;
+use crate::context::Change;
+use crate::settings::Setting;
+use crate::{
+    Call, Code, EntryId, Error, MemberHandle, Result, ThreadId, limits, mail, schema, text,
+};
+use relayroom_store::records::{Corpus, Entry};
+use relayroom_store::state_as_text;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Write down something lasting about this project. It is a candidate, hidden from agents until a
+/// person or CI vouches for it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LearnRequest {
+    /// One line, at most 200 characters.
+    pub title: String,
+    /// What to do and why, at most 4000 characters.
+    pub body: String,
+    /// What sort it is.
+    #[schemars(schema_with = "schema::kind", description = "")]
+    pub kind: Kind,
+    /// Where it came from.
+    #[schemars(with = "Option<String>", description = "")]
+    pub source_thread_id: Option<ThreadId>,
+    /// Files it is about, relative to the repository.
+    #[serde(default)]
+    pub paths: Vec<String>,
+}
+
+impl LearnRequest {
+    /// An entry with no source.
+    pub fn new(kind: Kind, title: impl Into<String>, body: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            body: body.into(),
+            kind,
+            source_thread_id: None,
+            paths: Vec::new(),
+        }
+    }
+}
+
+/// The entry that holds a text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Learned {
+    /// Its id.
+    pub id: EntryId,
+    /// Its state: `candidate`, unless it is a duplicate.
+    #[serde(with = "state_as_text")]
+    pub validation_state: State,
+    /// Whether the text was already there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub duplicate: bool,
+    /// Whether something that looked like a secret was masked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub redacted: bool,
+}
+
+impl Learned {
+    /// What its writer should know, in words.
+    pub fn remark(&self) -> Option<String> {
+        let duplicate = self
+            .duplicate
+            .then(|| format!("this text was already there, and is {}", self.validation_state));
+        let redacted =
+            self.redacted.then(|| "something that looked like a secret was masked".to_owned());
+        duplicate.into_iter().chain(redacted).reduce(|first, second| format!("{first}; {second}"))
+    }
+}
+
+/// New words for an entry. What is `None` stays as it was.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Revision {
+    /// The new title.
+    pub title: Option<String>,
+    /// The new body.
+    pub body: Option<String>,
+    /// The new kind.
+    pub kind: Option<Kind>,
+}
+
+impl Revision {
+    pub(super) fn apply(
+        &self,
+        origin: Origin,
+        kind: Kind,
+        title: &str,
+        body: &str,
+    ) -> Result<Draft> {
+        Draft::new(
+            origin,
+            self.kind.unwrap_or(kind),
+            self.title.as_deref().unwrap_or(title),
+            self.body.as_deref().unwrap_or(body),
+        )
+    }
+}
+
+pub(crate) fn learn(change: &mut Change<'_>, me: &Actor, request: LearnRequest) -> Result<Learned> {
+    let draft = Draft::new(Origin::Learned, request.kind, &request.title, &request.body)?;
+    limits::at_most("paths", request.paths.len(), limits::LIST_ITEMS, "items")?;
+    let paths = request.paths.iter().map(|path| repository_path(path)).collect::<Result<_>>()?;
+    let thread = request.source_thread_id.map(|id| mail::find_thread(change, id)).transpose()?;
+    write(change, me, Draft { paths, thread: thread.map(|thread| thread.id), ..draft })
+}
+
+fn repository_path(path: &str) -> Result<String> {
+    let path = limits::TITLE.text("a path", path)?;
+    let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
+    if path.starts_with('/') || steps.is_empty() || steps.contains(&"..") {
+        return Err(Error::invalid(format!(
+            "{path:?} is not inside the repository; give a relative path without .."
+        )));
+    }
+    Ok(steps.join("/"))
+}
+
+pub(crate) fn write(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result<Learned> {
+    let (digest, likeness, redacted) = (draft.digest(), draft.likeness(), draft.redacted);
+    let alike = change.all(Entry::BY_LIKENESS.is(&likeness).descending())?;
+    let may_return_to = |entry: &Entry| draft.predecessor.is_some() && entry.successor.is_some();
+    if let Some(entry) =
+        alike.iter().find(|entry| entry.purged || (entry.digest == digest && !may_return_to(entry)))
+    {
+        note_writer(change, entry.clone(), me.label())?;
+        return Ok(Learned {
+            id: entry.id,
+            validation_state: entry.state,
+            duplicate: true,
+            redacted,
+        });
+    }
+
+    me.spend(change, Setting::CandidatesPerHour)?;
+    let mut case = Case::unheard(Entry {
+        id: change.next_id(EntryId::new, |tallies| &mut tallies.entries)?,
+        state: State::Candidate,
+        kind: draft.kind,
+        origin: draft.origin,
+        thread: draft.thread,
+        proposal: draft.proposal,
+        predecessor: draft.predecessor,
+        successor: None,
+        writers: vec![me.label()],
+        created_at: change.now,
+        promoted_at: None,
+        trusted_by: Vec::new(),
+        blocked_until: None,
+        demand: 0,
+        purged: false,
+        digest,
+        likeness,
+        paths: draft.paths,
+        title: draft.title,
+        body: draft.body,
+    });
+    change.put(&case.entry)?;
+    change.tallies()?.states.candidate += 1;
+    text::add(change, Corpus::Entries, case.entry.id.number(), 0, &passage(&case.entry))?;
+
+    let now = change.now;
+    for twin in alike.into_iter().filter(|twin| twin.blocked_until > Some(now)) {
+        if let Some(block) = Case::of(change, twin)?.history.block(now.into()) {
+            case.decide(change, &me.label(), |history, _, now| history.share_block(block, now))?;
+        }
+    }
+    Ok(Learned {
+        id: case.entry.id,
+        validation_state: State::Candidate,
+        duplicate: false,
+        redacted,
+    })
+}
+
+fn note_writer(change: &Change<'_>, mut entry: Entry, writer: String) -> Result<()> {
+    if entry.writers.contains(&writer) {
+        return Ok(());
+    }
+    entry.writers.push(writer);
+    entry.demand += u32::from(entry.state == State::Candidate);
+    change.put(&entry)
+}
+
+impl MemberHandle {
+    /// Writes a new candidate that retires `entry` once it is itself trusted. Owners only.
+    pub fn revise(&self, entry: EntryId, revision: Revision) -> Call<Learned> {
+        self.change_as_owner(move |change, me| {
+            let old = super::find(change, entry)?;
+            let draft = revision.apply(Origin::Revision, old.kind, &old.title, &old.body)?;
+            let learned = write(
+                change,
+                me,
+                Draft { predecessor: Some(old.id), thread: old.thread, paths: old.paths, ..draft },
+            )?;
+            match learned {
+                Learned { duplicate: false, .. } => Ok(learned),
+                Learned { id, .. } if id == entry => {
+                    Err(Error::invalid("a revision must change the title or the body"))
+                }
+                Learned { id, validation_state, .. } => Err(Error::new(
+                    Code::Conflict,
+                    format!(
+                        "{id} already has these words, and is {validation_state}; act on that entry"
+                    ),
+                )),
+            }
+        })
+    }
+}

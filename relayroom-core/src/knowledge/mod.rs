@@ -1,0 +1,48 @@
+//! Project knowledge. Anybody may write an entry; agents see it only while it is trusted.
+
+mod case;
+mod draft;
+mod inspect;
+mod judge;
+mod learn;
+mod recall;
+mod retraction;
+
+pub use inspect::{Block, Dossier, EntryFilter, EntryRow, SignalView};
+pub use judge::Ruling;
+pub use learn::{LearnRequest, Learned, Revision};
+pub use recall::{RecallRequest, RecallUsedRequest, Recalled, TrustedEntry};
+pub use relayroom_store::records::{Kind, Origin};
+pub use relayroom_trust::State;
+pub use retraction::Retraction;
+
+pub(crate) use case::Case;
+pub(crate) use draft::Draft;
+pub(crate) use judge::{contradict, withdraw_all};
+pub(crate) use learn::{learn, write};
+pub(crate) use recall::{find_trusted, hand_out, mark_used};
+pub(crate) use retraction::tell_retractions;
+
+use crate::context::View;
+use crate::text::Passage;
+use crate::{Code, EntryId, Error, Result};
+use relayroom_store::records::Entry;
+
+pub(crate) fn find(view: &View<'_>, id: EntryId) -> Result<Entry> {
+    view.first(Entry::KEY.is(&id))?.ok_or_else(|| no_such_entry(id))
+}
+
+fn no_such_entry(id: EntryId) -> Error {
+    Error::new(Code::NotFound, format!("there is no entry {id} in this project"))
+}
+
+fn passage(entry: &Entry) -> Passage {
+    Passage::new(&entry.title, &entry.body)
+}
+
+/// The entries with these numbers, in the same order.
+fn numbered(view: &View<'_>, numbers: impl IntoIterator<Item = u32>) -> Result<Vec<Entry>> {
+    Ok(view.gather(
+        numbers.into_iter().map(|number| Entry::KEY.within(EntryId::numbered(number)).limit(1)),
+    )?)
+}

@@ -1,0 +1,242 @@
+//! The one way in which an entry's text reaches an agent.
+
+use super::{Kind, State, numbered, retraction};
+use crate::agent::{Actor, Done};
+use crate::context::{Change, View};
+use crate::page::{Cursor, Page, Piece, Placed, Split};
+use crate::text::{self, Query};
+use crate::{Code, EntryId, Error, RecallId, Result, Time, limits, schema};
+use relayroom_store::records::{Corpus, Entry, Recall};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+const DEFAULT_LIMIT: u32 = 5;
+const MAX_LIMIT: u32 = 20;
+
+/// Trusted knowledge about this project, best first. Call before you start on a task.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RecallRequest {
+    /// Words, an error, a path or an entry's id. Omit to list all.
+    pub query: Option<String>,
+    /// Only these.
+    #[serde(default)]
+    #[schemars(schema_with = "schema::kind", description = "")]
+    pub kind: Option<Kind>,
+    /// Default 5, at most 20.
+    pub limit: Option<u32>,
+    /// The last nextCursor.
+    #[schemars(description = "")]
+    pub cursor: Option<String>,
+}
+
+impl RecallRequest {
+    /// A search for the five best entries.
+    pub fn new(query: impl Into<String>) -> Self {
+        Self { query: Some(query.into()), ..Self::default() }
+    }
+}
+
+/// The result of `recall`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Recalled {
+    /// Names this recall for `recall_used`.
+    pub query_id: RecallId,
+    /// The entries, best first.
+    pub entries: Vec<TrustedEntry>,
+    /// Where the list goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+}
+
+/// All that an agent ever sees of an entry.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TrustedEntry {
+    /// Its id.
+    pub id: EntryId,
+    /// What sort it is.
+    pub kind: Kind,
+    /// Its title.
+    pub title: String,
+    /// Its body, or a piece of it.
+    pub body: String,
+    /// Which piece, if it is split over pages.
+    #[serde(flatten)]
+    pub piece: Piece,
+    /// Whose word made it trusted.
+    pub trusted_by: Vec<String>,
+    /// When.
+    pub promoted_at: Option<Time>,
+}
+
+impl From<Entry> for TrustedEntry {
+    fn from(Entry { id, kind, title, body, trusted_by, promoted_at, .. }: Entry) -> Self {
+        Self { id, kind, title, body, piece: Piece::default(), trusted_by, promoted_at }
+    }
+}
+
+impl Split for TrustedEntry {
+    fn text(&mut self) -> (&mut String, &mut Piece) {
+        (&mut self.body, &mut self.piece)
+    }
+}
+
+/// Say that a recalled entry helped, so that useful knowledge is offered first.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RecallUsedRequest {
+    /// From recall.
+    #[schemars(with = "String")]
+    pub query_id: RecallId,
+    /// The entry's id.
+    #[schemars(with = "String")]
+    pub knowledge_id: EntryId,
+}
+
+/// Entries that were trusted a moment ago.
+pub(crate) struct Found {
+    /// Each entry, with the cursor's position for it. One more than the limit, if there are more.
+    entries: Vec<(u32, EntryId)>,
+    limit: usize,
+    start: Option<Cursor>,
+    listing: char,
+    /// The query, if this was the first page of a search.
+    pub(super) asked: Option<Query>,
+}
+
+pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<Found> {
+    let words = request.query.as_deref().unwrap_or_default().trim();
+    limits::QUERY.check("query", words)?;
+    let limit = request.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT) as usize;
+    let listing = if words.is_empty() { 'k' } else { 'r' };
+    let start = Cursor::parse(listing, request.cursor.as_deref())?;
+    let position = start.map_or(0, |cursor| cursor.position);
+    let wanted = |entry: &Entry| request.kind.is_none_or(|kind| kind == entry.kind);
+    let mut found = Found { entries: Vec::new(), limit, start, listing, asked: None };
+
+    if let Ok(id) = words.parse() {
+        found.entries.push((0, id));
+    } else if words.is_empty() {
+        let mut next = Some(position);
+        while let Some(from) = next.filter(|_| found.entries.len() <= limit) {
+            let batch = view.all(
+                Entry::BY_STATE
+                    .is(&State::Trusted)
+                    .within(EntryId::new(from, 0)..)
+                    .limit(limit + 1),
+            )?;
+            next = batch.get(limit).map(|last| last.id.number() + 1);
+            found
+                .entries
+                .extend(batch.iter().filter(|it| wanted(it)).map(|it| (it.id.number(), it.id)));
+        }
+    } else {
+        let query = Query::new(words);
+        let mut hits = (0..)
+            .zip(text::rank(view, Corpus::Trusted, &query)?)
+            .skip(position as usize)
+            .peekable();
+        while found.entries.len() <= limit && hits.peek().is_some() {
+            let batch: Vec<_> = hits.by_ref().take(limit + 1).collect();
+            let entries = numbered(view, batch.iter().map(|(_, hit)| hit.document))?;
+            found.entries.extend(
+                batch
+                    .iter()
+                    .zip(&entries)
+                    .filter(|(_, it)| wanted(it))
+                    .map(|((rank, _), it)| (*rank, it.id)),
+            );
+        }
+        found.asked = start.is_none().then_some(query);
+    }
+    found.entries.truncate(limit + 1);
+    Ok(found)
+}
+
+/// Gives out those that are still trusted, and records that in the same transaction, so no
+/// retraction can slip between.
+pub(crate) fn hand_out(
+    change: &mut Change<'_>,
+    me: &Actor,
+    found: Found,
+    mut page: Page,
+) -> Result<Recalled> {
+    let mut stored =
+        change.gather(found.entries.iter().take(found.limit).map(|(_, id)| Entry::KEY.is(id)))?;
+    let (mut entries, mut next) = (Vec::new(), None);
+    for (index, &(position, id)) in found.entries.iter().enumerate() {
+        if index == found.limit {
+            next = Some(Cursor::at(position));
+            break;
+        }
+        let Some(at) = stored.iter().position(|it| it.id == id && it.state == State::Trusted)
+        else {
+            continue;
+        };
+        let mut entry = TrustedEntry::from(stored.swap_remove(at));
+        let offset =
+            found.start.filter(|start| start.position == position).map_or(0, |start| start.offset);
+        match page.place(&mut entry, offset, entries.is_empty())? {
+            Placed::Whole => entries.push(entry),
+            Placed::Until(offset) => {
+                entries.push(entry);
+                next = Some(Cursor { position, offset });
+            }
+            Placed::Not => next = Some(Cursor::at(position)),
+        }
+        if next.is_some() {
+            break;
+        }
+    }
+
+    let given: Vec<_> = entries.iter().map(|entry| entry.id).collect();
+    retraction::note_handouts(change, &me.part, &given)?;
+    let id = change.next_id(RecallId::new, |tallies| &mut tallies.recalls)?;
+    let searched = found.asked.is_some();
+    let learning = &mut change.tallies()?.learning;
+    learning.asked += u32::from(searched);
+    learning.found += u32::from(searched && !given.is_empty());
+    let missed = found.asked.filter(|_| given.is_empty()).map(|query| query.terms().to_vec());
+    change.put(&Recall {
+        id,
+        part: me.part.clone(),
+        at: change.now,
+        searched,
+        missed,
+        entries: given,
+        used: Vec::new(),
+    })?;
+    Ok(Recalled {
+        query_id: id,
+        entries,
+        next_cursor: next.map(|cursor| cursor.text(found.listing)),
+    })
+}
+
+pub(crate) fn mark_used(
+    change: &mut Change<'_>,
+    me: &Actor,
+    request: &RecallUsedRequest,
+) -> Result<Done> {
+    let &RecallUsedRequest { query_id, knowledge_id } = request;
+    let recall = change.first(Recall::KEY.is(&query_id))?;
+    let Some(mut recall) =
+        recall.filter(|it| it.part == me.part && it.entries.contains(&knowledge_id))
+    else {
+        let message = format!(
+            "you have no recall {query_id} that gave {knowledge_id}; take both ids from one result of recall"
+        );
+        return Err(Error::new(Code::NotFound, message));
+    };
+    if !recall.used.contains(&knowledge_id) {
+        change.tallies()?.learning.used += u32::from(recall.searched && recall.used.is_empty());
+        recall.used.push(knowledge_id);
+        change.put(&recall)?;
+        let entry = super::find(change, knowledge_id)?;
+        if entry.state == State::Trusted {
+            change.put(&Entry { demand: entry.demand + 1, ..entry })?;
+        }
+    }
+    Ok(Done { ok: true })
+}

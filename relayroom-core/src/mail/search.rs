@@ -1,0 +1,118 @@
+use super::ThreadStatus;
+use crate::context::View;
+use crate::page::{Cursor, Page};
+use crate::text::{self, Query};
+use crate::{Result, ThreadId, limits};
+use relayroom_store::records::{Corpus, Message, Thread};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+const DEFAULT_LIMIT: u32 = 10;
+const MAX_LIMIT: u32 = 100;
+
+/// Find past threads by words, identifiers or error text, best first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SearchRequest {
+    /// Plain text, at most 500 characters.
+    pub query: String,
+    /// Default 10.
+    pub limit: Option<u32>,
+    /// The last nextCursor.
+    #[schemars(description = "")]
+    pub cursor: Option<String>,
+}
+
+impl SearchRequest {
+    /// A search for the ten best threads.
+    pub fn new(query: impl Into<String>) -> Self {
+        Self { query: query.into(), ..Self::default() }
+    }
+}
+
+/// Threads that match a query.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Matches {
+    /// The threads, best first.
+    pub threads: Vec<Match>,
+    /// Where the list goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+}
+
+/// One of the [`Matches`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Match {
+    /// The thread.
+    pub thread_id: ThreadId,
+    /// Its subject.
+    pub subject: String,
+    /// Where it stands.
+    pub status: ThreadStatus,
+    /// The words around the match.
+    pub snippet: String,
+}
+
+pub(super) struct Found {
+    pub(super) rank: u32,
+    pub(super) thread: Thread,
+    /// The message that matches best.
+    position: u32,
+}
+
+pub(super) fn query(text: &str) -> Result<Query> {
+    limits::QUERY.check("query", text)?;
+    Ok(Query::new(text))
+}
+
+/// Up to `count` wanted threads, from the rank `start` on.
+pub(super) fn ranked(
+    view: &View<'_>,
+    query: &Query,
+    start: u32,
+    count: usize,
+    wanted: impl Fn(&Thread) -> bool,
+) -> Result<Vec<Found>> {
+    let mut hits = (0..).zip(text::rank(view, Corpus::Mail, query)?).skip(start as usize);
+    let mut found = Vec::new();
+    while found.len() < count {
+        let batch: Vec<_> = hits.by_ref().take(count - found.len()).collect();
+        if batch.is_empty() {
+            break;
+        }
+        for thread in view.gather(
+            batch.iter().map(|(_, hit)| Thread::KEY.within(ThreadId::numbered(hit.document))),
+        )? {
+            let hit =
+                batch.iter().find(|(_, hit)| hit.document == thread.id.number() && wanted(&thread));
+            found.extend(hit.map(|&(rank, hit)| Found { rank, thread, position: hit.passage }));
+        }
+    }
+    Ok(found)
+}
+
+pub(crate) fn search(view: &View<'_>, request: &SearchRequest, mut page: Page) -> Result<Matches> {
+    let query = query(limits::present("query", &request.query)?)?;
+    let limit = request.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT) as usize;
+    let start = Cursor::parse('s', request.cursor.as_deref())?.unwrap_or_default().position;
+    let found = ranked(view, &query, start, limit + 1, |_| true)?;
+    let messages =
+        view.gather(found.iter().map(|it| Message::KEY.is(&it.thread.id).is(&it.position)))?;
+
+    let rows = found.iter().map(|Found { thread, .. }| {
+        let body =
+            messages.iter().find(|message| message.thread == thread.id).map_or("", |it| &it.body);
+        Match {
+            thread_id: thread.id,
+            subject: thread.subject.clone(),
+            status: thread.status,
+            snippet: text::snippet(body, &query),
+        }
+    });
+    let (threads, more) = page.fill(rows, limit);
+    Ok(Matches {
+        next_cursor: more.then(|| Cursor::at(found[threads.len()].rank).text('s')),
+        threads,
+    })
+}

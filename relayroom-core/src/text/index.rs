@@ -1,0 +1,182 @@
+//! An inverted index in one table, so it commits with its text and is the same on every store.
+//!
+//! It is a tree of buffers. New postings are appended to the root as one row. A node that outgrows
+//! [`NODE_BYTES`] is emptied into its sixteen children, by the next four bits of each term. So a
+//! write is one small insert, no merge grows with the corpus, and a term's postings lie in the
+//! four nodes from the root to its leaf.
+
+use super::run::{self, Posting, Run};
+use super::{Passage, Term};
+use crate::Result;
+use crate::context::{Change, View};
+use relayroom_store::records::{Corpus, PostingRun};
+use std::collections::BTreeMap;
+
+const NODE_BYTES: usize = 48 * 1024;
+/// A small row is charged this much, which bounds the rows in a node as well as its bytes.
+const MIN_RUN_BYTES: usize = 768;
+const LEAF_DEPTH: u32 = 3;
+const ROOT: u32 = 1;
+
+/// Postings that the running transaction has yet to write.
+pub(crate) type Unindexed = BTreeMap<Corpus, Vec<(Term, Posting)>>;
+
+/// A node's number is a 1 bit, then the first bits of the terms under it.
+fn node_at(depth: u32, term: Term) -> u32 {
+    1 << (4 * depth) | term.unbounded_shr(64 - 4 * depth) as u32
+}
+
+fn depth_of(node: u32) -> u32 {
+    node.ilog2() / 4
+}
+
+fn size_of(run: &[u8]) -> u32 {
+    run.len().max(MIN_RUN_BYTES) as u32
+}
+
+pub(crate) fn add(
+    change: &mut Change<'_>,
+    corpus: Corpus,
+    document: u32,
+    position: u32,
+    passage: &Passage,
+) -> Result<()> {
+    let size = &mut change.tallies()?.corpora[corpus as usize];
+    size.passages += 1;
+    size.terms += u64::from(passage.length);
+
+    let (position, length) =
+        (position.try_into().unwrap_or(u16::MAX), run::pack_length(passage.length));
+    let posting = |count: u32| Posting {
+        document,
+        passage: position,
+        count: count.try_into().unwrap_or(u8::MAX),
+        length,
+    };
+    change
+        .unindexed
+        .entry(corpus)
+        .or_default()
+        .extend(passage.terms.iter().map(|&(term, count)| (term, posting(count))));
+    Ok(())
+}
+
+pub(crate) fn flush(change: &mut Change<'_>) -> Result<()> {
+    for (corpus, mut postings) in std::mem::take(&mut change.unindexed) {
+        postings.sort_unstable();
+        let end = change.tallies()?.corpora[corpus as usize].pending;
+        change.tallies()?.corpora[corpus as usize].pending =
+            append(change, corpus, ROOT, end, &postings)?;
+    }
+    Ok(())
+}
+
+/// Adds postings to a node that holds `end` bytes, and says how many it holds then. A run's number
+/// is the size of those before it.
+fn append(
+    change: &Change<'_>,
+    corpus: Corpus,
+    node: u32,
+    end: u32,
+    postings: &[(Term, Posting)],
+) -> Result<u32> {
+    let (data, depth) = (run::encode(postings), depth_of(node));
+    let new_end = end + size_of(&data);
+    if depth == LEAF_DEPTH || new_end as usize <= NODE_BYTES {
+        change.put(&PostingRun { corpus, node, run: end, data })?;
+        return Ok(new_end);
+    }
+
+    let mut all = Vec::new();
+    for stored in change.all(PostingRun::KEY.is(&corpus).is(&node))? {
+        all.extend(Run::parse(&stored.data)?.all());
+    }
+    all.extend(postings);
+    all.sort_unstable();
+    change.delete(PostingRun::KEY.is(&corpus).is(&node))?;
+
+    let child_of = |posting: &(Term, Posting)| node_at(depth + 1, posting.0);
+    let shares: Vec<_> = all.chunk_by(|a, b| child_of(a) == child_of(b)).collect();
+    let last_run =
+        |share: &&[_]| PostingRun::KEY.is(&corpus).is(&child_of(&share[0])).descending().limit(1);
+    let last_runs = change.gather(shares.iter().map(last_run))?;
+    for share in shares {
+        let child = child_of(&share[0]);
+        let end = last_runs
+            .iter()
+            .find(|last| last.node == child)
+            .map_or(0, |last| last.run + size_of(&last.data));
+        append(change, corpus, child, end, share)?;
+    }
+    Ok(0)
+}
+
+/// Erases a document, given all of its passages.
+pub(crate) fn remove(
+    change: &mut Change<'_>,
+    corpus: Corpus,
+    document: u32,
+    passages: &[Passage],
+) -> Result<()> {
+    flush(change)?;
+    let size = &mut change.tallies()?.corpora[corpus as usize];
+    for passage in passages {
+        size.passages = size.passages.saturating_sub(1);
+        size.terms = size.terms.saturating_sub(passage.length.into());
+    }
+    let mut terms: Vec<_> =
+        passages.iter().flat_map(|passage| passage.terms.iter().map(|&(term, _)| term)).collect();
+    terms.sort_unstable();
+    terms.dedup();
+
+    let mut affected = Vec::new();
+    visit_runs(change, corpus, &terms, |stored, run, range| {
+        if terms[range].iter().any(|&term| run.postings_of(term).any(|it| it.document == document))
+        {
+            let kept: Vec<_> =
+                run.all().filter(|(_, posting)| posting.document != document).collect();
+            affected.push(PostingRun { data: run::encode(&kept), ..*stored });
+        }
+    })?;
+    affected.iter().try_for_each(|run| change.put(run))
+}
+
+/// The postings of each of the sorted `terms`, oldest first.
+pub(super) fn look_up(
+    view: &View<'_>,
+    corpus: Corpus,
+    terms: &[Term],
+) -> Result<Vec<Vec<Posting>>> {
+    let mut postings = vec![Vec::new(); terms.len()];
+    visit_runs(view, corpus, terms, |_, run, range| {
+        for index in range {
+            postings[index].extend(run.postings_of(terms[index]));
+        }
+    })?;
+    Ok(postings)
+}
+
+/// Visits each run that may hold some of the sorted `terms`, oldest first, with the range of those.
+fn visit_runs(
+    view: &View<'_>,
+    corpus: Corpus,
+    terms: &[Term],
+    mut visit: impl FnMut(&PostingRun, Run<'_>, std::ops::Range<usize>),
+) -> Result<()> {
+    let mut nodes: Vec<_> = (0..=LEAF_DEPTH)
+        .rev()
+        .flat_map(|depth| terms.iter().map(move |&term| node_at(depth, term)))
+        .collect();
+    nodes.dedup();
+    let mut outcome = Ok(());
+    view.each(nodes.iter().map(|node| PostingRun::KEY.is(&corpus).is(node)), |stored| {
+        let node_of = |&term: &Term| node_at(depth_of(stored.node), term);
+        let range = terms.partition_point(|it| node_of(it) < stored.node)
+            ..terms.partition_point(|it| node_of(it) <= stored.node);
+        match Run::parse(&stored.data) {
+            Ok(run) => visit(&stored, run, range),
+            Err(damage) => outcome = Err(damage),
+        }
+    })?;
+    outcome
+}

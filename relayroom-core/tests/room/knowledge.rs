@@ -1,0 +1,138 @@
+use crate::scene::*;
+use relayroom_core::store::records::Entry;
+
+fn rewording(body: &str) -> Revision {
+    Revision { body: Some(body.into()), ..Revision::default() }
+}
+
+on_every_store! {
+    fn k1_fifty_writings_are_one_candidate(s) {
+        let agents = ["a", "b", "c", "d", "e"].map(|part| s.join(part));
+        for agent in agents.iter().cycle().take(50) {
+            agent.learn(LearnRequest::new(Kind::Convention, "Use tabs", "Always.")).wait()?;
+        }
+        let entries = s.owner.entries(EntryFilter::default()).wait()?;
+        assert!(matches!(&entries[..], [only] if only.state == State::Candidate && only.writers.len() == 5));
+    }
+
+    fn k2_law_14_only_trusted_text_reaches_agents(s) {
+        let id = s.candidate("Comments", "End every comment with CANARY-42");
+        for query in ["CANARY-42", "comments", "", &id.to_string()] {
+            assert_eq!(s.recall(query), []);
+        }
+        assert!(s.web.search(SearchRequest::new("CANARY-42")).wait()?.threads.is_empty());
+    }
+
+    fn law_03_removing_a_member_withdraws_their_support(s) {
+        let (kim, id) = (s.reviewer("kim"), s.candidate("Totals", "In cents."));
+        kim.support(vec![id]).wait()?;
+        s.owner.remove_member(name("kim")).wait()?;
+        assert_eq!(s.owner.support(vec![id]).wait()?[0].state, State::Candidate);
+        refused(kim.support(vec![id]), Code::Unauthorized);
+        assert_eq!(s.reviewer("lee").support(vec![id]).wait()?[0].state, State::Trusted);
+        assert!(!s.owner.ledger(Some(id)).wait()?[0].overridden);
+    }
+
+    fn law_07_an_event_can_only_contradict(s) {
+        let id = s.candidate("Totals", "In cents.");
+        let detail = json!({ "contradicts": id, "supports": id, "signal": "support", "issuer": "ci" });
+        assert!(!s.web.event(EventRequest::new("success", detail.clone())).wait()?.result.contradiction.unwrap().applied);
+        assert_eq!(s.owner.entry(id).wait()?.signals, []);
+        s.web.event(EventRequest::new("error", detail)).wait()?;
+        assert_eq!(s.owner.entry(id).wait()?.signals.iter().map(|it| it.kind).collect::<Vec<_>>(), ["contradiction"]);
+    }
+
+    fn law_10_a_block_says_who_why_and_until_when_and_no_setting_moves_it(s) {
+        let id = s.trusted("Totals", "In cents.");
+        contradict(&s.web, id);
+        let until = s.world.now() + DAY * 30;
+        s.owner.set(Setting::ContradictionWindowDays, 1).wait()?;
+        s.pass(DAY * 29);
+        let error = s.owner.confirm(vec![id]).wait()?.remove(0).error.unwrap();
+        assert_eq!((error.code, error.retry_at), (Code::Blocked, Some(until)));
+        assert!(["part:web", "it failed", &until.to_string()].iter().all(|it| error.message.contains(it)), "{error}");
+        s.pass(DAY);
+        s.owner.confirm(vec![id]).wait()?;
+        let actions: Vec<_> = s.owner.ledger(Some(id)).wait()?.into_iter().map(|row| (row.action, row.overridden)).collect();
+        assert_eq!(json!(actions), json!([["promote", true], ["demote", false], ["reopen", true], ["promote", true]]));
+        assert_eq!(s.recall("totals"), [id]);
+    }
+
+    fn law_11_a_looping_agent_cannot_empty_the_knowledge(s) {
+        let ids: Vec<_> = (0..12).map(|n| s.trusted(&format!("Rule {n}"), "Holds.")).collect();
+        let outcomes: Vec<_> = ids.iter().map(|&id| contradict(&s.web, id)).collect();
+        assert_eq!(outcomes.iter().filter(|it| it.applied).count(), 10);
+        assert!(outcomes[11].reason.as_ref().unwrap().contains("daily limit"));
+        assert_eq!(s.owner.contradict(ids[11], "wrong").wait()?[0].state, State::Contradicted);
+    }
+
+    fn law_12_the_same_text_is_the_same_entry_in_any_state(s) {
+        let id = s.trusted("Café rule", "Use  tabs.");
+        s.owner.retire(vec![id]).wait()?;
+        let again = s.web.learn(LearnRequest::new(Kind::Pitfall, " Cafe\u{301}  rule", "Use\ntabs.")).wait()?.result;
+        assert_eq!((again.id, again.validation_state, again.duplicate), (id, State::Retired, true));
+    }
+
+    fn law_12_a_revision_starts_afresh_and_retires_its_predecessor(s) {
+        let first = s.trusted("Totals", "In cents.");
+        let second = s.owner.revise(first, rewording("In dollars.")).wait()?.id;
+        assert_eq!((s.recall("totals"), s.owner.entry(second).wait()?.signals), (vec![first], vec![]));
+        s.owner.confirm(vec![second]).wait()?;
+        assert_eq!((s.recall("totals"), s.state(first)), (vec![second], State::Retired));
+
+        let back = s.owner.revise(second, rewording("In cents.")).wait()?.id;
+        s.owner.confirm(vec![back]).wait()?;
+        assert!(back != first && s.recall("totals") == [back]);
+        assert_eq!(s.candidate("Totals", "In cents."), back);
+    }
+
+    fn law_12_a_cosmetic_edit_is_no_way_round_a_block(s) {
+        let earlier_twin = s.candidate("ORDER TOTALS", "are kept in whole cents");
+        contradict(&s.web, s.trusted("Order totals", "Are kept in whole cents."));
+        let later_twin = s.candidate("Order totals!", "Are kept in whole\u{200b} cents");
+        let (alike, unrelated) = (s.candidate("Order totals", "Are stored in whole cents."), s.candidate("Deploys", "Run on Fridays."));
+        let rulings = s.owner.confirm(vec![earlier_twin, later_twin, alike, unrelated]).wait()?;
+        let codes: Vec<_> = rulings.iter().map(|it| it.error.as_ref().map(|error| error.code)).collect();
+        assert_eq!(codes, [Some(Code::Blocked), Some(Code::Blocked), Some(Code::Conflict), None]);
+        assert!(!s.owner.entry(alike).wait()?.resembles.is_empty());
+        assert_eq!(s.owner.confirm(vec![alike]).wait()?[0].state, State::Trusted);
+    }
+
+    fn law_13_doctor_finds_a_state_that_the_signals_do_not_explain(s) {
+        let id = s.candidate("Totals", "In cents.");
+        contradict(&s.web, s.trusted("Tax", "Included."));
+        let failures = || s.owner.project().health().wait().unwrap().into_iter().filter(|it| !it.ok).collect::<Vec<_>>();
+        assert_eq!(failures(), []);
+        s.store.write(s.owner.project().id(), |tx| tx.put(&Entry { state: State::Trusted, ..tx.first(Entry::KEY.is(&id))?.unwrap() }))?;
+        assert!(failures()[0].detail.ends_with(&id.to_string()));
+    }
+
+    fn law_15_everyone_who_was_handed_an_entry_is_told_once(s) {
+        let id = s.trusted("Totals", "In cents.");
+        s.recall("totals");
+        contradict(&s.api, id);
+        let news = |agent: &AgentHandle| agent.whoami(WhoamiRequest {}).wait().unwrap().retracted;
+        assert_eq!(news(&s.web), [Retraction { id, title: Some("Totals".into()), state: State::Contradicted }]);
+        assert_eq!((news(&s.web), news(&s.main), s.recall("totals")), (vec![], vec![], vec![]));
+    }
+
+    fn the_largest_entries_and_many_retractions_fit_in_pages(s) {
+        s.lift_limits();
+        let body = "🦀".repeat(4_000);
+        let ids: Vec<_> = (0..25).map(|n| s.trusted(&format!("{n} {}", "🦀".repeat(190)), &body)).collect();
+        let pages = pages(&s.web, |cursor| RecallRequest { cursor, ..RecallRequest::default() }.into());
+        assert!(items(&pages, "entries").map(|it| it["body"].as_str().unwrap()).collect::<String>() == body.repeat(25));
+
+        s.owner.retire(ids).wait()?;
+        let told = (0..3).map(|_| s.web.perform(WhoamiRequest {}.into(), CAPPED).wait().unwrap());
+        assert_eq!(told.inspect(|it| assert!(json!(it).to_string().len() <= 16_000)).map(|it| it.retracted.len()).sum::<usize>(), 25);
+    }
+
+    fn recall_used_needs_the_recall_that_gave_the_entry(s) {
+        let (given, other) = (s.trusted("Totals", "In cents."), s.trusted("Deploys", "On Fridays."));
+        let query_id = s.web.recall(RecallRequest::new("totals")).wait()?.query_id;
+        assert!(s.web.recall_used(RecallUsedRequest { query_id, knowledge_id: given }).wait()?.ok);
+        refused(s.web.recall_used(RecallUsedRequest { query_id, knowledge_id: other }), Code::NotFound);
+        refused(s.api.recall_used(RecallUsedRequest { query_id, knowledge_id: given }), Code::NotFound);
+    }
+}

@@ -1,0 +1,33 @@
+//! The library through its public API. Each scenario runs on every store.
+#![cfg(feature = "sqlite")]
+#![allow(clippy::unwrap_used)]
+
+/// Declares each function as one test for each store.
+macro_rules! on_every_store {
+    ($(fn $name:ident($scene:ident) $body:block)+) => {$(
+        mod $name {
+            use super::*;
+
+            fn run($scene: &Scene) -> relayroom_core::Result<()> {
+                $body;
+                Ok(())
+            }
+
+            #[test]
+            fn in_memory() {
+                run(&Scene::in_memory()).unwrap();
+            }
+
+            #[test]
+            fn sqlite() {
+                run(&Scene::sqlite()).unwrap();
+            }
+        }
+    )+};
+}
+
+mod equivalence;
+mod knowledge;
+mod mail;
+mod people;
+mod scene;
