@@ -1,0 +1,40 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// A git worktree. It is found by reading git's own files, since running `git` would cost more than
+/// the whole of most commands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Worktree {
+    /// Its top folder.
+    pub root: PathBuf,
+    /// Git's folder for this worktree alone.
+    pub git_dir: PathBuf,
+    /// Git's folder that all of the repository's worktrees share.
+    pub common_dir: PathBuf,
+}
+
+impl Worktree {
+    /// The worktree that holds `folder`.
+    pub fn around(folder: &Path) -> Option<Self> {
+        folder.ancestors().find_map(Self::at)
+    }
+
+    fn at(root: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        let git_dir = match fs::read_to_string(&dot_git) {
+            Ok(link) => root.join(link.strip_prefix("gitdir:")?.trim()).canonicalize().ok()?,
+            Err(_) => dot_git.join("HEAD").exists().then_some(dot_git)?,
+        };
+        let common_dir = match fs::read_to_string(git_dir.join("commondir")) {
+            Ok(link) => git_dir.join(link.trim()).canonicalize().ok()?,
+            Err(_) => git_dir.clone(),
+        };
+        Some(Self { root: root.into(), git_dir, common_dir })
+    }
+
+    /// Git's name for this worktree, unless it is the main one.
+    pub fn linked_name(&self) -> Option<String> {
+        let name = self.git_dir.file_name().filter(|_| self.git_dir != self.common_dir)?;
+        Some(name.to_string_lossy().into_owned())
+    }
+}

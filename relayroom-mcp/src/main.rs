@@ -1,0 +1,25 @@
+//! `relayroom-mcp`: the tools over stdio.
+
+use clap::Parser;
+use relayroom_mcp::{locate::Options, logging, stdio};
+use std::process::ExitCode;
+
+/// Serves RelayRoom's tools to one coding agent over stdio. An MCP client starts it.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(flatten)]
+    options: Options,
+}
+
+fn main() -> ExitCode {
+    let Arguments { options } = Arguments::parse();
+    logging::to_stderr();
+    match stdio::run(&options) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("relayroom-mcp: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

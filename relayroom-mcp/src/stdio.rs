@@ -1,0 +1,197 @@
+//! The server that an MCP client starts. It is online for as long as its client keeps stdin open.
+
+use crate::locate::Options;
+use crate::{client_name, tools};
+use relayroom_core::roster::{Attendance, HEARTBEAT};
+use relayroom_core::{Agent, Code, Error, RealWorld, Result, World};
+use rmcp::model::*;
+use rmcp::service::{RequestContext, RxJsonRpcMessage, TxJsonRpcMessage};
+use rmcp::transport::{Transport, async_rw::AsyncRwTransport, io::stdio_pipes};
+use rmcp::{RoleServer, ServerHandler, ServiceExt};
+use std::{num::NonZeroU32, sync::Arc, time::Duration};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::{Mutex, watch};
+
+/// Room for the largest body with every character escaped.
+const MAX_LINE_BYTES: usize = 2 * 1024 * 1024;
+
+/// How long a client has to name itself before the part shows as online without a name.
+const HANDSHAKE: Duration = Duration::from_millis(100);
+
+/// How long a call may go on after its client has closed stdin. It ends a wait, and little else.
+const LAST_WORDS: Duration = Duration::from_millis(250);
+
+/// Finds the room and the part, then serves until the client goes away.
+pub fn run(options: &Options) -> Result<()> {
+    let agent = options.locate()?.join()?;
+    let failed = |error| Error::new(Code::Unavailable, format!("cannot start: {error}"));
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
+    runtime.block_on(serve(agent));
+    // A read of stdin cannot be interrupted, so do not wait for it.
+    runtime.shutdown_background();
+    Ok(())
+}
+
+/// Serves `agent` on this process's stdin and stdout, until stdin closes or a signal asks to stop.
+pub async fn serve(agent: Arc<dyn Agent>) {
+    let (closed, input_closed) = watch::channel(false);
+    let connection = NonZeroU32::new(RealWorld.random() as u32).unwrap_or(NonZeroU32::MAX);
+    let server = Arc::new(Server { agent, connection, client: Mutex::default(), input_closed });
+    let (input, output) = stdio_pipes();
+    let inner = AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_LINE_BYTES);
+
+    let session = async {
+        match server.clone().serve(Watched { inner, closed }).await {
+            Ok(running) => drop(running.waiting().await),
+            Err(_) => tracing::debug!("the client left before its first request"),
+        }
+    };
+    tokio::select! {
+        () = session => {}
+        () = stop_signal() => {}
+        () = server.clone().stay_online() => {}
+    }
+    server.leave().await;
+}
+
+/// Ends when the process is asked to stop.
+pub async fn stop_signal() {
+    let received = async |kind| match signal(kind) {
+        Ok(mut signals) => drop(signals.recv().await),
+        Err(_) => std::future::pending().await,
+    };
+    tokio::select! {
+        () = received(SignalKind::terminate()) => {}
+        () = received(SignalKind::interrupt()) => {}
+        () = received(SignalKind::hangup()) => {}
+    }
+}
+
+struct Server {
+    agent: Arc<dyn Agent>,
+    connection: NonZeroU32,
+    /// The name under which the part is online. Held while presence is written, to keep its order.
+    client: Mutex<Option<String>>,
+    input_closed: watch::Receiver<bool>,
+}
+
+impl Server {
+    async fn attend(&self, client: Option<String>) {
+        // A paused part is refused here, and hears why from its next call.
+        if let Err(error) =
+            self.agent.attend(Attendance { connection: self.connection, client }).await
+        {
+            tracing::debug!(%error, "presence was not recorded");
+        }
+    }
+
+    async fn greet(&self, client: Option<&Implementation>) {
+        let mut known = self.client.lock().await;
+        let name = client
+            .map(client_name::display_name)
+            .or(known.as_deref())
+            .unwrap_or(client_name::UNKNOWN);
+        if known.as_deref() != Some(name) {
+            *known = Some(name.to_owned());
+            self.attend(known.clone()).await;
+        }
+    }
+
+    async fn stay_online(self: Arc<Self>) {
+        tokio::time::sleep(HANDSHAKE).await;
+        self.greet(None).await;
+        loop {
+            tokio::time::sleep(HEARTBEAT).await;
+            // A task of its own keeps the lock until the write ends, even if this loop is dropped.
+            let server = self.clone();
+            let _ = tokio::spawn(
+                async move { server.attend(server.client.lock().await.clone()).await },
+            )
+            .await;
+        }
+    }
+
+    async fn leave(&self) {
+        if self.client.lock().await.is_some() {
+            self.attend(None).await;
+        }
+    }
+
+    async fn client_gone(&self) {
+        let _ = self.input_closed.clone().wait_for(|closed| *closed).await;
+        tokio::time::sleep(LAST_WORDS).await;
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        tools::server_config()
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
+        self.greet(Some(&request.client_info)).await;
+        context.peer.set_peer_info(request.clone());
+        self.negotiate_initialize(&request)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        self.greet(context.client_info().as_ref()).await;
+        Ok(ListToolsResult::with_all_items(tools::list()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let tool = tools::find_or_refuse(&request.name)?;
+        self.greet(context.client_info().as_ref()).await;
+        let may_wait = request.name == "inbox";
+        let call = tool.call(&*self.agent, request.arguments.unwrap_or_default());
+        let outcome = tokio::select! {
+            outcome = call.into_future() => outcome,
+            () = context.ct.cancelled() => Err(Error::new(Code::Unavailable, "the call was canceled")),
+            () = self.client_gone(), if may_wait => Err(Error::new(Code::Unavailable, "the client has closed its connection")),
+        };
+        tracing::trace!(tool = %request.name, refused = outcome.is_err(), "called");
+        Ok(tools::to_result(outcome).into())
+    }
+}
+
+/// A transport that says when its input ends.
+struct Watched<T> {
+    inner: T,
+    closed: watch::Sender<bool>,
+}
+
+impl<T: Transport<RoleServer>> Transport<RoleServer> for Watched<T> {
+    type Error = T::Error;
+
+    fn send(
+        &mut self,
+        item: TxJsonRpcMessage<RoleServer>,
+    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
+        self.inner.send(item)
+    }
+
+    async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
+        let message = self.inner.receive().await;
+        if message.is_none() {
+            self.closed.send_replace(true);
+        }
+        message
+    }
+
+    async fn close(&mut self) -> Result<(), T::Error> {
+        self.inner.close().await
+    }
+}

@@ -1,0 +1,84 @@
+//! The tools' schemas, and arguments as models send them.
+#![allow(clippy::unwrap_used)]
+
+use relayroom_core::agent::Request;
+use relayroom_mcp::tools;
+use serde_json::{Value, json};
+
+fn read(tool: &str, arguments: Value) -> relayroom_core::Result<(Request, Vec<String>)> {
+    tools::find(tool).unwrap().request(rmcp::model::object(arguments))
+}
+
+#[test]
+fn the_list_is_pinned_flat_and_small() {
+    let list = json!(tools::list());
+    insta::assert_json_snapshot!(list);
+    let text = json!({ "tools": list }).to_string();
+    for banned in ["$ref", "$defs", "anyOf", "oneOf", "allOf", r#""type":["#, ":true,", "null"] {
+        assert!(!text.contains(banned), "{banned}");
+    }
+    assert!(
+        list.as_array().unwrap().iter().all(|tool| tool["inputSchema"]["properties"].is_object())
+    );
+    assert!(text.len() < 6_500, "{}", text.len());
+    assert!(tools::INSTRUCTIONS.len() < 1_200);
+}
+
+#[test]
+fn loose_arguments_mean_the_obvious_thing() {
+    let send = |to: Value, urgent: Value| json!({ "subject": "s", "body": "b", "to": to, "urgent": urgent });
+    let lesson = json!({ "title": "t", "body": "b", "kind": "fact" });
+    let cases = [
+        ("send", send(json!("web"), json!("true")), send(json!(["web"]), json!(true))),
+        ("send", send(json!("[\"web\"]"), json!(null)), send(json!(["web"]), json!(false))),
+        (
+            "send",
+            send(json!("web, api"), json!("False")),
+            send(json!(["web", "api"]), json!(false)),
+        ),
+        (
+            "inbox",
+            json!({ "limit": "5", "waitSeconds": 2.0, "cursor": "" }),
+            json!({ "limit": 5, "waitSeconds": 2 }),
+        ),
+        ("search", json!({ "query": 404 }), json!({ "query": "404" })),
+        (
+            "close",
+            json!({ "threadId": "thr_1", "lesson": lesson.to_string() }),
+            json!({ "threadId": "thr_1", "lesson": lesson }),
+        ),
+        (
+            "event",
+            json!({ "type": "x", "usage": { "input_tokens": "7" } }),
+            json!({ "type": "x", "usage": { "input_tokens": 7 } }),
+        ),
+    ];
+    for (tool, loose, strict) in cases {
+        assert_eq!(read(tool, loose).unwrap(), read(tool, strict).unwrap());
+    }
+}
+
+#[test]
+fn m7_identity_is_never_an_argument() {
+    let (request, ignored) =
+        read("send", json!({ "subject": "s", "body": "b", "from": "human" })).unwrap();
+    assert_eq!(
+        (request, ignored),
+        (read("send", json!({ "subject": "s", "body": "b" })).unwrap().0, vec!["from".into()])
+    );
+}
+
+#[test]
+fn a_bad_argument_is_named_with_what_was_expected() {
+    let refusals = [
+        ("send", json!({ "body": "b" })),
+        ("inbox", json!({ "limit": -1 })),
+        ("inbox", json!({ "limit": "x".repeat(100_000) })),
+        ("show", json!({ "threadId": "42" })),
+        ("learn", json!({ "title": "t", "body": "b", "kind": "rule" })),
+        ("close", json!({ "threadId": "thr_1", "lesson": { "title": "t" } })),
+    ];
+    insta::assert_snapshot!(
+        refusals.map(|(tool, arguments)| read(tool, arguments).unwrap_err().message).join("\n")
+    );
+}
