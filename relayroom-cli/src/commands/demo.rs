@@ -1,0 +1,147 @@
+//! The main job, played through real MCP server processes in a throw-away room.
+
+use crate::failure::{Failure, Outcome};
+use crate::{Context, output};
+use console::style;
+use relayroom_core::{Code, EntryId, Error, MemberHandle, Room};
+use relayroom_mcp::probe::Probe;
+use serde_json::{Value, json};
+use std::{path::Path, process::Command};
+
+#[derive(clap::Args)]
+pub(crate) struct Demo {}
+
+impl Demo {
+    pub(super) fn run(self, context: &Context) -> Outcome {
+        let folder = tempfile::tempdir()?;
+        let db = folder.path().join("room.db");
+        let room = Room::open_or_create(&db)?;
+        let owner = room.sign_in(&room.init("shop").wait()?.owner_key).wait()?;
+        let mut stage = Stage { quiet: context.json, steps: Vec::new() };
+        play(&mut stage, &db, &owner)?;
+        context.print(&json!({ "steps": stage.steps }), |_| {
+            "\nThat room is now deleted. Make your own with `relayroom init`.".into()
+        })
+    }
+}
+
+fn play(stage: &mut Stage, db: &Path, owner: &MemberHandle) -> Outcome {
+    let (mut web, mut api) =
+        (Player::enter(db, "web", "Web agent")?, Player::enter(db, "api", "API agent")?);
+
+    stage.scene("Two agents, each with its own MCP server, find each other.")?;
+    stage.call(&mut web, "roster", json!({}))?;
+
+    stage.scene("web asks, and api answers: four calls.")?;
+    let question = json!({ "to": ["api"], "subject": "Order totals", "body": "Is `total` in cents or dollars?" });
+    let thread = stage.call(&mut web, "send", question)?["threadId"].take();
+    stage.call(&mut api, "inbox", json!({}))?;
+    stage.call(&mut api, "reply", json!({ "threadId": thread, "body": "Cents, always." }))?;
+    stage.call(&mut web, "inbox", json!({ "waitSeconds": 10 }))?;
+    stage.call(&mut web, "close", json!({ "threadId": thread }))?;
+
+    stage.scene("api writes it down. That is only a claim, so web cannot recall it.")?;
+    let fact = json!({ "kind": "fact", "title": "Order totals are in cents", "body": "Divide by 100 to show one." });
+    let entry: EntryId = serde_json::from_value(stage.call(&mut api, "learn", fact)?["id"].take())
+        .map_err(std::io::Error::from)?;
+    let recall = json!({ "query": "order totals" });
+    stage.call(&mut web, "recall", recall.clone())?;
+
+    stage.scene("The owner confirms it, and now web can.")?;
+    stage.confirm(owner, entry)?;
+    stage.call(&mut web, "recall", recall.clone())?;
+
+    stage.scene("api sees it fail. It is withdrawn at once, and web is told.")?;
+    stage.call(&mut api, "event", json!({ "type": "error", "detail": { "contradicts": entry, "message": "v2 returns dollars" } }))?;
+    stage.call(&mut web, "recall", recall)?;
+
+    stage.scene("Not even the owner can wave a contradiction away.")?;
+    stage.confirm(owner, entry)
+}
+
+struct Player {
+    part: &'static str,
+    server: Probe,
+}
+
+impl Player {
+    fn enter(db: &Path, part: &'static str, client: &str) -> Result<Self, Failure> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.env_clear().args(["mcp", "--part", part, "--db"]).arg(db);
+        Ok(Self { part, server: Probe::start(&mut command, client)? })
+    }
+
+    fn call(&mut self, tool: &str, arguments: Value) -> Result<Value, Failure> {
+        let result = self.server.call(tool, arguments)?;
+        match result.get("error") {
+            Some(error) => {
+                Err(Error::new(Code::Unavailable, format!("{tool} failed: {error}")).into())
+            }
+            None => Ok(result),
+        }
+    }
+}
+
+struct Stage {
+    quiet: bool,
+    steps: Vec<Value>,
+}
+
+impl Stage {
+    fn say(&self, text: &str) -> Outcome {
+        Ok(if self.quiet { Ok(()) } else { output::print(text) }?)
+    }
+
+    fn scene(&self, title: &str) -> Outcome {
+        self.say(&format!("\n{}", style(title).bold()))
+    }
+
+    fn step(
+        &mut self,
+        who: &str,
+        action: &str,
+        arguments: &Value,
+        result: &Value,
+        shown: &str,
+    ) -> Outcome {
+        self.steps.push(
+            json!({ "who": who, "action": action, "arguments": arguments, "result": result }),
+        );
+        let shown: String = shown.lines().map(|line| format!("\n         {line}")).collect();
+        self.say(&format!(
+            "  {:<6} {} {}{shown}",
+            style(who).cyan(),
+            style(action).green(),
+            style(arguments).dim()
+        ))
+    }
+
+    fn call(
+        &mut self,
+        player: &mut Player,
+        tool: &str,
+        arguments: Value,
+    ) -> Result<Value, Failure> {
+        let result = player.call(tool, arguments.clone())?;
+        let fields = arguments.as_object().cloned().unwrap_or_default();
+        let request = relayroom_mcp::tools::find(tool).and_then(|tool| tool.request(fields).ok());
+        let answer = request
+            .and_then(|(request, _)| request.read_answer(result.to_string().as_bytes()).ok());
+        self.step(
+            player.part,
+            tool,
+            &arguments,
+            &result,
+            &answer.as_ref().map_or_else(|| result.to_string(), output::answer),
+        )?;
+        Ok(result)
+    }
+
+    fn confirm(&mut self, owner: &MemberHandle, entry: EntryId) -> Outcome {
+        let rulings = owner.confirm(vec![entry]).wait()?;
+        let refusal = rulings.iter().find_map(|ruling| ruling.error.as_ref());
+        let shown =
+            refusal.map_or_else(|| output::rulings(&rulings), |error| format!("Refused: {error}"));
+        self.step("owner", "confirm", &json!(entry), &json!(rulings), &shown)
+    }
+}

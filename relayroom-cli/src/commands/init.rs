@@ -1,0 +1,46 @@
+use crate::failure::Outcome;
+use crate::{Context, output};
+use relayroom_core::{NewProject, Result, Room, clip, limits};
+use relayroom_mcp::locate::Location;
+use serde_json::json;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Run this yourself, not through an agent: whoever sees the key is the owner."
+)]
+pub(crate) struct Init {
+    /// The project's name [default: the folder's]
+    #[arg(long)]
+    name: Option<String>,
+}
+
+impl Init {
+    pub(super) fn run(self, context: &Context) -> Outcome {
+        let location = context.location()?;
+        let NewProject { project, owner_key } = create(&location, self.name)?;
+        let db = location.db.display().to_string();
+        context.print(&json!({ "project": project, "db": db, "ownerKey": owner_key }), |_| {
+            format!(
+                "Made the project {} in {db}\n\n{}\nNext, have each agent's MCP client start `relayroom mcp` in its worktree.",
+                output::line(&project.name),
+                shown_once("Your owner's key", &owner_key),
+            )
+        })
+    }
+}
+
+pub(super) fn create(location: &Location, name: Option<String>) -> Result<NewProject> {
+    let folder = location.worktree.as_ref().map_or(&location.folder, |worktree| &worktree.root);
+    let folder_name = folder.file_name().map_or("project".into(), |name| name.to_string_lossy());
+    let name = name
+        .or_else(|| location.project.clone())
+        .unwrap_or_else(|| clip(&folder_name, limits::PROJECT_NAME.0).into_owned());
+    Room::open_or_create(&location.db)?.init(name).wait()
+}
+
+pub(super) fn shown_once(what: &str, secret: &str) -> String {
+    format!(
+        "{what}, shown only this once:\n\n    {}\n\nKeep it in a password manager, where agents cannot read it.\n",
+        console::style(secret).bold()
+    )
+}

@@ -1,0 +1,111 @@
+mod browse;
+
+use super::tools::text;
+use crate::failure::{self, Failure, Outcome};
+use crate::{Context, output};
+use relayroom_core::EntryId;
+use relayroom_core::knowledge::{Kind, Revision, Ruling, State};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Knowledge {
+    /// List entries, newest first (member, unless --state trusted)
+    List {
+        /// candidate, trusted, contradicted or retired
+        #[arg(long)]
+        state: Option<State>,
+    },
+    /// Show an entry, its signals and what it still needs (member, unless it is trusted)
+    Show { id: EntryId },
+    /// Vouch for entries as one issuer (member)
+    Support(Ids),
+    /// Say that an entry is wrong, which withdraws it at once (member)
+    #[command(
+        after_help = "Example:\n  relayroom knowledge contradict kno_1x7k2mq --reason \"totals moved to dollars in v2\""
+    )]
+    Contradict {
+        id: EntryId,
+        /// What you saw
+        #[arg(long, allow_hyphen_values = true)]
+        reason: String,
+    },
+    /// Make entries trusted on your word alone (owner)
+    Confirm(Ids),
+    /// Take entries out of use for good (owner)
+    Retire(Ids),
+    /// Write a new candidate that replaces an entry once it is trusted (owner)
+    #[command(
+        after_help = "Example:\n  relayroom knowledge revise kno_1x7k2mq --body \"Totals are in cents, except in the v2 API.\""
+    )]
+    Revise {
+        id: EntryId,
+        #[command(flatten)]
+        edit: Edit,
+    },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Ids {
+    #[arg(required = true, value_name = "ID")]
+    ids: Vec<EntryId>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Edit {
+    /// A new title
+    #[arg(long, allow_hyphen_values = true)]
+    title: Option<String>,
+    /// A new body, or - for standard input
+    #[arg(long, allow_hyphen_values = true)]
+    body: Option<String>,
+    #[arg(hide = true, conflicts_with = "body")]
+    bare_body: Option<String>,
+    /// A new kind: fact, convention, pitfall or decision
+    #[arg(long)]
+    kind: Option<Kind>,
+}
+
+impl Edit {
+    pub(super) fn revision(self) -> relayroom_core::Result<Revision> {
+        Ok(Revision {
+            title: self.title,
+            body: self.body.or(self.bare_body).map(text).transpose()?,
+            kind: self.kind,
+        })
+    }
+}
+
+impl Knowledge {
+    pub(super) fn run(self, context: &Context) -> Outcome {
+        match self {
+            Self::List { state } => browse::list(context, state),
+            Self::Show { id } => browse::show(context, id),
+            Self::Support(Ids { ids }) => report(context, context.member()?.support(ids).wait()?),
+            Self::Contradict { id, reason } => {
+                report(context, context.member()?.contradict(id, reason).wait()?)
+            }
+            Self::Confirm(Ids { ids }) => report(context, context.member()?.confirm(ids).wait()?),
+            Self::Retire(Ids { ids }) => report(context, context.member()?.retire(ids).wait()?),
+            Self::Revise { id, edit } => {
+                context.print(&context.member()?.revise(id, edit.revision()?).wait()?, |new| {
+                    let remark =
+                        new.remark().map(|remark| format!(" ({remark})")).unwrap_or_default();
+                    format!(
+                        "{} is a candidate{remark}. It replaces {id} once it is trusted.",
+                        new.id
+                    )
+                })
+            }
+        }
+    }
+}
+
+fn report(context: &Context, rulings: Vec<Ruling>) -> Outcome {
+    let refusals: Vec<_> = rulings.iter().filter_map(|ruling| ruling.error.as_ref()).collect();
+    let mut json = serde_json::json!({ "results": rulings });
+    if let Some(first) = refusals.first() {
+        json["error"] = serde_json::json!(first);
+    }
+    context.print(&json, |_| output::rulings(&rulings))?;
+    refusals.iter().copied().for_each(failure::complain);
+    if refusals.is_empty() { Ok(()) } else { Err(Failure::Reported) }
+}

@@ -1,0 +1,81 @@
+//! The commands. Each module holds one, or one family.
+
+mod config;
+mod demo;
+mod doctor;
+mod init;
+mod knowledge;
+mod ledger;
+mod member;
+mod part;
+mod project;
+mod recover;
+mod tools;
+
+use crate::failure::Outcome;
+use crate::{Cli, Context};
+use clap::CommandFactory;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// See it work, in a throw-away room
+    Demo(demo::Demo),
+    /// Make a room for this repository, and show its owner's key
+    Init(init::Init),
+    /// Serve the tools to an MCP client over stdio
+    Mcp,
+    /// Check that everything works, and say how to mend what does not
+    Doctor,
+    #[command(flatten)]
+    Tool(tools::Tool),
+    /// Read and judge knowledge
+    #[command(subcommand)]
+    Knowledge(knowledge::Knowledge),
+    /// List every change of trust, members and settings
+    Ledger(ledger::Ledger),
+    /// Add, pause and remove parts
+    #[command(subcommand)]
+    Part(part::Part),
+    /// Add and remove people
+    #[command(subcommand)]
+    Member(member::Member),
+    /// Keep several projects in one room
+    #[command(subcommand)]
+    Project(project::Project),
+    /// See and change a project's settings
+    #[command(subcommand)]
+    Config(config::Config),
+    /// Replace a lost owner key
+    #[command(hide = true)]
+    Recover(recover::Recover),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    pub(crate) fn run(self, context: &Context) -> Outcome {
+        match self {
+            Self::Demo(command) => command.run(context),
+            Self::Init(command) => command.run(context),
+            Self::Mcp => {
+                relayroom_mcp::logging::to_stderr();
+                Ok(relayroom_mcp::stdio::run(&context.options)?)
+            }
+            Self::Doctor => doctor::run(context),
+            Self::Tool(command) => command.run(context),
+            Self::Knowledge(command) => command.run(context),
+            Self::Ledger(command) => command.run(context),
+            Self::Part(command) => command.run(context),
+            Self::Member(command) => command.run(context),
+            Self::Project(command) => command.run(context),
+            Self::Config(command) => command.run(context),
+            Self::Recover(command) => command.run(context),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "relayroom", &mut script);
+                let script = String::from_utf8_lossy(&script);
+                context.print(&serde_json::json!({ "script": script }), |_| script.to_string())
+            }
+        }
+    }
+}

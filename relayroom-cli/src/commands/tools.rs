@@ -1,0 +1,318 @@
+//! Each tool as a command.
+
+use crate::Context;
+use crate::failure::{Outcome, cannot};
+use relayroom_core::agent::Request;
+use relayroom_core::event::EventRequest;
+use relayroom_core::knowledge::{Kind, LearnRequest, RecallRequest, RecallUsedRequest};
+use relayroom_core::mail::*;
+use relayroom_core::roster::{RosterRequest, WhoamiRequest};
+use relayroom_core::{EntryId, Error, EventId, RecallId, Result, ThreadId, Time, limits};
+use std::io::Read;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Tool {
+    /// Say which part you are
+    Whoami,
+    /// List the parts, and who is online
+    Roster,
+    /// Start a thread
+    #[command(
+        after_help = "Examples:\n  relayroom send --to web --subject \"Order API\" \"Is the total in cents?\"\n  git diff | relayroom send --to api,web --subject \"Please review\" -"
+    )]
+    Send {
+        /// What it is about
+        #[arg(long, short, allow_hyphen_values = true)]
+        subject: String,
+        /// A label for the thread
+        #[arg(long = "tag", alias = "tags", value_name = "TAG", value_delimiter = ',')]
+        tags: Vec<String>,
+        #[command(flatten)]
+        message: Message,
+    },
+    /// Answer in a thread
+    #[command(after_help = "Example:\n  relayroom reply thr_1x7k2mq \"Yes, in cents.\"")]
+    Reply {
+        thread: ThreadId,
+        #[command(flatten)]
+        message: Message,
+    },
+    /// List your unread mail, newest first
+    #[command(
+        after_help = "Examples:\n  relayroom inbox --wait 30\n  relayroom inbox --part human     Mail for people; needs a key"
+    )]
+    Inbox {
+        /// Wait this long for mail that you have not seen
+        #[arg(long, value_name = "SECONDS")]
+        wait: Option<u32>,
+        /// Include mail that you have read
+        #[arg(long)]
+        all: bool,
+        /// Mark nothing as seen
+        #[arg(long)]
+        peek: bool,
+        #[command(flatten)]
+        page: Page,
+    },
+    /// Mark mail as read
+    Ack {
+        /// Messages, or one thread
+        #[arg(value_name = "ID", required_unless_present = "thread")]
+        ids: Vec<String>,
+        /// All that you were shown of this thread
+        #[arg(long)]
+        thread: Option<ThreadId>,
+    },
+    /// List threads, most recently changed first
+    Threads {
+        /// Only those that are open, answered, holding, closed or canceled
+        #[arg(long)]
+        status: Option<ThreadStatus>,
+        /// Only those with these words
+        #[arg(long, short, alias = "q", allow_hyphen_values = true)]
+        query: Option<String>,
+        /// Go on from an earlier page
+        #[arg(long)]
+        cursor: Option<String>,
+    },
+    /// Read a thread
+    Show {
+        thread: ThreadId,
+        /// Mark nothing as seen
+        #[arg(long)]
+        peek: bool,
+    },
+    /// End a thread
+    #[command(
+        after_help = "Example:\n  relayroom close thr_1x7k2mq --kind fact --title \"Totals are in cents\" --lesson \"Divide by 100 to show one.\""
+    )]
+    Close {
+        thread: ThreadId,
+        /// closed, canceled or holding [default: closed]
+        #[arg(long)]
+        status: Option<ThreadStatus>,
+        /// What the thread taught
+        #[arg(long, value_name = "BODY", requires = "title", allow_hyphen_values = true)]
+        lesson: Option<String>,
+        /// The lesson's title
+        #[arg(long, requires = "lesson", allow_hyphen_values = true)]
+        title: Option<String>,
+        /// The lesson's kind: fact, convention, pitfall or decision
+        #[arg(long, default_value = "fact")]
+        kind: Kind,
+    },
+    /// Find threads by their words
+    Search {
+        #[arg(allow_hyphen_values = true)]
+        query: String,
+        #[command(flatten)]
+        page: Page,
+    },
+    /// Report an event; an error may contradict an entry
+    #[command(
+        after_help = "Example:\n  relayroom event error --detail '{\"contradicts\": \"kno_1x7k2mq\", \"message\": \"totals came in dollars\"}'"
+    )]
+    Event(Event),
+    /// Write a candidate entry
+    #[command(
+        after_help = "Example:\n  relayroom learn --kind pitfall --title \"Run migrations first\" \"The seed script needs the orders table.\""
+    )]
+    Learn {
+        /// fact, convention, pitfall or decision
+        #[arg(long)]
+        kind: Kind,
+        /// One line
+        #[arg(long, allow_hyphen_values = true)]
+        title: String,
+        /// The thread that it came from
+        #[arg(long)]
+        thread: Option<ThreadId>,
+        /// A file that it is about, relative to the repository
+        #[arg(long = "path", alias = "paths", value_name = "FILE")]
+        paths: Vec<String>,
+        /// What to do and why, or - for standard input
+        #[arg(allow_hyphen_values = true)]
+        body: String,
+    },
+    /// Find trusted knowledge
+    #[command(
+        after_help = "Examples:\n  relayroom recall \"why does the seed script fail\"\n  relayroom recall --kind convention --limit 20"
+    )]
+    Recall {
+        /// Words, or an entry's id [default: list them all]
+        #[arg(allow_hyphen_values = true)]
+        query: Option<String>,
+        /// Only facts, conventions, pitfalls or decisions
+        #[arg(long)]
+        kind: Option<Kind>,
+        #[command(flatten)]
+        page: Page,
+    },
+    /// Say that a recalled entry helped
+    #[command(name = "recall_used", alias = "recall-used")]
+    RecallUsed { query_id: RecallId, entry: EntryId },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Message {
+    /// Recipients [default: the main part, or a thread's participants]
+    #[arg(long, value_name = "PART", value_delimiter = ',')]
+    to: Vec<String>,
+    /// It cannot wait
+    #[arg(long)]
+    urgent: bool,
+    /// A person must decide
+    #[arg(long)]
+    needs_human: bool,
+    /// The message, or - for standard input
+    #[arg(allow_hyphen_values = true)]
+    body: String,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Page {
+    /// List at most this many
+    #[arg(long, value_name = "N")]
+    limit: Option<u32>,
+    /// Go on from an earlier page
+    #[arg(long)]
+    cursor: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Event {
+    /// Free text, such as error or limited
+    #[arg(value_name = "TYPE", required_unless_present = "type_option")]
+    kind: Option<String>,
+    #[arg(long = "type", hide = true, conflicts_with = "kind")]
+    type_option: Option<String>,
+    /// A JSON object; for an error: message, code, area, file, contradicts
+    #[arg(long, value_name = "JSON")]
+    detail: Option<String>,
+    /// A JSON object: input_tokens, output_tokens, cache_tokens, model, cost_usd
+    #[arg(long, value_name = "JSON")]
+    usage: Option<String>,
+    /// The event that this is part of
+    #[arg(long, value_name = "EVENT")]
+    parent: Option<EventId>,
+    /// The sub-agent concerned
+    #[arg(long)]
+    label: Option<String>,
+    /// When the work began, in RFC 3339
+    #[arg(long, value_name = "TIME")]
+    started_at: Option<Time>,
+    /// When the work ended
+    #[arg(long, value_name = "TIME")]
+    ended_at: Option<Time>,
+}
+
+impl Tool {
+    pub(super) fn run(self, context: &Context) -> Outcome {
+        // First, since a key on standard input comes before a body.
+        let agent = context.agent()?;
+        let peek = matches!(self, Self::Inbox { peek: true, .. } | Self::Show { peek: true, .. });
+        context.perform(&*agent, self.request()?, peek)
+    }
+
+    fn request(self) -> Result<Request> {
+        Ok(match self {
+            Self::Whoami => WhoamiRequest {}.into(),
+            Self::Roster => RosterRequest::default().into(),
+            Self::Send { subject, tags, message: Message { to, urgent, needs_human, body } } => {
+                SendRequest { subject, body: text(body)?, to, tags, urgent, needs_human }.into()
+            }
+            Self::Reply { thread, message: Message { to, urgent, needs_human, body } } => {
+                ReplyRequest { thread_id: thread, body: text(body)?, to, urgent, needs_human }
+                    .into()
+            }
+            Self::Inbox { wait, all, page: Page { limit, cursor }, .. } => {
+                InboxRequest { unread_only: Some(!all), limit, cursor, wait_seconds: wait }.into()
+            }
+            Self::Ack { ids, thread } => ack(&ids, thread)?.into(),
+            Self::Threads { status, query, cursor } => {
+                ThreadsRequest { status, q: query, cursor }.into()
+            }
+            Self::Show { thread, .. } => ShowRequest::new(thread).into(),
+            Self::Close { thread, status, lesson, title, kind } => {
+                let lesson = title.zip(lesson.map(text).transpose()?).map(|(title, body)| Lesson {
+                    title,
+                    body,
+                    kind,
+                });
+                CloseRequest { thread_id: thread, status, lesson }.into()
+            }
+            Self::Search { query, page: Page { limit, cursor } } => {
+                SearchRequest { query, limit, cursor }.into()
+            }
+            Self::Event(event) => EventRequest {
+                kind: event.kind.or(event.type_option).unwrap_or_default(),
+                detail: json("--detail", event.detail)?,
+                usage: json("--usage", event.usage)?,
+                parent_event_id: event.parent,
+                spawned_agent_label: event.label,
+                started_at: event.started_at,
+                ended_at: event.ended_at,
+            }
+            .into(),
+            Self::Learn { kind, title, thread, paths, body } => {
+                LearnRequest { title, body: text(body)?, kind, source_thread_id: thread, paths }
+                    .into()
+            }
+            Self::Recall { query, kind, page: Page { limit, cursor } } => {
+                RecallRequest { query, kind, limit, cursor }.into()
+            }
+            Self::RecallUsed { query_id, entry } => {
+                RecallUsedRequest { query_id, knowledge_id: entry }.into()
+            }
+        })
+    }
+}
+
+fn ack(ids: &[String], thread: Option<ThreadId>) -> Result<AckRequest> {
+    let mut request = AckRequest { thread_id: thread, ..AckRequest::default() };
+    for id in ids {
+        match (id.parse(), id.parse()) {
+            (Ok(message), _) => request.message_ids.push(message),
+            (_, Ok(thread)) if request.thread_id.is_none() => request.thread_id = Some(thread),
+            _ => {
+                return Err(Error::invalid(format!(
+                    "cannot mark {id:?} as read; give messages (msg_…) and at most one thread (thr_…)"
+                )));
+            }
+        }
+    }
+    Ok(request)
+}
+
+fn json<T: serde::de::DeserializeOwned>(
+    option: &str,
+    argument: Option<String>,
+) -> Result<Option<T>> {
+    let parse = |argument| {
+        serde_json::from_str(&text(argument)?)
+            .map_err(|error| Error::invalid(format!("{option} must be a JSON object: {error}")))
+    };
+    argument.map(parse).transpose()
+}
+
+/// The argument, or standard input if it is `-`.
+pub(super) fn text(argument: String) -> Result<String> {
+    if argument != "-" {
+        return Ok(argument);
+    }
+    // Just past the largest limit, so that endless input is refused and not collected.
+    let mut bytes = Vec::new();
+    std::io::stdin()
+        .take(limits::MESSAGE_BYTES as u64 + 4)
+        .read_to_end(&mut bytes)
+        .map_err(cannot("read", "standard input"))?;
+    if bytes.len() > limits::MESSAGE_BYTES {
+        return Err(Error::new(
+            relayroom_core::Code::TooLarge,
+            "standard input is over the limit of 262144 bytes (256 KiB)",
+        ));
+    }
+    let text =
+        String::from_utf8(bytes).map_err(cannot("read UTF-8 text from", "standard input"))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}

@@ -1,0 +1,75 @@
+//! The one place where errors become messages and exit statuses.
+
+use crate::output;
+use relayroom_core::{Code, Error};
+use std::{fmt::Display, io, process::ExitCode};
+
+pub(crate) type Outcome = Result<(), Failure>;
+
+pub(crate) enum Failure {
+    Refused(Error),
+    /// The command has printed its result, which says what went wrong.
+    Reported,
+    /// Whoever read stdout has gone, as `head` does.
+    ClosedPipe,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::Refused(Error::new(Code::Unavailable, error.to_string())),
+        }
+    }
+}
+
+/// For `map_err`: says what could not be done to a file.
+pub(crate) fn cannot<E: Display>(
+    action: &str,
+    file: impl AsRef<std::path::Path>,
+) -> impl Fn(E) -> Error {
+    move |error| Error::invalid(format!("cannot {action} {}: {error}", file.as_ref().display()))
+}
+
+pub(crate) fn exit(outcome: Outcome, json: bool) -> ExitCode {
+    match outcome {
+        Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
+        Err(Failure::Reported) => ExitCode::FAILURE,
+        Err(Failure::Refused(error)) => {
+            complain(&error);
+            if json {
+                let _ = output::print_json(&serde_json::json!({ "error": error }));
+            }
+            ExitCode::FAILURE
+        }
+    }
+}
+
+pub(crate) fn complain(error: &Error) {
+    eprintln!(
+        "{} {}",
+        console::style("error:").for_stderr().red().bold(),
+        output::line(&error.message)
+    );
+}
+
+pub(crate) fn usage(error: &clap::Error) -> ExitCode {
+    let _ = error.print();
+    if !error.use_stderr() {
+        return ExitCode::SUCCESS;
+    }
+    if std::env::args_os().any(|argument| argument == "--json") {
+        let text = error.to_string();
+        let summary = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        let _ = output::print_json(
+            &serde_json::json!({ "error": { "code": "usage", "message": summary } }),
+        );
+    }
+    ExitCode::from(2)
+}

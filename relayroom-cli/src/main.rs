@@ -1,0 +1,41 @@
+//! `relayroom`: the command for people, and for agents that have a shell.
+
+mod commands;
+mod context;
+mod failure;
+mod key;
+mod output;
+
+use clap::Parser;
+use commands::Command;
+use context::Context;
+use std::process::ExitCode;
+
+/// A roster, mail and trusted knowledge for coding agents that share a codebase
+#[derive(Parser)]
+#[command(
+    name = "relayroom",
+    version,
+    after_help = "\
+Examples:
+  relayroom demo                    See it work, in a throw-away room
+  relayroom init                    Make a room for this repository
+  relayroom send --to web --subject \"Order API\" \"Is the total in cents?\"
+  relayroom inbox --wait 30
+
+Without a key this command is an agent. What needs a member's key asks for it on a terminal, or
+reads it from --key-file."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+fn main() -> ExitCode {
+    match Cli::try_parse() {
+        Ok(Cli { command, context }) => failure::exit(command.run(&context), context.json),
+        Err(usage) => failure::usage(&usage),
+    }
+}

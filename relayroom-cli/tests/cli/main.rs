@@ -1,0 +1,7 @@
+//! The `relayroom` binary, as people, scripts and MCP clients use it.
+#![allow(clippy::unwrap_used)]
+
+mod commands;
+mod real_clients;
+mod sandbox;
+mod stdio;

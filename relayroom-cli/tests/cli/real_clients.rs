@@ -1,0 +1,41 @@
+//! Tests against other people's programs. `tests/clients/install` fetches them.
+
+use crate::sandbox::*;
+use std::path::{Path, PathBuf};
+
+pub(crate) fn clients_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/clients")
+}
+
+pub(crate) fn succeeds(command: &mut std::process::Command) {
+    let output = command.output().unwrap();
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success(), "{}\n{stdout}\n{stderr}", output.status);
+}
+
+/// Runs a scenario where the real clients have only loopback, and a scripted model on it.
+fn offline(scenario: &str) {
+    let s = Sandbox::without_room();
+    let mut command = s.program("bash");
+    command.arg(clients_folder().join("offline")).arg(s.home.join("run")).arg(scenario);
+    succeeds(command.env("BIN", Path::new(BINARY).parent().unwrap()));
+}
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn the_official_sdk_does_the_main_job_over_stdio() {
+    let s = Sandbox::new();
+    succeeds(
+        s.program("node")
+            .arg(clients_folder().join("main-job.mjs"))
+            .arg(s.worktree("api"))
+            .arg(s.worktree("web")),
+    );
+}
+
+#[test]
+#[ignore = "needs tests/clients/install, and root for namespaces"]
+fn headless_clients_each_send() {
+    offline("headless");
+}

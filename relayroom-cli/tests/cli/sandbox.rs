@@ -1,0 +1,156 @@
+//! A git repository with a room, a HOME of its own and a cleared environment.
+
+pub(crate) use relayroom_mcp::probe::Probe;
+pub(crate) use serde_json::{Value, json};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_relayroom");
+
+pub(crate) struct Sandbox {
+    _folder: tempfile::TempDir,
+    pub(crate) home: PathBuf,
+    pub(crate) repo: PathBuf,
+}
+
+impl Sandbox {
+    pub(crate) fn without_room() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let home = folder.path().canonicalize().unwrap();
+        let sandbox = Self { repo: home.join("shop"), home, _folder: folder };
+        std::fs::create_dir(&sandbox.repo).unwrap();
+        sandbox.git("init -q");
+        sandbox.git("commit -q --allow-empty -m Start");
+        sandbox
+    }
+
+    pub(crate) fn new() -> Self {
+        let sandbox = Self::without_room();
+        sandbox.write("../key", text(&sandbox.json(&["init"])["ownerKey"]));
+        sandbox
+    }
+
+    pub(crate) fn db(&self) -> PathBuf {
+        self.repo.join(".git/relayroom/room.db")
+    }
+
+    pub(crate) fn write(&self, file: &str, content: impl AsRef<[u8]>) {
+        let path = self.repo.join(file);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content).unwrap();
+    }
+
+    pub(crate) fn program(&self, program: &str) -> Command {
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
+        let mut command = Command::new(program);
+        command
+            .env_clear()
+            .env("HOME", &self.home)
+            .env("TMUX_TMPDIR", &self.home)
+            .env("PATH", path);
+        command.current_dir(&self.repo).stdin(Stdio::null());
+        command
+    }
+
+    pub(crate) fn git(&self, arguments: &str) {
+        let identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+        let output =
+            self.program("git").args(identity).args(arguments.split(' ')).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+
+    pub(crate) fn worktree(&self, name: &str) -> PathBuf {
+        self.git(&format!("worktree add -q ../{name}"));
+        self.home.join(name)
+    }
+
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(BINARY);
+        command.args(arguments);
+        command
+    }
+
+    /// The JSON of a command, whether it succeeds or not.
+    pub(crate) fn json(&self, arguments: &[&str]) -> Value {
+        json_of(self.command(&["--json"]).args(arguments))
+    }
+
+    pub(crate) fn as_owner(&self, arguments: &[&str]) -> Value {
+        self.json(&[&["--key-file", "../key"], arguments].concat())
+    }
+
+    pub(crate) fn learn(&self, title: &str, body: &str) -> String {
+        text(&self.json(&["learn", "--kind", "fact", "--title", title, body])["id"]).into()
+    }
+
+    pub(crate) fn server(&self, part: &str) -> Probe {
+        Probe::start(&mut self.command(&["mcp", "--part", part]), "claude-code").unwrap()
+    }
+
+    /// What a terminal would show of a shell script, with ids and times made constant.
+    pub(crate) fn transcript(&self, script: &str) -> String {
+        let echoed: String = script
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .map(|line| {
+                format!(
+                    "cat <<'END'\n\n$ {line}\nEND\n{{ {line}\n}} 2>&1 || echo \"[status $?]\"\n"
+                )
+            })
+            .collect();
+        let output = self.program("sh").args(["-c", &echoed]).output().unwrap();
+        String::from_utf8(output.stdout).unwrap().replace(self.home.to_str().unwrap(), "~")
+    }
+}
+
+pub(crate) fn json_of(command: &mut Command) -> Value {
+    let output = command.output().unwrap();
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{command:?}: {output:?}"))
+}
+
+pub(crate) fn with_input(command: &mut Command, input: impl AsRef<[u8]>) -> Output {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+    child.wait_with_output().unwrap()
+}
+
+#[track_caller]
+pub(crate) fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("not text: {value}"))
+}
+
+/// Waits for something that another process is about to do.
+#[track_caller]
+pub(crate) fn eventually(mut done: impl FnMut() -> bool) {
+    for _ in 0..600 {
+        if done() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    panic!("it never happened");
+}
+
+pub(crate) fn pinned(name: &str, text: &str) {
+    let filters = vec![
+        (r"\b(rr[kt])_\w+", "${1}_SECRET"),
+        (r"\b(prj|cik)_\w+", "${1}_ID"),
+        (r"\b(thr|msg|kno|qry|evt|sig|prp)_(\w)\w{6}\b", "${1}_${2}xxxxxx"),
+        (r"\d{4}-\d\d-\d\dT[\d:.]+Z", "TIMESTAMP"),
+        (r"\d{4}-\d\d-\d\d \d\d:\d\d UTC", "YYYY-MM-DD hh:mm UTC"),
+    ];
+    insta::with_settings!({ filters => filters, prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, text);
+    });
+}
