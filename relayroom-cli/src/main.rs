@@ -3,6 +3,7 @@
 mod commands;
 mod context;
 mod failure;
+mod input;
 mod key;
 mod output;
 

@@ -5,7 +5,7 @@ use crate::context::Change;
 use crate::knowledge::{self, Case};
 use crate::page::json_len;
 use crate::settings::Setting;
-use crate::{Code, EntryId, Error, EventId, Result, Time, clip, limits, schema};
+use crate::{Code, EntryId, Error, EventId, Result, Time, clip, limits, mask, reflection, schema};
 use relayroom_store::records::Event;
 pub use relayroom_store::records::Usage;
 use relayroom_trust::Reason;
@@ -96,8 +96,14 @@ pub(crate) fn record(
         contradicts: None,
         refusal: None,
         refused_at: None,
+        signature: None,
         detail: request.detail,
     };
+    if is_error(&event) {
+        // Error text is where credentials turn up, and it goes on into proposals and signals.
+        event.detail.iter_mut().for_each(mask::mask_json);
+        event.signature = reflection::observe(change, &event)?;
+    }
     let claimed = event.detail.as_ref().is_some_and(|detail| !detail["contradicts"].is_null());
     if claimed {
         event.refusal = contradict(change, me, &mut event)?;

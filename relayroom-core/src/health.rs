@@ -1,7 +1,7 @@
 //! Checks that a room is sound. They show ids and counts, never an entry's text.
 
 use crate::context::View;
-use crate::{Call, EntryId, ProjectHandle, Result, ledger};
+use crate::{Call, EntryId, ProjectHandle, Result, ledger, stats};
 use relayroom_store::records::{Entry, LedgerRow, SignalRow};
 use relayroom_trust::{History, State};
 use serde::Serialize;
@@ -45,7 +45,14 @@ impl ProjectHandle {
                 Some(problem) => Check::fail("storage", problem, "restore the room from a backup"),
             };
             project.view(|view| {
-                Ok([storage, replay(view)?].into_iter().chain(recovery(view)).collect())
+                Ok([
+                    storage,
+                    replay(view)?,
+                    Check::pass("waiting", stats::waiting(view)?.to_string()),
+                ]
+                .into_iter()
+                .chain(recovery(view))
+                .collect())
             })
         })
     }

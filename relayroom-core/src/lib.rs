@@ -25,6 +25,7 @@
 
 pub mod agent;
 mod call;
+pub mod ci;
 mod context;
 mod error;
 pub mod event;
@@ -33,20 +34,24 @@ pub mod knowledge;
 pub mod ledger;
 pub mod limits;
 pub mod mail;
+mod mask;
 pub mod member;
 mod page;
 mod project;
+pub mod reflection;
 mod room;
 pub mod roster;
 mod schema;
 mod secret;
 pub mod settings;
+pub mod stats;
 mod text;
 mod watch;
 mod world;
 
 pub use agent::{Agent, AgentHandle, Answer};
 pub use call::Call;
+pub use ci::CiHandle;
 pub use error::{Code, Error, Result};
 pub use member::MemberHandle;
 pub use project::{ProjectHandle, ProjectRef};

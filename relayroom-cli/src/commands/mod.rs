@@ -1,5 +1,7 @@
 //! The commands. Each module holds one, or one family.
 
+mod attest;
+mod ci;
 mod config;
 mod demo;
 mod doctor;
@@ -9,7 +11,10 @@ mod ledger;
 mod member;
 mod part;
 mod project;
+mod proposal;
 mod recover;
+mod review;
+mod stats;
 mod tools;
 
 use crate::failure::Outcome;
@@ -31,6 +36,18 @@ pub(crate) enum Command {
     /// Read and judge knowledge
     #[command(subcommand)]
     Knowledge(knowledge::Knowledge),
+    /// Go through what waits for a person, most useful first (member)
+    Review,
+    /// Judge drafts about failures that keep happening (member)
+    #[command(subcommand)]
+    Proposal(proposal::Proposal),
+    /// Say how well knowledge is working (member)
+    Stats,
+    /// Let CI vouch for knowledge
+    #[command(subcommand)]
+    Ci(ci::Ci),
+    /// Report from CI that a check has passed
+    Attest(attest::Attest),
     /// List every change of trust, members and settings
     Ledger(ledger::Ledger),
     /// Add, pause and remove parts
@@ -64,6 +81,11 @@ impl Command {
             Self::Doctor => doctor::run(context),
             Self::Tool(command) => command.run(context),
             Self::Knowledge(command) => command.run(context),
+            Self::Review => review::run(context),
+            Self::Proposal(command) => command.run(context),
+            Self::Stats => stats::run(context),
+            Self::Ci(command) => command.run(context),
+            Self::Attest(command) => command.run(context),
             Self::Ledger(command) => command.run(context),
             Self::Part(command) => command.run(context),
             Self::Member(command) => command.run(context),

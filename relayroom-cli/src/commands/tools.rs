@@ -1,14 +1,14 @@
 //! Each tool as a command.
 
 use crate::Context;
-use crate::failure::{Outcome, cannot};
+use crate::failure::Outcome;
+use crate::input::text;
 use relayroom_core::agent::Request;
 use relayroom_core::event::EventRequest;
 use relayroom_core::knowledge::{Kind, LearnRequest, RecallRequest, RecallUsedRequest};
 use relayroom_core::mail::*;
 use relayroom_core::roster::{RosterRequest, WhoamiRequest};
-use relayroom_core::{EntryId, Error, EventId, RecallId, Result, ThreadId, Time, limits};
-use std::io::Read;
+use relayroom_core::{EntryId, Error, EventId, RecallId, Result, ThreadId, Time};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Tool {
@@ -293,26 +293,4 @@ fn json<T: serde::de::DeserializeOwned>(
             .map_err(|error| Error::invalid(format!("{option} must be a JSON object: {error}")))
     };
     argument.map(parse).transpose()
-}
-
-/// The argument, or standard input if it is `-`.
-pub(super) fn text(argument: String) -> Result<String> {
-    if argument != "-" {
-        return Ok(argument);
-    }
-    // Just past the largest limit, so that endless input is refused and not collected.
-    let mut bytes = Vec::new();
-    std::io::stdin()
-        .take(limits::MESSAGE_BYTES as u64 + 4)
-        .read_to_end(&mut bytes)
-        .map_err(cannot("read", "standard input"))?;
-    if bytes.len() > limits::MESSAGE_BYTES {
-        return Err(Error::new(
-            relayroom_core::Code::TooLarge,
-            "standard input is over the limit of 262144 bytes (256 KiB)",
-        ));
-    }
-    let text =
-        String::from_utf8(bytes).map_err(cannot("read UTF-8 text from", "standard input"))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

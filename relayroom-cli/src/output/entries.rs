@@ -3,6 +3,7 @@
 use super::{line, list, quoted, table, time};
 use console::style;
 use relayroom_core::knowledge::{Dossier, EntryRow, Ruling, SignalView, State, TrustedEntry};
+use relayroom_core::reflection::ProposalRow;
 
 pub(crate) fn trusted_entry(entry: &TrustedEntry) -> String {
     let title = style(line(&entry.title)).bold();
@@ -90,4 +91,20 @@ pub(crate) fn rulings(rulings: &[Ruling]) -> String {
         (None, _) => format!("{}: {}. It needs {}.\n", it.id, it.outcome, it.needs),
     };
     rulings.iter().map(ruling).collect()
+}
+
+pub(crate) fn proposal(it: &ProposalRow) -> String {
+    let evidence: String = it
+        .evidence
+        .iter()
+        .map(|seen| format!("  {}  {}  {}\n", time(seen.at), seen.event, seen.part))
+        .collect();
+    let title = style(line(&it.title)).bold();
+    format!(
+        "{}  {}  {title}\n{}  Reported {} times, most recently:\n{evidence}",
+        it.id,
+        it.status,
+        quoted(&it.body),
+        it.count
+    )
 }

@@ -5,7 +5,7 @@ mod answers;
 mod entries;
 
 pub(crate) use answers::{answer, retractions};
-pub(crate) use entries::{dossier, rulings, trusted_entry};
+pub(crate) use entries::{dossier, proposal, rulings, trusted_entry};
 
 use comfy_table::{ContentArrangement, Table, presets};
 use relayroom_core::{Time, reveal};

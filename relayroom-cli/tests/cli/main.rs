@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod commands;
+mod daily_work;
 mod real_clients;
 mod sandbox;
 mod stdio;

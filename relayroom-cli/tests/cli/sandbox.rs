@@ -144,7 +144,7 @@ pub(crate) fn eventually(mut done: impl FnMut() -> bool) {
 
 pub(crate) fn pinned(name: &str, text: &str) {
     let filters = vec![
-        (r"\b(rr[kt])_\w+", "${1}_SECRET"),
+        (r"\b(rr[kst])_\w+", "${1}_SECRET"),
         (r"\b(prj|cik)_\w+", "${1}_ID"),
         (r"\b(thr|msg|kno|qry|evt|sig|prp)_(\w)\w{6}\b", "${1}_${2}xxxxxx"),
         (r"\d{4}-\d\d-\d\dT[\d:.]+Z", "TIMESTAMP"),
@@ -153,4 +153,44 @@ pub(crate) fn pinned(name: &str, text: &str) {
     insta::with_settings!({ filters => filters, prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!(name, text);
     });
+}
+
+/// A pane on the sandbox's own tmux server, which ends when this is dropped.
+pub(crate) struct Terminal<'a>(&'a Sandbox);
+
+impl Sandbox {
+    pub(crate) fn terminal(&self, command: &str) -> Terminal<'_> {
+        let terminal = Terminal(self);
+        terminal.tmux(&["new-session", "-d", "-x", "150", "-y", "200", "sh", "-c", command]);
+        terminal
+    }
+}
+
+impl Terminal<'_> {
+    fn tmux(&self, arguments: &[&str]) -> String {
+        String::from_utf8(self.0.program("tmux").arg("-u").args(arguments).output().unwrap().stdout)
+            .unwrap()
+    }
+
+    pub(crate) fn screen(&self) -> String {
+        self.tmux(&["capture-pane", "-p"])
+    }
+
+    #[track_caller]
+    pub(crate) fn wait_for(&self, text: &str) {
+        eventually(|| self.screen().contains(text));
+    }
+
+    pub(crate) fn type_keys(&self, keys: &str) {
+        self.tmux(&["send-keys", "-l", keys]);
+    }
+}
+
+impl Drop for Terminal<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.screen().trim_end());
+        }
+        self.tmux(&["kill-server"]);
+    }
 }

@@ -1,7 +1,8 @@
 //! Text on its way to becoming an entry, and what makes two texts the same.
 
 use super::{Kind, Origin};
-use crate::{EntryId, ProposalId, Result, ThreadId, limits, text};
+use crate::mask::mask;
+use crate::{EntryId, ProposalId, Result, ThreadId, clip, limits, text};
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
@@ -21,6 +22,10 @@ impl Draft {
     pub(crate) fn new(origin: Origin, kind: Kind, title: &str, body: &str) -> Result<Self> {
         let (title, body) =
             (limits::TITLE.line("title", title)?, limits::ENTRY_BODY.text("body", body)?);
+        let (safe_title, safe_body) = (mask(&title), mask(&body));
+        let redacted = safe_title != title || safe_body != body;
+        let title = clip(&safe_title, limits::TITLE.0).into_owned();
+        let body = clip(&safe_body, limits::ENTRY_BODY.0).into_owned();
         Ok(Self {
             origin,
             kind,
@@ -30,7 +35,7 @@ impl Draft {
             thread: None,
             proposal: None,
             predecessor: None,
-            redacted: false,
+            redacted,
         })
     }
 

@@ -3,6 +3,7 @@
 use super::{Case, State, inspect};
 use crate::agent::Actor;
 use crate::context::Change;
+use crate::mask::mask;
 use crate::settings::Setting;
 use crate::{Call, Code, EntryId, Error, MemberHandle, Result, limits};
 use relayroom_store::records::{Entry, RateMeter, SignalRow};
@@ -142,7 +143,7 @@ impl MemberHandle {
         self.change(move |change, me| {
             let evidence = limits::ENTRY_BODY.text("the reason", &reason)?;
             rule_on(change, &[entry], |change, case| {
-                contradict(change, case, me.witness(), &evidence).map(Ok)
+                contradict(change, case, me.witness(), &mask(&evidence)).map(Ok)
             })
         })
     }

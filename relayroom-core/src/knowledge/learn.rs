@@ -1,9 +1,11 @@
 //! The one way in which an entry comes to exist. It is always born a candidate.
 
-use super::{Case, Draft, Kind, Origin, State, passage};
+use super::demand::Misses;
+use super::{Case, Draft, Kind, Origin, State};
 use crate::agent::Actor;
 use crate::context::Change;
 use crate::settings::Setting;
+use crate::text::Passage;
 use crate::{
     Call, Code, EntryId, Error, MemberHandle, Result, ThreadId, limits, mail, schema, text,
 };
@@ -86,7 +88,7 @@ pub struct Revision {
 }
 
 impl Revision {
-    pub(super) fn apply(
+    pub(crate) fn apply(
         &self,
         origin: Origin,
         kind: Kind,
@@ -122,6 +124,16 @@ fn repository_path(path: &str) -> Result<String> {
 }
 
 pub(crate) fn write(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result<Learned> {
+    let misses = Misses::recent(change)?;
+    write_knowing(change, me, draft, &misses)
+}
+
+pub(super) fn write_knowing(
+    change: &mut Change<'_>,
+    me: &Actor,
+    draft: Draft,
+    misses: &Misses,
+) -> Result<Learned> {
     let (digest, likeness, redacted) = (draft.digest(), draft.likeness(), draft.redacted);
     let alike = change.all(Entry::BY_LIKENESS.is(&likeness).descending())?;
     let may_return_to = |entry: &Entry| draft.predecessor.is_some() && entry.successor.is_some();
@@ -138,6 +150,7 @@ pub(crate) fn write(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result
     }
 
     me.spend(change, Setting::CandidatesPerHour)?;
+    let passage = Passage::new(&draft.title, &draft.body);
     let mut case = Case::unheard(Entry {
         id: change.next_id(EntryId::new, |tallies| &mut tallies.entries)?,
         state: State::Candidate,
@@ -152,7 +165,7 @@ pub(crate) fn write(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result
         promoted_at: None,
         trusted_by: Vec::new(),
         blocked_until: None,
-        demand: 0,
+        demand: misses.answered_by(&passage),
         purged: false,
         digest,
         likeness,
@@ -162,7 +175,7 @@ pub(crate) fn write(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result
     });
     change.put(&case.entry)?;
     change.tallies()?.states.candidate += 1;
-    text::add(change, Corpus::Entries, case.entry.id.number(), 0, &passage(&case.entry))?;
+    text::add(change, Corpus::Entries, case.entry.id.number(), 0, &passage)?;
 
     let now = change.now;
     for twin in alike.into_iter().filter(|twin| twin.blocked_until > Some(now)) {

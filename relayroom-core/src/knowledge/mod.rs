@@ -1,23 +1,31 @@
 //! Project knowledge. Anybody may write an entry; agents see it only while it is trusted.
 
 mod case;
+mod demand;
 mod draft;
+mod extract;
+mod import;
 mod inspect;
 mod judge;
 mod learn;
+mod markdown;
+mod purge;
 mod recall;
 mod retraction;
 
+pub use import::{Format, Imported, Rules, export};
 pub use inspect::{Block, Dossier, EntryFilter, EntryRow, SignalView};
 pub use judge::Ruling;
 pub use learn::{LearnRequest, Learned, Revision};
+pub use purge::Purged;
 pub use recall::{RecallRequest, RecallUsedRequest, Recalled, TrustedEntry};
 pub use relayroom_store::records::{Kind, Origin};
 pub use relayroom_trust::State;
 pub use retraction::Retraction;
 
-pub(crate) use case::Case;
+pub(crate) use case::{Case, signal_row};
 pub(crate) use draft::Draft;
+pub(crate) use extract::extract;
 pub(crate) use judge::{contradict, withdraw_all};
 pub(crate) use learn::{learn, write};
 pub(crate) use recall::{find_trusted, hand_out, mark_used};

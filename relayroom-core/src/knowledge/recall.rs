@@ -1,6 +1,6 @@
 //! The one way in which an entry's text reaches an agent.
 
-use super::{Kind, State, numbered, retraction};
+use super::{Kind, State, demand, numbered, retraction};
 use crate::agent::{Actor, Done};
 use crate::context::{Change, View};
 use crate::page::{Cursor, Page, Piece, Placed, Split};
@@ -102,7 +102,9 @@ pub(crate) struct Found {
     start: Option<Cursor>,
     listing: char,
     /// The query, if this was the first page of a search.
-    pub(super) asked: Option<Query>,
+    asked: Option<Query>,
+    /// If that found nothing, the candidates that would have answered it.
+    wanted: Vec<EntryId>,
 }
 
 pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<Found> {
@@ -113,7 +115,8 @@ pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<F
     let start = Cursor::parse(listing, request.cursor.as_deref())?;
     let position = start.map_or(0, |cursor| cursor.position);
     let wanted = |entry: &Entry| request.kind.is_none_or(|kind| kind == entry.kind);
-    let mut found = Found { entries: Vec::new(), limit, start, listing, asked: None };
+    let mut found =
+        Found { entries: Vec::new(), limit, start, listing, asked: None, wanted: Vec::new() };
 
     if let Ok(id) = words.parse() {
         found.entries.push((0, id));
@@ -147,6 +150,9 @@ pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<F
                     .filter(|(_, it)| wanted(it))
                     .map(|((rank, _), it)| (*rank, it.id)),
             );
+        }
+        if start.is_none() && found.entries.is_empty() {
+            found.wanted = demand::would_answer(view, &query)?;
         }
         found.asked = start.is_none().then_some(query);
     }
@@ -193,6 +199,7 @@ pub(crate) fn hand_out(
     let given: Vec<_> = entries.iter().map(|entry| entry.id).collect();
     retraction::note_handouts(change, &me.part, &given)?;
     let id = change.next_id(RecallId::new, |tallies| &mut tallies.recalls)?;
+    demand::raise(change, &found.wanted)?;
     let searched = found.asked.is_some();
     let learning = &mut change.tallies()?.learning;
     learning.asked += u32::from(searched);
@@ -203,7 +210,8 @@ pub(crate) fn hand_out(
         part: me.part.clone(),
         at: change.now,
         searched,
-        missed,
+        missed_at: missed.as_ref().map(|_| change.now),
+        missed_terms: missed.unwrap_or_default(),
         entries: given,
         used: Vec::new(),
     })?;

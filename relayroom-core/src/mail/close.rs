@@ -92,13 +92,17 @@ pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) 
     let lesson = request.lesson.map(draft).transpose()?;
 
     delivery::read_thread(change, me, id)?;
+    let mut extracted = Vec::new();
     if thread.status != status {
         thread.status = status;
         touch_thread(change, &mut thread)?;
+        if status == ThreadStatus::Closed && lesson.is_none() {
+            extracted = knowledge::extract(change, &thread)?;
+        }
     }
     let lesson =
         lesson.map(|draft| record(change, me, Draft { thread: Some(id), ..draft })).transpose()?;
-    Ok(Closed { thread_id: id, status, lesson, extracted: Vec::new() })
+    Ok(Closed { thread_id: id, status, lesson, extracted })
 }
 
 /// A lesson over the rate limit does not keep its thread open.

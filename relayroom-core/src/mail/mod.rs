@@ -4,6 +4,7 @@
 mod ack;
 mod close;
 mod delivery;
+mod erase;
 mod inbox;
 mod post;
 mod search;
@@ -21,6 +22,7 @@ pub use show::{ShowRequest, ShownMessage, ThreadHeader, Transcript};
 pub use threads::{ThreadRow, Threads, ThreadsRequest};
 
 pub(crate) use delivery::{Sighting, edit_mailbox, has_unseen, mailbox, mark_seen};
+pub(crate) use erase::erase;
 pub(crate) use {
     ack::ack, close::close, inbox::inbox, post::post, search::search, send::Letter, show::show,
     threads::threads,

@@ -26,7 +26,9 @@ macro_rules! on_every_store {
     )+};
 }
 
+mod attestation;
 mod equivalence;
+mod intake;
 mod knowledge;
 mod mail;
 mod people;

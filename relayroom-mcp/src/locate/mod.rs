@@ -39,7 +39,8 @@ pub struct Location {
     pub worktree: Option<Worktree>,
 }
 
-pub(crate) fn variable(name: &str) -> Option<String> {
+/// An environment variable, unless it is empty.
+pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 

@@ -28,10 +28,13 @@ table! {
         refusal: Option<String>,
         /// When its contradiction was refused by a limit, and so needs a person.
         refused_at: Option<Time>,
+        /// Its [`Failure`].
+        signature: Option<i64>,
         /// Anything else.
         detail: Option<serde_json::Value>,
     }
     KEY(id: EventId);
+    BY_FAILURE(signature: i64, id: EventId);
     BY_ENTRY(contradicts: EntryId, id: EventId);
     BY_REFUSAL(refused_at: Time, id: EventId);
 }

@@ -1,3 +1,4 @@
+use crate::column::{from_json, to_json};
 use crate::{EntryId, Name, ProposalId, RecallId, SignalId, ThreadId, Time};
 use relayroom_trust::{Contradiction, Issuer, Signal, State, Support, Witness};
 use serde::{Deserialize, Serialize};
@@ -135,21 +136,23 @@ table! {
         at: Time,
         /// Whether it was a search, and not a listing or a fetch by id.
         searched: bool,
-        /// For a search that found nothing, the hashes of its terms.
-        missed: Option<Vec<u64>>,
+        /// When, again, if it was a search that found nothing.
+        missed_at: Option<Time>,
+        /// For such a search, the hashes of its terms.
+        missed_terms: Vec<u64>,
         /// What it gave.
         entries: Vec<EntryId>,
         /// Which of those the part then used.
         used: Vec<EntryId>,
     }
     KEY(id: RecallId);
+    BY_MISS(missed_at: Time, id: RecallId);
 }
 
-column!(
-    Signal as Text,
-    |signal| crate::column::to_json(&StoredSignal(signal.clone())).into(),
-    |value| { crate::column::from_json::<StoredSignal>(&value).map(|stored| stored.0) }
-);
+column!(Signal as Text, |signal| to_json(&StoredSignal(signal.clone())).into(), |value| from_json(
+    &value
+)
+.map(|StoredSignal(signal)| signal));
 
 // The engine has no dependencies, so the stored form of its types is declared here.
 

@@ -1,10 +1,12 @@
 mod browse;
+mod transfer;
 
-use super::tools::text;
 use crate::failure::{self, Failure, Outcome};
+use crate::input::text;
 use crate::{Context, output};
-use relayroom_core::EntryId;
-use relayroom_core::knowledge::{Kind, Revision, Ruling, State};
+use relayroom_core::knowledge::{Format, Kind, Revision, Ruling, State};
+use relayroom_core::{EntryId, ThreadId};
+use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Knowledge {
@@ -40,6 +42,28 @@ pub(crate) enum Knowledge {
         id: EntryId,
         #[command(flatten)]
         edit: Edit,
+    },
+    /// Erase entries' text, or a thread and all entries from it, from the room's file (owner)
+    Purge {
+        #[arg(value_name = "ID", required_unless_present = "thread")]
+        ids: Vec<EntryId>,
+        /// A thread to erase
+        #[arg(long, value_name = "ID")]
+        thread: Option<ThreadId>,
+    },
+    /// Read a team's rules as candidates (member)
+    #[command(
+        after_help = "Examples:\n  relayroom knowledge import CLAUDE.md\n  relayroom knowledge import rules.jsonl     One {\"title\", \"body\", \"kind\"} per line"
+    )]
+    Import {
+        /// Markdown or JSON Lines, or - for standard input
+        file: PathBuf,
+    },
+    /// Print the trusted entries
+    Export {
+        /// markdown or jsonl
+        #[arg(long, default_value = "markdown")]
+        format: Format,
     },
 }
 
@@ -78,6 +102,9 @@ impl Knowledge {
     pub(super) fn run(self, context: &Context) -> Outcome {
         match self {
             Self::List { state } => browse::list(context, state),
+            Self::Purge { ids, thread } => transfer::purge(context, ids, thread),
+            Self::Import { file } => transfer::import(context, &file),
+            Self::Export { format } => transfer::export(context, format),
             Self::Show { id } => browse::show(context, id),
             Self::Support(Ids { ids }) => report(context, context.member()?.support(ids).wait()?),
             Self::Contradict { id, reason } => {

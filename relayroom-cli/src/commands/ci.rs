@@ -1,0 +1,96 @@
+use super::attest;
+use crate::failure::{Failure, Outcome};
+use crate::{Context, input, output};
+use relayroom_core::{Code, EntryId, Error};
+use serde_json::json;
+use std::path::PathBuf;
+
+const MAX_FILE_BYTES: usize = 64 * 1024;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Ci {
+    /// Issue the CI key; one that it replaces works for 24 hours more (owner)
+    Key,
+    /// End every CI key now, and withdraw CI's support from candidates (owner)
+    Revoke,
+    /// Give a check a vote on entries that it tests (owner)
+    #[command(after_help = "Example:\n  relayroom ci map unit kno_1x7k2mq")]
+    Map(Mapping),
+    /// Take that vote away (owner)
+    Unmap(Mapping),
+    /// List which check tests which entry (member)
+    List,
+    /// Take in files that `attest --out` wrote, skipping any that is spent or stale
+    Import {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Mapping {
+    check: String,
+    #[arg(required = true, value_name = "ID")]
+    entries: Vec<EntryId>,
+}
+
+impl Ci {
+    pub(super) fn run(self, context: &Context) -> Outcome {
+        match self {
+            Self::Key => context.print(&context.member()?.issue_ci_key().wait()?, |key| {
+                format!(
+                    "Give these to CI, as secrets that agents cannot read. They are shown only this once.\n\n\
+                     RELAYROOM_ATTEST_PROJECT_ID={}\nRELAYROOM_ATTEST_KEY_ID={}\nRELAYROOM_ATTEST_SECRET={}",
+                    key.project_id, key.key_id, key.secret
+                )
+            }),
+            Self::Revoke => {
+                context.member()?.revoke_ci().wait()?;
+                context.print(&json!({ "revoked": true }), |_| "CI has no key now, and its support for candidates is withdrawn.".into())
+            }
+            Self::Map(Mapping { check, entries }) => {
+                context.member()?.map_check(&check, entries.clone()).wait()?;
+                context.print(&json!({ "check": check, "mapped": entries }), |_| format!("From its next run, {check} counts for {}.", output::list(&entries)))
+            }
+            Self::Unmap(Mapping { check, entries }) => {
+                context.member()?.unmap_check(&check, entries.clone()).wait()?;
+                context.print(&json!({ "check": check, "unmapped": entries }), |_| format!("{check} no longer counts for {}.", output::list(&entries)))
+            }
+            Self::List => context.print(&context.member()?.ci_setup().wait()?, |setup| {
+                let key = setup.key_id.map_or("There is no CI key.".into(), |id| format!("The CI key is {id}."));
+                let rows = setup.mappings.iter().map(|it| [it.entry.to_string(), output::time(it.at), it.check.clone()]);
+                format!("{key}\n{}", output::table(["ENTRY", "MAPPED", "CHECK"], rows, "No check is mapped."))
+            }),
+            Self::Import { files } => import(context, &files),
+        }
+    }
+}
+
+/// A spent or stale file is expected when a folder is imported again. Any other bad file is a failure.
+fn import(context: &Context, files: &[PathBuf]) -> Outcome {
+    let ci = context.location()?.room()?.ci();
+    let (mut results, mut skipped, mut failed) = (Vec::new(), Vec::new(), false);
+    for file in files {
+        let not_one = |error| {
+            Error::invalid(format!("it is not a file from `relayroom attest --out`: {error}"))
+        };
+        let signed = input::read(file, MAX_FILE_BYTES)
+            .and_then(|text| serde_json::from_str(&text).map_err(not_one));
+        let readable = signed.is_ok();
+        match signed.and_then(|signed| ci.import(signed).wait()) {
+            Ok(attested) => {
+                attest::warn(&attested);
+                results.extend(attested.results);
+            }
+            Err(error) => {
+                failed |=
+                    !(readable && matches!(error.code, Code::Conflict | Code::InvalidArgument));
+                eprintln!("skipped {}", output::line(&format!("{}: {error}", file.display())));
+                skipped.push(json!({ "file": file.to_string_lossy(), "error": error }));
+            }
+        }
+    }
+    context
+        .print(&json!({ "results": results, "skipped": skipped }), |_| attest::results(&results))?;
+    if failed { Err(Failure::Reported) } else { Ok(()) }
+}

@@ -1,0 +1,128 @@
+use crate::sandbox::*;
+
+#[test]
+fn ci_proposals_import_and_stats_read_well() {
+    pinned("daily_work", &Sandbox::new().transcript(r#"
+        printf '## Testing\n- Use nextest.\n- Mock the clock.\n' >CLAUDE.md
+        relayroom knowledge import CLAUDE.md --key-file ../key
+        K=$(relayroom knowledge import CLAUDE.md --key-file ../key --json | cut -d'"' -f6)
+        relayroom attest --check unit --run 1
+        export $(relayroom ci key --key-file ../key | grep RELAYROOM)
+        relayroom attest --check unit --run 1
+        relayroom ci map unit $K --key-file ../key
+        relayroom attest --check unit --run 2 --out unit.json
+        relayroom ci import unit.json unit.json
+        relayroom ci import CLAUDE.md
+        relayroom knowledge support $K --key-file ../key
+        relayroom knowledge export
+        relayroom knowledge export --format jsonl
+        for n in 1 2 3; do relayroom event error --detail "{\"message\": \"port 300$n is in use\"}"; done
+        relayroom proposal list --key-file ../key
+        relayroom doctor
+        relayroom stats --key-file ../key | grep -v 'Time to trust'
+        relayroom knowledge purge $K --key-file ../key
+    "#));
+}
+
+#[test]
+fn law_14_no_surface_without_a_key_shows_untrusted_text() {
+    let s = Sandbox::new();
+    let ids = ["candidate", "contradicted", "retired"]
+        .map(|state| s.learn(&format!("CANARY {state}"), "A canary rule."));
+    s.as_owner(&["knowledge", "confirm", &ids[1], &ids[2], &s.learn("Visible", "A rule.")]);
+    s.as_owner(&["knowledge", "contradict", &ids[1], "--reason", "canary"]);
+    s.as_owner(&["knowledge", "retire", &ids[2]]);
+
+    let mut lines: Vec<String> = [
+        "whoami",
+        "roster",
+        "inbox --all",
+        "threads",
+        "threads -q rule",
+        "search rule",
+        "recall",
+        "recall rule",
+        "doctor",
+        "knowledge list",
+        "knowledge export",
+        "knowledge export --format jsonl",
+        "ledger",
+        "stats",
+        "review",
+        "config list",
+        "proposal list",
+        "ci list",
+        "learn --kind fact --title Similar rule",
+    ]
+    .map(String::from)
+    .into();
+    for (id, state) in ids.iter().zip(["candidate", "contradicted", "trusted"]) {
+        lines.extend([
+            format!("recall {id}"),
+            format!("knowledge show {id}"),
+            format!("knowledge list --state {state}"),
+        ]);
+        lines.push(format!(r#"event error --detail {{"contradicts":"{id}"}}"#));
+    }
+    let run = |line: &String| {
+        ["", " --json"].map(|json| {
+            s.command(&format!("{line}{json}").split(' ').collect::<Vec<_>>()).output().unwrap()
+        })
+    };
+    let shown: String = lines
+        .iter()
+        .flat_map(run)
+        .map(|it| String::from_utf8([it.stdout, it.stderr].concat()).unwrap())
+        .collect();
+    assert!(shown.contains("Visible") && !shown.to_lowercase().contains("canary"), "{shown}");
+}
+
+#[test]
+#[ignore = "needs openssl"]
+fn a_signature_made_with_openssl_is_accepted() {
+    let s = Sandbox::new();
+    let (id, key) = (s.learn("Totals", "In cents."), s.as_owner(&["ci", "key"]));
+    s.as_owner(&["ci", "map", "unit", &id]);
+    let script = r#"
+        body='{"projectId":"'$1'","knowledgeId":"*","runId":"7","checkName":"unit","assertion":"check_passed","keyId":"'$2'","issuedAt":"'$(date -u +%FT%TZ)'","nonce":"n1"}'
+        signature=$(printf %s "$body" | openssl dgst -sha256 -hmac "$3" -r | cut -d' ' -f1)
+        printf '%s,"signature":"%s"}' "${body%\}}" "$signature" | relayroom ci import - --json"#;
+    let imported = json_of(
+        s.program("sh")
+            .args(["-c", script, "sh"])
+            .args(["projectId", "keyId", "secret"].map(|field| text(&key[field]))),
+    );
+    assert_eq!(
+        (&imported["results"][0]["knowledgeId"], &imported["results"][0]["counted"]),
+        (&json!(id), &json!(true))
+    );
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn review_asks_for_the_key_once_and_takes_single_keys() {
+    let s = Sandbox::new();
+    let ids = ["Skipped", "Retired", "Revised", "Supported", "Confirmed"]
+        .map(|title| s.learn(title, "Some rule."));
+    let terminal = s.terminal("relayroom review; cat");
+    let key = std::fs::read_to_string(s.home.join("key")).unwrap();
+    let steps = [
+        ("key:", format!("{key}\n")),
+        ("5 left", "c".into()),
+        ("4 left", "s".into()),
+        ("3 left", "e".into()),
+        ("New title", "\n".into()),
+        ("New body", "Better.\n".into()),
+        ("Better.\n\n", "c".into()),
+        ("2 left", "r".into()),
+        ("1 left", "n".into()),
+    ];
+    for (prompt, keys) in steps {
+        terminal.wait_for(prompt);
+        terminal.type_keys(&keys);
+    }
+    terminal.wait_for("for a person: 2 candidates");
+    assert!(!terminal.screen().contains(&key));
+    let states = ids.map(|id| s.as_owner(&["knowledge", "show", &id])["state"].take());
+    assert_eq!(states, ["candidate", "retired", "retired", "candidate", "trusted"]);
+}

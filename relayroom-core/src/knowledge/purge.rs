@@ -1,0 +1,94 @@
+//! Erasing text for good. An entry's hashes stay, so that writing its text again stores nothing.
+
+use super::{Case, passage};
+use crate::agent::Actor;
+use crate::context::Change;
+use crate::ledger::{self, Action};
+use crate::{Call, EntryId, Error, MemberHandle, Result, ThreadId, mail, reflection, text};
+use relayroom_store::records::{Corpus, Entry, Event, Thread};
+use relayroom_trust::Signal;
+use serde::Serialize;
+
+/// What a purge erased.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Purged {
+    /// The entries, which are now retired and have no text.
+    pub entries: Vec<EntryId>,
+    /// How many messages.
+    pub messages: u32,
+    /// Threads that those entries came from, and that may still hold their words.
+    pub remaining_threads: Vec<ThreadId>,
+}
+
+impl MemberHandle {
+    /// Erases entries, and a thread with every entry that came from it. Owners only.
+    ///
+    /// It then rewrites the room's file, so that no trace is left. Other writers wait meanwhile.
+    pub fn purge(&self, mut entries: Vec<EntryId>, thread: Option<ThreadId>) -> Call<Purged> {
+        let room = self.project().room.clone();
+        let erase = self.change_as_owner(move |change, me| {
+            let mut purged = Purged::default();
+            if let Some(thread) = thread {
+                purged.messages = mail::erase(change, thread)?;
+                ledger::record(change, &me.label(), Action::on("purge", thread))?;
+                entries
+                    .extend(change.all(Entry::BY_THREAD.is(&thread))?.iter().map(|entry| entry.id));
+            }
+            entries.sort_unstable();
+            entries.dedup();
+            let sources: Vec<_> =
+                entries.iter().map(|&id| erase(change, me, id)).collect::<Result<_>>()?;
+            let remaining =
+                change.gather(sources.iter().flatten().map(|thread| Thread::KEY.is(thread)))?;
+            purged.remaining_threads = remaining.into_iter().map(|thread| thread.id).collect();
+            purged.remaining_threads.dedup();
+            Ok(Purged { entries, ..purged })
+        });
+        Call::blocking(move || {
+            let purged = erase.wait()?;
+            room.0.store.scrub().map_err(Error::from).map_err(|error| {
+                Error::new(error.code, format!("the text is erased, but traces may remain in the file until a purge succeeds: {error}"))
+            })?;
+            Ok(purged)
+        })
+    }
+}
+
+/// Gives the thread that the entry came from.
+fn erase(change: &mut Change<'_>, me: &Actor, id: EntryId) -> Result<Option<ThreadId>> {
+    let mut case = Case::find(change, id)?;
+    let thread = case.entry.thread;
+    if case.entry.purged {
+        return Ok(thread);
+    }
+    case.decide(change, &me.label(), |history, _, now| history.retire(now))?;
+    text::remove(change, Corpus::Entries, id.number(), &[passage(&case.entry)])?;
+
+    // Evidence against an entry often quotes it.
+    for mut row in case.rows {
+        if let Signal::Contradiction(block) | Signal::SharedBlock(block) = &mut row.signal {
+            block.evidence = "(purged)".into();
+            change.put(&row)?;
+        }
+    }
+    for event in change.all(Event::BY_ENTRY.is(&id))? {
+        change.put(&Event { detail: None, ..event })?;
+    }
+    if let Some(proposal) = case.entry.proposal {
+        reflection::erase(change, proposal)?;
+    }
+    change.put(&Entry {
+        title: String::new(),
+        body: String::new(),
+        paths: Vec::new(),
+        purged: true,
+        ..case.entry
+    })?;
+    ledger::record(
+        change,
+        &me.label(),
+        Action { name: "purge", entry: Some(id), ..Action::default() },
+    )?;
+    Ok(thread)
+}
