@@ -155,7 +155,7 @@ macro_rules! words {
             type Err = $crate::InvalidText;
 
             fn from_str(word: &str) -> Result<Self, Self::Err> {
-                let found = Self::ALL.iter().find(|known| known.as_str().eq_ignore_ascii_case(word));
+                let found = Self::ALL.iter().find(|known| known.as_str().eq_ignore_ascii_case(word.trim()));
                 found.copied().ok_or_else(|| $crate::InvalidText(format!("one of: {}", Self::WORDS.join(", "))))
             }
         }

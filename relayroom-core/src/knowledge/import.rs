@@ -62,7 +62,8 @@ impl Rules {
     /// Reads a file. Given no format, it is JSON Lines if it starts with `{`. An error names its line.
     pub fn parse(source: &str, format: Option<Format>) -> Result<Self> {
         let source =
-            source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+            source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\u{a0}', " ");
+        let source = source.split(['\n', '\r']).map(str::trim_end).collect::<Vec<_>>().join("\n");
         let rules = match format {
             Some(Format::JsonLines) => json_lines(&source)?,
             None if source.trim_start().starts_with('{') => json_lines(&source)?,

@@ -18,6 +18,12 @@ const MIN_RUN_BYTES: usize = 768;
 const LEAF_DEPTH: u32 = 3;
 const ROOT: u32 = 1;
 
+/// Bounds the cost of a query. A word that occurs more often says little, and only its newest
+/// occurrences count.
+const MAX_POSTINGS: usize = 40_000;
+/// A leaf is read this many runs at a time.
+const LEAF_BATCH: usize = 16;
+
 /// Postings that the running transaction has yet to write.
 pub(crate) type Unindexed = BTreeMap<Corpus, Vec<(Term, Posting)>>;
 
@@ -89,7 +95,7 @@ fn append(
 
     let mut all = Vec::new();
     for stored in change.all(PostingRun::KEY.is(&corpus).is(&node))? {
-        all.extend(Run::parse(&stored.data)?.all());
+        all.extend(Run::new(&stored.data).all());
     }
     all.extend(postings);
     all.sort_unstable();
@@ -130,53 +136,84 @@ pub(crate) fn remove(
     terms.dedup();
 
     let mut affected = Vec::new();
-    visit_runs(change, corpus, &terms, |stored, run, range| {
-        if terms[range].iter().any(|&term| run.postings_of(term).any(|it| it.document == document))
-        {
-            let kept: Vec<_> =
-                run.all().filter(|(_, posting)| posting.document != document).collect();
-            affected.push(PostingRun { data: run::encode(&kept), ..*stored });
-        }
-    })?;
+    for depth in 0..=LEAF_DEPTH {
+        let nodes = nodes_at(depth, &terms).map(|node| PostingRun::KEY.is(&corpus).is(&node));
+        change.each(nodes, |stored| {
+            let run = Run::new(&stored.data);
+            let holds = |&term| run.postings_of(term).any(|posting| posting.document == document);
+            if terms[under(stored.node, &terms)].iter().any(holds) {
+                let kept: Vec<_> = run.all().filter(|(_, it)| it.document != document).collect();
+                affected.push(PostingRun { data: run::encode(&kept), ..stored });
+            }
+        })?;
+    }
     affected.iter().try_for_each(|run| change.put(run))
 }
 
-/// The postings of each of the sorted `terms`, oldest first.
-pub(super) fn look_up(
-    view: &View<'_>,
-    corpus: Corpus,
-    terms: &[Term],
-) -> Result<Vec<Vec<Posting>>> {
-    let mut postings = vec![Vec::new(); terms.len()];
-    visit_runs(view, corpus, terms, |_, run, range| {
-        for index in range {
-            postings[index].extend(run.postings_of(terms[index]));
-        }
-    })?;
-    Ok(postings)
+/// Where a term occurs.
+#[derive(Clone, Default)]
+pub(super) struct Occurrences {
+    /// The newest [`MAX_POSTINGS`], newest first.
+    pub(super) postings: Vec<Posting>,
+    /// How many there are in all. Past that limit it is an estimate.
+    pub(super) total: usize,
 }
 
-/// Visits each run that may hold some of the sorted `terms`, oldest first, with the range of those.
-fn visit_runs(
-    view: &View<'_>,
-    corpus: Corpus,
-    terms: &[Term],
-    mut visit: impl FnMut(&PostingRun, Run<'_>, std::ops::Range<usize>),
-) -> Result<()> {
-    let mut nodes: Vec<_> = (0..=LEAF_DEPTH)
-        .rev()
-        .flat_map(|depth| terms.iter().map(move |&term| node_at(depth, term)))
-        .collect();
-    nodes.dedup();
-    let mut outcome = Ok(());
-    view.each(nodes.iter().map(|node| PostingRun::KEY.is(&corpus).is(node)), |stored| {
-        let node_of = |&term: &Term| node_at(depth_of(stored.node), term);
-        let range = terms.partition_point(|it| node_of(it) < stored.node)
-            ..terms.partition_point(|it| node_of(it) <= stored.node);
-        match Run::parse(&stored.data) {
-            Ok(run) => visit(&stored, run, range),
-            Err(damage) => outcome = Err(damage),
+/// The occurrences of each of the sorted `terms`.
+pub(super) fn look_up(view: &View<'_>, corpus: Corpus, terms: &[Term]) -> Result<Vec<Occurrences>> {
+    let mut found = vec![Occurrences::default(); terms.len()];
+    let collect = |found: &mut [Occurrences], stored: &PostingRun| {
+        for index in under(stored.node, terms) {
+            let (new, Occurrences { postings, total }) =
+                (Run::new(&stored.data).postings_of(terms[index]), &mut found[index]);
+            *total += new.len();
+            postings.extend(new.rev().take(MAX_POSTINGS - postings.len()));
         }
-    })?;
-    outcome
+    };
+    let runs = |node: u32| PostingRun::KEY.is(&corpus).is(&node).descending();
+    let buffers = (0..LEAF_DEPTH).flat_map(|depth| nodes_at(depth, terms));
+    view.each(buffers.map(runs), |stored| collect(&mut found, &stored))?;
+
+    // A leaf has no bound, so it is read from its end, and only while a term wants more. With each
+    // unfinished leaf go its size and its earliest run so far.
+    let mut leaves: BTreeMap<u32, Option<(u32, u32)>> =
+        nodes_at(LEAF_DEPTH, terms).map(|leaf| (leaf, None)).collect();
+    while !leaves.is_empty() {
+        let wanted = std::mem::take(&mut leaves);
+        let batch = |(&leaf, read): (_, &Option<(u32, u32)>)| {
+            runs(leaf).before(read.map(|(_, earliest)| earliest)).limit(LEAF_BATCH)
+        };
+        view.each(wanted.iter().map(batch), |stored| {
+            collect(&mut found, &stored);
+            let known = leaves.get(&stored.node).unwrap_or(&wanted[&stored.node]);
+            let size = known.map_or(stored.run + size_of(&stored.data), |(size, _)| size);
+            leaves.insert(stored.node, Some((size, stored.run)));
+        })?;
+        leaves.retain(|&leaf, read| {
+            let (Some((size, unread @ 1..)), found) = (*read, &mut found[under(leaf, terms)])
+            else {
+                return false;
+            };
+            let wants_more = found.iter().any(|term| term.total < MAX_POSTINGS);
+            if !wants_more {
+                found.iter_mut().for_each(|term| {
+                    term.total = term.total * size as usize / (size - unread) as usize
+                });
+            }
+            wants_more
+        });
+    }
+    Ok(found)
+}
+
+/// The nodes at one depth that some of the sorted `terms` lie under.
+fn nodes_at(depth: u32, terms: &[Term]) -> impl Iterator<Item = u32> {
+    let groups = terms.chunk_by(move |&a, &b| node_at(depth, a) == node_at(depth, b));
+    groups.map(move |group| node_at(depth, group[0]))
+}
+
+/// The positions of those of the sorted `terms` that lie under a node.
+fn under(node: u32, terms: &[Term]) -> std::ops::Range<usize> {
+    let node_of = |&term: &Term| node_at(depth_of(node), term);
+    terms.partition_point(|it| node_of(it) < node)..terms.partition_point(|it| node_of(it) <= node)
 }

@@ -1,18 +1,24 @@
 //! BM25, with statistics from one corpus of one project.
 
+use super::Query;
+use super::index::{self, Occurrences};
 use super::run::{Posting, unpack_length};
 use super::tokenize::Token;
-use super::{Query, index};
 use crate::Result;
 use crate::context::View;
 use relayroom_store::records::Corpus;
 use std::collections::BinaryHeap;
 
 const K1: f32 = 1.2;
-const B: f32 = 0.75;
+const B: f32 = 0.5;
 
 /// The share of a query's weight that a document must hold to be on its subject.
 const MIN_COVERAGE: f32 = 0.2;
+
+/// One word in common can be chance. It is enough only if it holds this share of the query's weight…
+const LONE_COVERAGE: f32 = 0.55;
+/// …or makes up this share of the passage, which is then about it.
+const LONE_DENSITY: f32 = 0.06;
 
 /// A document that matches. Hits order by score, and then the newer is greater.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +36,8 @@ struct Tally {
     passage: u16,
     score: f32,
     covered: f32,
+    /// Whether it shares more with the query than one passing word.
+    convincing: bool,
 }
 
 /// The documents on the query's subject, best first.
@@ -48,39 +56,41 @@ pub(crate) fn rank(
         f32::from(posting.count) * (K1 + 1.0)
             / (f32::from(posting.count) + norms[usize::from(posting.length)])
     };
+    let dense_from: [f32; 256] =
+        std::array::from_fn(|packed| LONE_DENSITY * unpack_length(packed as u8));
     let rarity = |found_in: usize| {
         (1.0 + (passages - found_in as f32 + 0.5).max(0.5) / (found_in as f32 + 0.5)).ln()
     };
 
     let mut terms: Vec<_> =
         index::look_up(view, corpus, &query.terms)?.into_iter().zip(&query.tokens).collect();
-    terms.retain(|(postings, token)| !postings.is_empty() || **token == Token::Word);
-    terms.sort_by_key(|(postings, _)| postings.len());
-    let weight_of = |postings: &[Posting]| rarity(postings.len().max(1));
-    let mut weight_left: f32 = terms.iter().map(|(postings, _)| weight_of(postings)).sum();
-    let needed = weight_left * MIN_COVERAGE;
+    terms.retain(|(found, token)| found.total > 0 || **token == Token::Word);
+    terms.sort_by_key(|(found, _)| found.total);
+    let mut weight_left: f32 = terms.iter().map(|(found, _)| rarity(found.total.max(1))).sum();
+    let (needed, decisive) = (weight_left * MIN_COVERAGE, weight_left * LONE_COVERAGE);
 
     let mut tallies = Vec::new();
-    for (mut postings, _) in terms {
-        let weight = weight_of(&postings);
-        // Only a reply to an older thread arrives out of order.
+    for (Occurrences { mut postings, total }, _) in terms {
+        let weight = rarity(total.max(1));
+        // Only a reply to an older thread is out of order.
+        postings.reverse();
         postings.sort_by_key(|posting| posting.document);
         let best_passages = postings.chunk_by(|a, b| a.document == b.document).map(|group| {
-            let best = group
-                .iter()
-                .fold(&group[0], |best, it| if impact(it) > impact(best) { it } else { best });
-            Tally {
-                document: best.document,
-                passage: best.passage,
-                score: weight * impact(best),
-                covered: weight,
-            }
+            let better = |best: (f32, Posting), it: &Posting| {
+                if impact(it) > best.0 { (impact(it), *it) } else { best }
+            };
+            let (impact, Posting { document, passage, count, length }) =
+                group.iter().fold((0.0, group[0]), better);
+            let convincing =
+                weight >= decisive || f32::from(count) >= dense_from[usize::from(length)];
+            Tally { document, passage, score: weight * impact, covered: weight, convincing }
         });
         tallies = merge(tallies, best_passages, weight_left >= needed);
         weight_left -= weight;
     }
 
-    let on_subject = tallies.into_iter().filter(|tally| tally.covered >= needed);
+    let on_subject =
+        tallies.into_iter().filter(|tally| tally.convincing && tally.covered >= needed);
     let hit = |it: Tally| Hit {
         score: it.score.to_bits(),
         document: it.document,
@@ -100,6 +110,7 @@ fn merge(so_far: Vec<Tally>, term: impl Iterator<Item = Tally>, admit_new: bool)
             Some(old) => merged.push(Tally {
                 score: old.score + new.score,
                 covered: old.covered + new.covered,
+                convincing: true,
                 ..old
             }),
             None if admit_new => merged.push(new),

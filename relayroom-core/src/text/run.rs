@@ -7,7 +7,6 @@
 //! Numbers are little-endian, and terms ascend.
 
 use super::Term;
-use crate::{Error, Result};
 
 const HEAD_BYTES: usize = 12;
 const POSTING_BYTES: usize = 8;
@@ -79,16 +78,18 @@ pub(super) struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub(super) fn parse(bytes: &'a [u8]) -> Result<Self> {
+    pub(super) fn new(bytes: &'a [u8]) -> Self {
         let sections = bytes.split_first_chunk().and_then(|(count, rest)| {
             rest.split_at_checked(u32::from_le_bytes(*count) as usize * HEAD_BYTES)
         });
-        let (heads, postings) =
-            sections.ok_or_else(|| Error::damaged("its text index is cut short"))?;
-        Ok(Self { heads: heads.as_chunks().0, postings: postings.as_chunks().0 })
+        let (heads, postings) = sections.unwrap_or_default();
+        Self { heads: heads.as_chunks().0, postings: postings.as_chunks().0 }
     }
 
-    pub(super) fn postings_of(self, term: Term) -> impl Iterator<Item = Posting> {
+    pub(super) fn postings_of(
+        self,
+        term: Term,
+    ) -> impl DoubleEndedIterator<Item = Posting> + ExactSizeIterator {
         let found = self.heads.binary_search_by_key(&term, |head| read_head(head).0);
         found.map_or(&[][..], |index| self.group(index)).iter().map(Posting::from_bytes)
     }

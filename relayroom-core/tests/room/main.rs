@@ -28,6 +28,7 @@ macro_rules! on_every_store {
 
 mod attestation;
 mod equivalence;
+mod finding;
 mod intake;
 mod knowledge;
 mod mail;
