@@ -3,13 +3,16 @@
 //! - [`tools`] turns any [`Agent`](relayroom_core::Agent) into MCP tools, for a host to mount in a
 //!   server of its own.
 //! - [`stdio`] is the whole server that the `relayroom-mcp` binary runs.
+//! - [`hub`] serves them over HTTP, and [`remote`] is its client.
 //! - [`locate`] finds the room and the part from a working directory.
 //!
 //! Nothing here ever holds a member's handle, so nothing here can promote an entry.
 
 mod client_name;
+pub mod hub;
 pub mod locate;
 pub mod logging;
 pub mod probe;
+pub mod remote;
 pub mod stdio;
 pub mod tools;

@@ -8,7 +8,7 @@ use rmcp::model::*;
 use rmcp::service::{RequestContext, RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::{Transport, async_rw::AsyncRwTransport, io::stdio_pipes};
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
-use std::{num::NonZeroU32, sync::Arc, time::Duration};
+use std::{num::NonZeroU32, sync::Arc, task::Poll, time::Duration};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Mutex, watch};
 
@@ -55,17 +55,17 @@ pub async fn serve(agent: Arc<dyn Agent>) {
     server.leave().await;
 }
 
-/// Ends when the process is asked to stop.
-pub async fn stop_signal() {
-    let received = async |kind| match signal(kind) {
-        Ok(mut signals) => drop(signals.recv().await),
-        Err(_) => std::future::pending().await,
-    };
-    tokio::select! {
-        () = received(SignalKind::terminate()) => {}
-        () = received(SignalKind::interrupt()) => {}
-        () = received(SignalKind::hangup()) => {}
-    }
+/// Ends when the process is asked to stop, at any time after this call.
+pub fn stop_signal() -> impl Future<Output = ()> {
+    let kinds = [SignalKind::terminate(), SignalKind::interrupt(), SignalKind::hangup()];
+    let mut signals: Vec<_> = kinds.into_iter().filter_map(|kind| signal(kind).ok()).collect();
+    std::future::poll_fn(move |context| {
+        if signals.iter_mut().any(|signal| signal.poll_recv(context).is_ready()) {
+            Poll::Ready(())
+        } else {
+            Poll::Pending
+        }
+    })
 }
 
 struct Server {

@@ -2,7 +2,7 @@ use crate::failure::{Outcome, cannot};
 use crate::{Context, output};
 use relayroom_core::ci::{Attestation, Attested, CiCredentials, Validation};
 use relayroom_core::{Code, EntryId, Error, Result};
-use relayroom_mcp::locate::variable;
+use relayroom_mcp::locate::{Place, variable};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -44,7 +44,11 @@ impl Attest {
                 )
             });
         }
-        let attested = context.location()?.room()?.ci().attest(signed).wait()?;
+        let location = context.location()?;
+        let attested = match &location.place {
+            Place::Hub { url, .. } => url.attest(signed).wait()?,
+            Place::File(_) => location.room()?.ci().attest(signed).wait()?,
+        };
         warn(&attested);
         context.print(&attested, |it| results(&it.results))
     }

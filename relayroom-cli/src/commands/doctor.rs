@@ -4,9 +4,9 @@ use console::style;
 use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::health::Check;
 use relayroom_core::roster::WhoamiRequest;
-use relayroom_core::{Agent, Result};
-use relayroom_mcp::locate::Location;
-use std::os::unix::fs::PermissionsExt;
+use relayroom_core::{Agent, Error, Result};
+use relayroom_mcp::locate::{Location, Place};
+use std::{os::unix::fs::PermissionsExt, path::Path};
 
 pub(super) fn run(context: &Context) -> Outcome {
     let checks = examine(&context.location()?);
@@ -16,26 +16,24 @@ pub(super) fn run(context: &Context) -> Outcome {
 }
 
 fn examine(location: &Location) -> Vec<Check> {
-    let project = match location.project() {
-        Ok(project) => project,
-        Err(error) => return vec![Check::fail("room", "it cannot be opened", error.message)],
+    let mut checks = match &location.place {
+        Place::Hub { url, .. } => {
+            vec![Check::pass("room", format!("on the hub at {}", url.as_str()))]
+        }
+        Place::File(db) => match location.project().and_then(|project| project.health().wait()) {
+            Ok(health) => [privacy(db)].into_iter().chain(health).collect(),
+            Err(error) => return vec![Check::fail("room", "it cannot be read", error.message)],
+        },
     };
-    let mut checks = vec![privacy(location)];
-    checks.extend(
-        project.health().wait().unwrap_or_else(|error| {
-            vec![Check::fail("storage", "it cannot be read", error.message)]
-        }),
-    );
-    let agent = location.agent_in(&project);
-    checks.push(agent.and_then(|agent| identity(&agent)).unwrap_or_else(|error| {
-        Check::fail("identity", "this worktree cannot act", error.message)
-    }));
+    let cannot_act =
+        |error: Error| Check::fail("identity", "this worktree cannot act", error.message);
+    checks.push(location.agent().and_then(|agent| identity(&*agent)).unwrap_or_else(cannot_act));
     checks
 }
 
-fn privacy(location: &Location) -> Check {
-    let db = location.db.display();
-    match location.db.metadata() {
+fn privacy(path: &Path) -> Check {
+    let db = path.display();
+    match path.metadata() {
         Ok(file) if file.permissions().mode() & 0o077 != 0 => {
             Check::fail("room", format!("other users can open {db}"), format!("chmod 600 {db}"))
         }

@@ -18,7 +18,7 @@ impl Init {
     pub(super) fn run(self, context: &Context) -> Outcome {
         let location = context.location()?;
         let NewProject { project, owner_key } = create(&location, self.name)?;
-        let db = location.db.display().to_string();
+        let db = location.db()?.display().to_string();
         context.print(&json!({ "project": project, "db": db, "ownerKey": owner_key }), |_| {
             format!(
                 "Made the project {} in {db}\n\n{}\nNext, have each agent's MCP client start `relayroom mcp` in its worktree.",
@@ -35,7 +35,7 @@ pub(super) fn create(location: &Location, name: Option<String>) -> Result<NewPro
     let name = name
         .or_else(|| location.project.clone())
         .unwrap_or_else(|| clip(&folder_name, limits::PROJECT_NAME.0).into_owned());
-    Room::open_or_create(&location.db)?.init(name).wait()
+    Room::open_or_create(location.db()?)?.init(name).wait()
 }
 
 pub(super) fn shown_once(what: &str, secret: &str) -> String {

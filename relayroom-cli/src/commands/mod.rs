@@ -14,6 +14,7 @@ mod project;
 mod proposal;
 mod recover;
 mod review;
+mod serve;
 mod stats;
 mod tools;
 
@@ -29,6 +30,8 @@ pub(crate) enum Command {
     Init(init::Init),
     /// Serve the tools to an MCP client over stdio
     Mcp,
+    /// Serve the room over HTTP, for agents on other machines
+    Serve(serve::Serve),
     /// Check that everything works, and say how to mend what does not
     Doctor,
     #[command(flatten)]
@@ -78,6 +81,7 @@ impl Command {
                 relayroom_mcp::logging::to_stderr();
                 Ok(relayroom_mcp::stdio::run(&context.options)?)
             }
+            Self::Serve(command) => command.run(context),
             Self::Doctor => doctor::run(context),
             Self::Tool(command) => command.run(context),
             Self::Knowledge(command) => command.run(context),

@@ -10,6 +10,10 @@ pub(crate) enum Part {
         #[arg(required = true, value_name = "NAME")]
         names: Vec<String>,
     },
+    /// Issue a token with which a part reaches a hub (owner; any member, for a part never used)
+    Token { name: String },
+    /// End all of a part's tokens (owner)
+    Revoke { name: Name },
     /// Make a part the one that gets mail with no recipient (owner)
     Main { name: Name },
     /// Stop a part from acting; it still gets mail (owner)
@@ -33,6 +37,18 @@ impl Part {
                 let parts = context.project()?.add_parts(&names).wait()?;
                 context.print(&json!({ "parts": parts }), |_| {
                     format!("On the roster: {}.", output::list(&parts))
+                })
+            }
+            Self::Token { name } => {
+                let token = context.member()?.issue_token(&name).wait()?;
+                context.print(&json!({ "part": name.to_lowercase(), "token": token }), |_| {
+                    format!("The token of {name}, shown only this once. Give it to that agent alone, as RELAYROOM_TOKEN:\n\n    {token}")
+                })
+            }
+            Self::Revoke { name } => {
+                let revoked = context.member()?.revoke_tokens(name.clone()).wait()?;
+                context.print(&json!({ "part": name, "revoked": revoked }), |_| {
+                    format!("Revoked {} of {name}.", output::count(revoked, "token", "tokens"))
                 })
             }
             Self::Main { name } => {

@@ -71,6 +71,8 @@ fn without_a_key_the_command_is_an_agent() {
         "ledger",
         "member add kim --role owner",
         "member list",
+        "part token web",
+        "part revoke main",
         "ci key",
         "ci revoke",
         "ci map unit ID",

@@ -3,6 +3,8 @@
 
 mod commands;
 mod daily_work;
+mod hub;
 mod real_clients;
 mod sandbox;
+mod served;
 mod stdio;

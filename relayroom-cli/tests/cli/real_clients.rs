@@ -39,3 +39,22 @@ fn the_official_sdk_does_the_main_job_over_stdio() {
 fn headless_clients_each_send() {
     offline("headless");
 }
+
+#[test]
+#[ignore = "needs tests/clients/install"]
+fn the_official_sdk_does_the_main_job_over_http() {
+    let s = Sandbox::new();
+    let (tokens, hub) = (["api", "web"].map(|part| s.token(part)), s.serve());
+    succeeds(
+        s.program("node")
+            .arg(clients_folder().join("main-job.mjs"))
+            .args(tokens)
+            .env("HUB", &hub.url),
+    );
+}
+
+#[test]
+#[ignore = "needs tests/clients/install, and root for namespaces"]
+fn headless_clients_each_send_over_http() {
+    offline("http");
+}

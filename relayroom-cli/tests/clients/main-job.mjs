@@ -1,12 +1,20 @@
-// The main job, driven by the official TypeScript SDK. Arguments: the worktrees of api and web.
+// The main job, driven by the official TypeScript SDK. Arguments: for each of api and web, its
+// worktree or, if HUB names a hub, its token.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 
-async function connect(cwd) {
+function transport(identity) {
+  if (!process.env.HUB) return new StdioClientTransport({ command: "relayroom-mcp", cwd: identity });
+  const requestInit = { headers: { authorization: `Bearer ${identity}` } };
+  return new StreamableHTTPClientTransport(new URL("/mcp", process.env.HUB), { requestInit });
+}
+
+async function connect(identity) {
   const client = new Client({ name: "sdk", version: "1" });
-  await client.connect(new StdioClientTransport({ command: "relayroom-mcp", cwd }));
+  await client.connect(transport(identity));
   assert.equal((await client.listTools()).tools.length, 14);
   const call = async (name, args = {}) => JSON.parse((await client.callTool({ name, arguments: args })).content[0].text);
   return { call, close: () => client.close() };

@@ -4,13 +4,15 @@
 use crate::context::{Change, View};
 use crate::member::Pass;
 use crate::settings::Setting;
-use crate::{Name, Result, roster};
+use crate::{Name, Result, roster, secret};
 use relayroom_trust::Witness;
 
 #[derive(Clone)]
 pub(crate) enum Credential {
     /// A name, taken on its word.
     Part(Name),
+    /// A part's token, by its hash.
+    Token(Name, secret::Hash),
     /// A member, who speaks as `human`.
     Member(Pass),
 }
@@ -23,7 +25,7 @@ pub(crate) struct Actor {
 impl Credential {
     pub(crate) fn part(&self) -> Name {
         match self {
-            Self::Part(name) => name.clone(),
+            Self::Part(name) | Self::Token(name, _) => name.clone(),
             Self::Member(_) => Name::human(),
         }
     }
@@ -31,6 +33,10 @@ impl Credential {
     pub(crate) fn check(&self, view: &View<'_>) -> Result<Actor> {
         let member = match self {
             Self::Part(name) => roster::find_active(view, name).map(|_| None)?,
+            Self::Token(name, hash) => {
+                roster::find_token(view, hash)?;
+                roster::find_active(view, name).map(|_| None)?
+            }
             Self::Member(pass) => Some(pass.check(view)?.name),
         };
         Ok(Actor { part: self.part(), member })

@@ -152,7 +152,7 @@ impl AgentHandle {
     ) -> Result<Answer<Reply>> {
         self.change(|change, me| {
             let result = job(change, me)?;
-            let mailbox = mail::mailbox(change, &me.part)?;
+            let mailbox = mail::note_activity(change, &me.part)?;
             let mut answer = Answer { result, unread: mailbox.unread, retracted: Vec::new() };
             if mailbox.retractions > 0 && !terms.peek {
                 let mut page = Page::new(terms.max_bytes);

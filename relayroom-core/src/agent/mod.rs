@@ -116,6 +116,17 @@ pub struct Done {
     pub ok: bool,
 }
 
+impl Request {
+    /// For a request that waits, its time-out.
+    pub fn wait_seconds_mut(&mut self) -> Option<&mut u32> {
+        match self {
+            Self::Inbox(inbox) => inbox.wait_seconds.as_mut().filter(|seconds| **seconds > 0),
+            Self::AwaitMail(wait) => Some(&mut wait.seconds),
+            _ => None,
+        }
+    }
+}
+
 /// For implementations: performs an `inbox` that waits as a wait and then a listing. Any other
 /// request gives `None`.
 ///

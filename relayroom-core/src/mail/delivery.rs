@@ -31,6 +31,16 @@ pub(crate) fn edit_mailbox(
     change.put(&mailbox)
 }
 
+/// The part's mailbox, which now says that the part is in use.
+pub(crate) fn note_activity(change: &Change<'_>, part: &Name) -> Result<Mailbox> {
+    let mut mailbox = mailbox(change, part)?;
+    if mailbox.last_active_at.is_none_or(|at| change.now.since(at).as_secs() >= 60) {
+        mailbox.last_active_at = Some(change.now);
+        change.put(&mailbox)?;
+    }
+    Ok(mailbox)
+}
+
 pub(crate) fn has_unseen(view: &View<'_>, me: &Actor) -> Result<bool> {
     Ok(view.first(Delivery::BY_PART.is(&me.part).is(&Stage::Stored))?.is_some())
 }

@@ -105,6 +105,10 @@ impl MemberHandle {
         })
     }
 
+    pub(crate) fn role_in(&self, view: &View<'_>) -> Result<Role> {
+        Ok(self.pass.check(view)?.role)
+    }
+
     pub(crate) fn view<T: Send + 'static>(
         &self,
         job: impl FnOnce(&View<'_>) -> Result<T> + Send + 'static,

@@ -2,11 +2,14 @@
 
 mod parts;
 mod presence;
+mod token;
 
 pub(crate) use parts::{find_active, parse_name, register, unknown};
 pub use presence::{Attendance, Client, HEARTBEAT};
 pub(crate) use presence::{Presence, attend};
 pub use relayroom_store::records::PartStatus;
+pub use token::Admitted;
+pub(crate) use token::find as find_token;
 
 use crate::agent::Actor;
 use crate::context::View;

@@ -4,7 +4,7 @@ use crate::agent::Credential;
 use crate::context::{Change, View};
 use crate::ledger::{self, Action};
 use crate::{AgentHandle, Call, Code, Error, MemberHandle, Name, ProjectHandle, Result, clip};
-use relayroom_store::records::{Connection, Part, PartStatus};
+use relayroom_store::records::{Part, PartStatus, Token};
 
 /// The most names that an error lists.
 const MAX_SUGGESTIONS: usize = 30;
@@ -15,7 +15,7 @@ pub(crate) fn parse_name(text: &str) -> Result<Name> {
         .map_err(|form| Error::invalid(format!("{:?} is not a name; {form}", clip(text, 40))))
 }
 
-fn parse_part(text: &str) -> Result<Name> {
+pub(super) fn parse_part(text: &str) -> Result<Name> {
     match parse_name(text)? {
         name if name.is_human() => Err(Error::new(
             Code::Forbidden,
@@ -48,7 +48,7 @@ pub(crate) fn unknown(view: &View<'_>, name: &str, problem: &str) -> Error {
     })
 }
 
-fn find(view: &View<'_>, name: &Name) -> Result<Part> {
+pub(super) fn find(view: &View<'_>, name: &Name) -> Result<Part> {
     view.first(Part::KEY.is(name))?
         .ok_or_else(|| unknown(view, name.as_str(), "is not a part of this project"))
 }
@@ -192,8 +192,10 @@ impl MemberHandle {
                 &me.label(),
                 Action::on(action, &name).values(part.status, status),
             )?;
-            change.delete(Connection::KEY.is(&name))?;
-            change.alert(&name);
+            super::presence::disconnect(change, &name)?;
+            if status == PartStatus::Removed {
+                change.delete(Token::BY_PART.is(&name))?;
+            }
             change.put(&Part { status, ..part })
         })
     }

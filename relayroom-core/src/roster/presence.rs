@@ -3,7 +3,7 @@
 
 use crate::agent::{Actor, Done};
 use crate::context::{Change, View};
-use crate::{Name, Result, Time, clip, limits, text};
+use crate::{AgentHandle, Call, Name, Result, Time, clip, limits, mail, text};
 use relayroom_store::records::Connection;
 use serde::{Deserialize, Serialize};
 use std::{num::NonZeroU32, time::Duration};
@@ -13,6 +13,13 @@ pub const HEARTBEAT: Duration = Duration::from_secs(4);
 
 /// Three heartbeats, so that one slow write does not show a live part as offline.
 const LEASE: Duration = Duration::from_secs(12);
+
+/// The connection that stands for a part's calls to a hub.
+const CALLS: u32 = 0;
+/// A part is online for this long after a call.
+const CALL_PRESENCE: Duration = Duration::from_secs(90);
+/// Longer than that, so that only one call in ten seconds has to write.
+const CALL_LEASE: Duration = Duration::from_secs(100);
 
 /// A connection's word that it is there, or that it is leaving.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,41 +43,67 @@ pub struct Client {
 pub(crate) fn attend(change: &mut Change<'_>, me: &Actor, attendance: &Attendance) -> Result<Done> {
     let id = attendance.connection.get();
     match &attendance.client {
-        Some(client) => renew(change, &me.part, id, client, LEASE)?,
+        Some(client) => renew(change, &me.part, id, Some(client), LEASE)?,
         None => change.delete(Connection::KEY.is(&me.part).is(&id))?,
     }
     Ok(Done { ok: true })
+}
+
+impl AgentHandle {
+    /// Shows the part as online for 90 seconds, as a call to a hub does. Given no client, it keeps
+    /// the name from the last call that had one.
+    pub fn note_call(&self, client: Option<String>) -> Call<()> {
+        let agent = self.clone();
+        Call::blocking(move || {
+            agent.change(|change, me| renew(change, &me.part, CALLS, client.as_deref(), CALL_LEASE))
+        })
+    }
+}
+
+pub(super) fn calling_as(view: &View<'_>, part: &Name) -> Result<Option<String>> {
+    let fresh =
+        |it: &Connection| is_live(it, view.now) && it.expires_at >= view.now + CALL_PRESENCE;
+    Ok(view.first(Connection::KEY.is(part).is(&CALLS))?.filter(fresh).map(|it| it.client))
+}
+
+/// Shows the part as offline, and makes its waits look again.
+pub(super) fn disconnect(change: &Change<'_>, part: &Name) -> Result<()> {
+    change.alert(part);
+    change.delete(Connection::KEY.is(part))
 }
 
 fn renew(
     change: &mut Change<'_>,
     part: &Name,
     id: u32,
-    client: &str,
+    client: Option<&str>,
     lease: Duration,
 ) -> Result<()> {
+    let (now, all) = (change.now, change.all(Connection::KEY.is(part))?);
+    for lapsed in all.iter().filter(|it| it.id != CALLS && !is_live(it, now)) {
+        change.delete(Connection::KEY.is(part).is(&lapsed.id))?;
+    }
+    let known = all.iter().find(|it| it.id == id);
+    let client = client.or(known.map(|it| &*it.client)).unwrap_or("HTTP client");
     let client = text::one_line(&clip(client, limits::LABEL.0));
-    let mut renewed = Connection {
+    let live = known.filter(|it| is_live(it, now));
+    change.newsworthy = live.is_none_or(|it| it.client != client);
+    if live.is_none() {
+        mail::note_activity(change, part)?;
+    }
+    let connected_at = live.map_or(now, |it| it.connected_at);
+    change.put(&Connection {
         part: part.clone(),
         id,
         client,
-        connected_at: change.now,
-        expires_at: change.now + lease,
-    };
-    for known in change.all(Connection::KEY.is(part))? {
-        if !is_live(&known, change.now) {
-            change.delete(Connection::KEY.is(part).is(&known.id))?;
-        } else if known.id == id {
-            renewed.connected_at = known.connected_at;
-            change.newsworthy = known.client != renewed.client;
-        }
-    }
-    change.put(&renewed)
+        connected_at,
+        expires_at: now + lease,
+    })
 }
 
 fn is_live(connection: &Connection, now: Time) -> bool {
     // One that ends implausibly late was written before the clock was set back.
-    connection.expires_at > now && connection.expires_at.since(now) < 10 * LEASE
+    connection.expires_at > now && connection.expires_at.since(now) < 2 * CALL_LEASE
 }
 
 /// Live connections, by part.
@@ -104,12 +137,13 @@ impl Presence {
 
     /// The part's newest client, if it is online.
     pub(crate) fn client(&self, part: &Name) -> Option<Client> {
-        let newest = self.connections(part).max_by_key(|connection| connection.connected_at)?;
+        let newest = self.connections(part).max_by_key(|it| (it.id != CALLS, it.connected_at))?;
         Some(Client { name: newest.client.clone(), connected_at: newest.connected_at })
     }
 
     /// The number of the part's servers, if that is more than one.
     pub(crate) fn crowd(&self, part: &Name) -> Option<usize> {
-        Some(self.connections(part).count()).filter(|&servers| servers > 1)
+        Some(self.connections(part).filter(|it| it.id != CALLS).count())
+            .filter(|&servers| servers > 1)
     }
 }

@@ -80,7 +80,9 @@ on_every_store! {
 
     fn untrusted_entries_and_other_projects_never_move_a_result(s) {
         s.lift_limits();
-        let order = [("cache", "cache keys"), ("keys", "rotate keys, not the cache"), ("locale", "cache by locale")].map(|(title, body)| s.trusted(title, body));
+        for (title, body) in [("cache", "cache keys"), ("keys", "rotate keys, not the cache"), ("locale", "cache by locale")] {
+            s.trusted(title, body);
+        }
         let before = s.recall("cache keys");
         let other = s.room.sign_in(&s.owner.add_project("other").wait()?.owner_key).wait()?;
         for n in 0..150 {
@@ -88,7 +90,7 @@ on_every_store! {
             s.owner.retire(vec![s.trusted(&format!("keys {n}"), "keys")]).wait()?;
             other.confirm(vec![other.as_human().learn(LearnRequest::new(Kind::Fact, format!("cache {n}"), "keys")).wait()?.id]).wait()?;
         }
-        assert_eq!((s.recall("cache keys"), before), (order.to_vec(), order.to_vec()));
+        assert_eq!((before.len(), s.recall("cache keys")), (3, before));
     }
 
     fn every_entry_is_found_at_each_depth_of_the_index(s) {

@@ -9,6 +9,8 @@ table! {
         unread: u32,
         /// Its handouts whose retraction it has not been told of.
         retractions: u32,
+        /// When it last wrote anything or connected, to within a minute.
+        last_active_at: Option<Time>,
     }
     KEY(part: Name);
 }
@@ -16,7 +18,7 @@ table! {
 impl Mailbox {
     /// The mailbox of a part for which nothing waits.
     pub fn empty(part: &Name) -> Self {
-        Self { part: part.clone(), unread: 0, retractions: 0 }
+        Self { part: part.clone(), unread: 0, retractions: 0, last_active_at: None }
     }
 }
 

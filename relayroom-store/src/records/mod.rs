@@ -22,6 +22,7 @@ pub const TABLES: &[&Table] = &[
     LedgerRow::TABLE,
     Part::TABLE,
     Connection::TABLE,
+    Token::TABLE,
     Mailbox::TABLE,
     Thread::TABLE,
     Message::TABLE,

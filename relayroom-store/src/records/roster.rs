@@ -30,7 +30,7 @@ table! {
     Connection in "connections", wide: false {
         /// The part.
         part: Name,
-        /// Tells the part's connections apart.
+        /// Tells the part's servers apart. Zero stands for its calls to a hub.
         id: u32,
         /// The client's display name.
         client: String,
@@ -40,4 +40,18 @@ table! {
         expires_at: Time,
     }
     KEY(part: Name, id: u32);
+}
+
+table! {
+    /// What lets its holder act as one part on a hub.
+    Token in "tokens", wide: false {
+        /// The SHA-256 of the token.
+        hash: [u8; 32],
+        /// The part.
+        part: Name,
+        /// When it was issued.
+        created_at: Time,
+    }
+    KEY(hash: [u8; 32]);
+    BY_PART(part: Name, hash: [u8; 32]);
 }

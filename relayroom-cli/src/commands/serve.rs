@@ -1,0 +1,85 @@
+use super::init;
+use crate::Context;
+use crate::failure::Outcome;
+use relayroom_core::{Code, Error, Room};
+use relayroom_mcp::hub::{Exposure, Hub};
+use relayroom_mcp::{logging, stdio};
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+
+/// Enough calls at once to fill a commit. More would only wait, each on a stack of its own.
+const STORE_THREADS: NonZeroUsize = NonZeroUsize::new(64).expect("it is not zero");
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  relayroom serve --init\n  relayroom serve --public-url https://hub.example.com     Behind a proxy on this machine"
+)]
+pub(crate) struct Serve {
+    /// Make the room if there is none, and show its owner's key
+    #[arg(long)]
+    init: bool,
+    /// The project's name, for --init [default: the folder's]
+    #[arg(long, requires = "init")]
+    name: Option<String>,
+    /// The address and port
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:48801")]
+    listen: SocketAddr,
+    /// The URL of a proxy in front
+    #[arg(long, value_name = "URL")]
+    public_url: Option<String>,
+    /// Serve other machines without HTTPS, so that tokens and keys cross the network unencrypted
+    #[arg(long)]
+    allow_plain_http: bool,
+}
+
+impl Serve {
+    pub(super) fn run(self, context: &Context) -> Outcome {
+        let expose =
+            |address| Exposure::new(address, self.public_url.as_deref(), self.allow_plain_http);
+        expose(self.listen)?;
+        // Before a room is made, so that a failure cannot swallow its key.
+        let listener = bind(self.listen)?;
+        let location = context.location()?;
+        let owner_key = match self.init.then(|| init::create(&location, self.name.clone())) {
+            Some(Err(error)) if error.code != Code::Conflict => return Err(error.into()),
+            created => created.and_then(Result::ok).map(|new| new.owner_key),
+        };
+        let (room, exposure) = (location.room()?, expose(listener.local_addr()?)?);
+        run_hub(context, room, listener, exposure, owner_key)
+    }
+}
+
+pub(super) fn bind(address: SocketAddr) -> Result<std::net::TcpListener, Error> {
+    std::net::TcpListener::bind(address).map_err(|error| {
+        Error::invalid(format!("cannot listen on {address}: {error}; choose another with --listen"))
+    })
+}
+
+pub(super) fn run_hub(
+    context: &Context,
+    room: Room,
+    listener: std::net::TcpListener,
+    exposure: Exposure,
+    owner_key: Option<String>,
+) -> Outcome {
+    logging::to_stderr();
+    blocking::set_max_blocking_threads(STORE_THREADS);
+    let mut ready = serde_json::json!({ "url": format!("http://{}", listener.local_addr()?), "publicUrl": exposure.url() });
+    if let Some(key) = &owner_key {
+        ready["ownerKey"] = key.as_str().into();
+    }
+    // A burst of agents must not overflow the standard library's short queue of connections.
+    nix::sys::socket::listen(&listener, nix::sys::socket::Backlog::MAXCONN)
+        .map_err(std::io::Error::from)?;
+    listener.set_nonblocking(true)?;
+    tokio::runtime::Runtime::new()?.block_on(async {
+        let (listener, stop) = (tokio::net::TcpListener::from_std(listener)?, stdio::stop_signal());
+        let key = owner_key.map(|key| init::shown_once("\n\nYour owner's key", &key));
+        context.print(&ready, |_| {
+            format!("Serving at {}{}", exposure.url(), key.unwrap_or_default())
+        })?;
+        let hub = Hub::new(room, exposure);
+        hub.serve(listener, None, stop).await;
+        Ok(())
+    })
+}

@@ -1,0 +1,168 @@
+//! What every request passes through, in order: its host and origin, its declared size, its
+//! credential, and only then its body.
+
+use super::visit::Visit;
+use super::{AGENT_PATH, ATTEST_PATH, Hub, MAX_BODY_BYTES, UNSEEN_HEADER};
+use axum::body::{Body, HttpBody};
+use axum::extract::{Query, Request, State};
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use relayroom_core::{Code, Error, Result};
+use serde::Deserialize;
+use std::time::{Duration, Instant};
+
+/// How long a client may take to send its body.
+const BODY_TIME: Duration = Duration::from_secs(10);
+
+/// What a path asks for. It is logged in place of the path, in which a user may have put a secret.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Door {
+    /// Open to anyone.
+    Health,
+    /// The body's signature is the credential.
+    Attest,
+    Mcp,
+    Agent,
+    /// The dashboard checks its own sessions.
+    People,
+}
+
+impl Door {
+    fn of(path: &str) -> Self {
+        match path {
+            "/health" => Self::Health,
+            ATTEST_PATH => Self::Attest,
+            AGENT_PATH => Self::Agent,
+            _ if path == "/mcp" || path.starts_with("/mcp/") => Self::Mcp,
+            _ => Self::People,
+        }
+    }
+}
+
+pub(super) async fn gate(State(hub): State<Hub>, request: Request, next: Next) -> Response {
+    let (door, method, start) =
+        (Door::of(request.uri().path()), request.method().clone(), Instant::now());
+    let response = pass(&hub, door, request, next).await.unwrap_or_else(|error| refusal(&error));
+    let (status, ms) = (response.status().as_u16(), start.elapsed().as_millis());
+    if status >= 400 {
+        tracing::info!(?door, %method, status, ms, "refused");
+    } else {
+        tracing::debug!(?door, %method, status, ms, "served");
+    }
+    response
+}
+
+async fn pass(hub: &Hub, door: Door, mut request: Request, next: Next) -> Result<Response> {
+    if !hub.0.exposure.allows(request.headers()) {
+        return Err(Error::new(
+            Code::Forbidden,
+            "this hub does not answer to that Host or Origin; name a proxy with --public-url",
+        ));
+    }
+    if request.body().size_hint().lower() > MAX_BODY_BYTES as u64 {
+        return Err(too_large());
+    }
+    if door == Door::Mcp && request.method() != Method::POST {
+        return Ok((StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")]).into_response());
+    }
+    let visit = match door {
+        Door::Mcp | Door::Agent => Some(admit(hub, door, &mut request).await?),
+        Door::Health | Door::Attest | Door::People => None,
+    };
+    let (mut head, body) = request.into_parts();
+    let Ok(body) =
+        tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, MAX_BODY_BYTES)).await
+    else {
+        return Ok((StatusCode::REQUEST_TIMEOUT, [(header::CONNECTION, "close")]).into_response());
+    };
+    head.extensions.insert(visit.clone());
+    let response =
+        next.run(Request::from_parts(head, Body::from(body.map_err(|_| too_large())?))).await;
+    // MCP would wrap these in a 200, but a client or a proxy must see their status.
+    visit.and_then(|visit| visit.turned_away()).map_or(Ok(response), Err)
+}
+
+#[derive(Default, Deserialize)]
+struct Claims {
+    part: Option<String>,
+    project: Option<String>,
+}
+
+async fn admit(hub: &Hub, door: Door, request: &mut Request) -> Result<Visit> {
+    let credential = request
+        .headers()
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '));
+    let (_, token) = credential
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .ok_or_else(no_credential)?;
+    let admitted = hub.0.room.admit(token.trim()).await?;
+
+    let Query(claims): Query<Claims> = Query::try_from_uri(request.uri())
+        .map_err(|_| Error::invalid("the query string is malformed"))?;
+    let (part, project) = (admitted.agent.part(), &admitted.project);
+    if claims.part.is_some_and(|claimed| !claimed.eq_ignore_ascii_case(part.as_str()))
+        || claims.project.is_some_and(|claimed| {
+            claimed.to_lowercase() != project.name.to_lowercase()
+                && claimed.parse() != Ok(project.id)
+        })
+    {
+        return Err(Error::new(
+            Code::Forbidden,
+            format!(
+                "this token is {part} of {}, and cannot act as another part or project",
+                project.name
+            ),
+        ));
+    }
+    let visit = Visit::new(hub.clone(), admitted);
+    if door == Door::Agent && !request.headers().contains_key(UNSEEN_HEADER) {
+        visit.show_online(None).await;
+    }
+    Ok(visit)
+}
+
+pub(super) fn no_credential() -> Error {
+    Error::new(
+        Code::Unauthorized,
+        "this needs a credential; an agent sends `Authorization: Bearer TOKEN`",
+    )
+}
+
+pub(crate) fn too_large() -> Error {
+    Error::new(
+        Code::TooLarge,
+        format!("the request is over the limit of {MAX_BODY_BYTES} bytes (1 MiB)"),
+    )
+}
+
+/// The HTTP status that stands for a kind of error.
+pub fn status_of(code: Code) -> StatusCode {
+    match code {
+        Code::InvalidArgument | Code::UnknownPart => StatusCode::BAD_REQUEST,
+        Code::Unauthorized => StatusCode::UNAUTHORIZED,
+        Code::Forbidden | Code::Paused | Code::Removed => StatusCode::FORBIDDEN,
+        Code::NotFound => StatusCode::NOT_FOUND,
+        Code::Conflict | Code::Blocked => StatusCode::CONFLICT,
+        Code::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        Code::RateLimited => StatusCode::TOO_MANY_REQUESTS,
+        _ => StatusCode::SERVICE_UNAVAILABLE,
+    }
+}
+
+/// An error as a response: its status, and `{"error":…}`.
+pub fn refusal(error: &Error) -> Response {
+    let mut response =
+        (status_of(error.code), axum::Json(serde_json::json!({ "error": error }))).into_response();
+    match error.code {
+        Code::Unauthorized => response
+            .headers_mut()
+            .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")),
+        Code::Unavailable => {
+            response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from(1))
+        }
+        _ => None,
+    };
+    response
+}

@@ -1,0 +1,241 @@
+//! A hub's client: the same [`Agent`] as a local room's, over HTTP or HTTPS.
+
+use crate::hub::{AGENT_PATH, ATTEST_PATH, SIGNATURE_HEADER, UNSEEN_HEADER};
+use crate::tools::MAX_WAIT_SECONDS;
+use relayroom_core::agent::{Done, Reply, Request, Terms, wait_then_list};
+use relayroom_core::ci::{Attested, Signed};
+use relayroom_core::{Agent, Answer, Call, Code, Error, Result};
+use serde::{Deserialize, Serialize};
+use std::time::{Duration, Instant};
+use ureq::http::Uri;
+use ureq::tls::{RootCerts, TlsConfig};
+
+const CONNECT_TIME: Duration = Duration::from_secs(5);
+/// How long an answer may take, beyond any wait that was asked for.
+const ANSWER_TIME: Duration = Duration::from_secs(30);
+const RETRY_PAUSE: Duration = Duration::from_millis(200);
+const MAX_ANSWER_BYTES: u64 = 1 << 30;
+
+/// A hub's address.
+#[derive(Clone)]
+pub struct HubUrl {
+    base: String,
+    http: ureq::Agent,
+}
+
+/// An agent on a hub.
+#[derive(Clone)]
+pub struct RemoteAgent {
+    hub: HubUrl,
+    token: String,
+    /// What the token must agree with.
+    claims: Vec<(&'static str, String)>,
+    unseen: bool,
+    patience: Duration,
+}
+
+enum Failed {
+    Refused(Error),
+    /// The hub did nothing, so trying again is safe.
+    Untouched(Error),
+    /// The hub may have done it.
+    Unknown(Error),
+}
+
+impl Failed {
+    fn error(self) -> Error {
+        let (Self::Refused(error) | Self::Untouched(error) | Self::Unknown(error)) = self;
+        error
+    }
+}
+
+impl HubUrl {
+    /// Reads the hub's URL, or that of its MCP route.
+    pub fn parse(url: &str) -> Result<Self> {
+        let uri = url
+            .trim()
+            .parse::<Uri>()
+            .ok()
+            .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
+        let parts = uri
+            .as_ref()
+            .and_then(|uri| uri.scheme().zip(uri.authority()))
+            .filter(|(_, host)| !host.as_str().contains('@'));
+        let (scheme, host) = parts.ok_or_else(|| {
+            Error::invalid("a hub's URL is like https://hub.example.com, and holds no token")
+        })?;
+        let mut config = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .timeout_connect(Some(CONNECT_TIME))
+            .max_idle_age(CONNECT_TIME)
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
+        // A proxy from the environment would read a token that is sent in the clear.
+        if scheme.as_str() == "http" {
+            config = config.proxy(None);
+        }
+        Ok(Self { base: format!("{scheme}://{host}"), http: config.build().into() })
+    }
+
+    /// The URL, without a path.
+    pub fn as_str(&self) -> &str {
+        &self.base
+    }
+
+    /// The agent that holds this token. Nothing is sent until its first call.
+    pub fn agent(&self, token: &str) -> RemoteAgent {
+        RemoteAgent {
+            hub: self.clone(),
+            token: token.trim().into(),
+            claims: Vec::new(),
+            unseen: false,
+            patience: Duration::ZERO,
+        }
+    }
+
+    /// Sends an attestation.
+    pub fn attest(&self, signed: Signed) -> Call<Attested> {
+        let hub = self.clone();
+        Call::blocking(move || {
+            let post =
+                hub.post(ATTEST_PATH, ANSWER_TIME).header(SIGNATURE_HEADER, &signed.signature);
+            serde_json::from_slice(&hub.send(post, &signed.attestation).map_err(Failed::error)?)
+                .map_err(|_| hub.stranger())
+        })
+    }
+
+    fn post(&self, path: &str, time: Duration) -> ureq::RequestBuilder<ureq::typestate::WithBody> {
+        self.http
+            .post(format!("{}{path}", self.base))
+            .config()
+            .timeout_global(Some(time))
+            .build()
+            .content_type("application/json")
+    }
+
+    fn send(
+        &self,
+        post: ureq::RequestBuilder<ureq::typestate::WithBody>,
+        body: &impl Serialize,
+    ) -> Result<Vec<u8>, Failed> {
+        #[derive(Deserialize)]
+        struct Refusal {
+            error: Error,
+        }
+        let unreachable = |cause: &dyn std::fmt::Display| {
+            Error::new(Code::Unavailable, format!("cannot reach the hub at {}: {cause}", self.base))
+        };
+        let body = serde_json::to_vec(body)
+            .map_err(|error| Failed::Refused(Error::invalid(error.to_string())))?;
+        if body.len() > crate::hub::MAX_BODY_BYTES {
+            return Err(Failed::Refused(crate::hub::too_large()));
+        }
+        let exchange = post.send(body).and_then(|mut response| {
+            Ok((
+                response.status(),
+                response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?,
+            ))
+        });
+        let (status, answer) = exchange.map_err(|error| match &error {
+            ureq::Error::Io(cause) if cause.kind() == std::io::ErrorKind::ConnectionRefused => {
+                Failed::Untouched(unreachable(cause))
+            }
+            _ => Failed::Unknown(unreachable(&error)),
+        })?;
+        if status.is_success() {
+            return Ok(answer);
+        }
+        Err(match serde_json::from_slice(&answer) {
+            Ok(Refusal { error }) if error.code == Code::Unavailable => Failed::Untouched(error),
+            Ok(Refusal { error }) => Failed::Refused(error),
+            Err(_) if status.is_server_error() => Failed::Unknown(unreachable(&status)),
+            Err(_) => Failed::Refused(self.stranger()),
+        })
+    }
+
+    fn stranger(&self) -> Error {
+        Error::new(
+            Code::NoRoom,
+            format!("{} does not answer as a RelayRoom hub; check the URL", self.base),
+        )
+    }
+}
+
+impl RemoteAgent {
+    /// Makes the hub refuse every call unless the token is for this part and this project.
+    pub fn expecting(mut self, part: Option<String>, project: Option<String>) -> Self {
+        self.claims = [("part", part), ("project", project)]
+            .into_iter()
+            .filter_map(|(name, claim)| Some((name, claim?)))
+            .collect();
+        self
+    }
+
+    /// Keeps its calls from showing the part as online, and keeps trying them for this long while
+    /// the hub is away.
+    pub fn in_background(self, patience: Duration) -> Self {
+        Self { unseen: true, patience, ..self }
+    }
+
+    fn exchange(
+        &self,
+        request: &Request,
+        terms: Terms,
+        wait: Duration,
+    ) -> Result<Answer<Reply>, Failed> {
+        let mut post = self
+            .hub
+            .post(AGENT_PATH, ANSWER_TIME + wait)
+            .query_pairs(self.claims.iter().map(|(name, claim)| (name, claim)));
+        if self.unseen {
+            post = post.header(UNSEEN_HEADER, "1");
+        }
+        let answer = self.hub.send(
+            post.header("authorization", format!("Bearer {}", self.token)),
+            &(request, terms),
+        )?;
+        request.read_answer(&answer).map_err(|_| Failed::Refused(self.hub.stranger()))
+    }
+
+    /// A long wait is several of the hub's short ones.
+    fn call(&self, mut request: Request, terms: Terms) -> Result<Answer<Reply>> {
+        let asked = request.wait_seconds_mut().map_or(0, |seconds| *seconds);
+        let (wait_ends, mut failing_since) =
+            (Instant::now() + Duration::from_secs(asked.into()), None);
+        loop {
+            let left = (wait_ends.saturating_duration_since(Instant::now()).as_secs_f64().round()
+                as u32)
+                .min(MAX_WAIT_SECONDS);
+            request.wait_seconds_mut().into_iter().for_each(|seconds| *seconds = left);
+            // Every request but an event is safe to repeat, and presence is repeated anyway.
+            let error = match self.exchange(&request, terms, Duration::from_secs(left.into())) {
+                Ok(Answer { result: Reply::AwaitMail(Done { ok: false }), .. })
+                    if Instant::now() + RETRY_PAUSE * 3 < wait_ends =>
+                {
+                    failing_since = None;
+                    continue;
+                }
+                Ok(answer) => return Ok(answer),
+                Err(failed) if matches!(request, Request::Attend(_)) => return Err(failed.error()),
+                Err(Failed::Unknown(error)) if matches!(request, Request::Event(_)) => {
+                    return Err(error);
+                }
+                Err(Failed::Refused(error)) => return Err(error),
+                Err(Failed::Untouched(error) | Failed::Unknown(error)) => error,
+            };
+            if failing_since.get_or_insert_with(Instant::now).elapsed() >= self.patience {
+                return Err(error);
+            }
+            std::thread::sleep(RETRY_PAUSE);
+        }
+    }
+}
+
+impl Agent for RemoteAgent {
+    fn perform(&self, request: Request, terms: Terms) -> Call<Answer<Reply>> {
+        wait_then_list(self, &request, terms).unwrap_or_else(|| {
+            let agent = self.clone();
+            Call::blocking(move || agent.call(request, terms))
+        })
+    }
+}
