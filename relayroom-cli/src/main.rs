@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod dashboard;
 mod failure;
 mod input;
 mod key;

@@ -2,7 +2,7 @@
 
 use crate::text::{self, Unindexed};
 use crate::{Code, Error, ProjectRef, Result, World};
-use relayroom_store::records::{Project, Tallies};
+use relayroom_store::records::{Day, Project, Tallies};
 use relayroom_store::{Name, Query, Reader, Record, Time, Writer};
 use std::ops::Deref;
 
@@ -87,7 +87,12 @@ impl<'a> Change<'a> {
     }
 
     pub(crate) fn tallies(&mut self) -> Result<&mut Tallies> {
-        let tallies = self.tallies.take().map_or_else(|| self.stored_tallies(), Ok)?;
+        let mut tallies = self.tallies.take().map_or_else(|| self.stored_tallies(), Ok)?;
+        let today = self.now.start_of_day();
+        if tallies.day < today {
+            tallies.day = today;
+            self.put(&Day { start: today, before: tallies.totals() })?;
+        }
         Ok(self.tallies.insert(tallies))
     }
 

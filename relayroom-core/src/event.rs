@@ -5,9 +5,11 @@ use crate::context::Change;
 use crate::knowledge::{self, Case};
 use crate::page::json_len;
 use crate::settings::Setting;
-use crate::{Code, EntryId, Error, EventId, Result, Time, clip, limits, mask, reflection, schema};
-use relayroom_store::records::Event;
+use crate::{
+    Code, EntryId, Error, EventId, Result, Time, clip, limits, mail, mask, reflection, schema,
+};
 pub use relayroom_store::records::Usage;
+use relayroom_store::records::{Event, TokenUse};
 use relayroom_trust::Reason;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -99,6 +101,13 @@ pub(crate) fn record(
         signature: None,
         detail: request.detail,
     };
+    if let Some(usage) = event.usage.as_ref().map(TokenUse::from) {
+        let tallies = change.tallies()?;
+        tallies.usage = tallies.usage + usage;
+        mail::edit_mailbox(change, &me.part, |it| {
+            it.usage = Some(it.usage.unwrap_or_default() + usage)
+        })?;
+    }
     if is_error(&event) {
         // Error text is where credentials turn up, and it goes on into proposals and signals.
         event.detail.iter_mut().for_each(mask::mask_json);

@@ -31,6 +31,17 @@ pub struct Row {
     pub subject: Option<String>,
 }
 
+impl Row {
+    /// Its change in words, such as "candidate → trusted", or nothing.
+    pub fn change(&self) -> String {
+        match (&self.from, &self.to) {
+            (Some(from), Some(to)) => format!("{from} → {to}"),
+            (Some(only), None) | (None, Some(only)) => format!("({only})"),
+            (None, None) => String::new(),
+        }
+    }
+}
+
 impl From<LedgerRow> for Row {
     fn from(row: LedgerRow) -> Self {
         let LedgerRow { number, at, action, entry, from, to, actor, overridden, subject } = row;
@@ -83,6 +94,17 @@ pub(crate) fn record(change: &mut Change<'_>, actor: &str, action: Action) -> Re
 }
 
 impl MemberHandle {
+    /// The newest rows whose number is below `before`, newest first.
+    pub fn latest_ledger(&self, before: Option<u32>, limit: usize) -> Call<Vec<Row>> {
+        self.view(move |view| {
+            Ok(view
+                .all(LedgerRow::KEY.before(before).descending().limit(limit))?
+                .into_iter()
+                .map(Row::from)
+                .collect())
+        })
+    }
+
     /// The ledger, or one entry's part of it, oldest first.
     pub fn ledger(&self, entry: Option<EntryId>) -> Call<Vec<Row>> {
         self.view(move |view| {

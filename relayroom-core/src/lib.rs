@@ -36,6 +36,7 @@ pub mod limits;
 pub mod mail;
 mod mask;
 pub mod member;
+pub mod oversight;
 mod page;
 mod project;
 pub mod reflection;

@@ -33,15 +33,18 @@ pub struct Stats {
     pub errors_repeated: Share,
 }
 
+/// A value and its sample size, in words, unless there is no sample yet.
+pub type Figure = Option<(String, String)>;
+
 impl Stats {
-    /// Each figure's name, and its value with its sample size.
-    pub fn figures(&self) -> [(&'static str, String); 5] {
+    /// Each figure, with its name.
+    pub fn figures(&self) -> [(&'static str, Figure); 5] {
         [
-            ("Time to trust", self.time_to_trust.to_string()),
-            ("Recalls that found something", self.recalls_found.to_string()),
-            ("Of those, used", self.recalls_used.to_string()),
-            ("Promotions later contradicted", self.promotions_contradicted.to_string()),
-            ("Errors seen before", self.errors_repeated.to_string()),
+            ("Time to trust", self.time_to_trust.figure()),
+            ("Recalls that found something", self.recalls_found.figure()),
+            ("Of those, used", self.recalls_used.figure()),
+            ("Promotions later contradicted", self.promotions_contradicted.figure()),
+            ("Errors seen before", self.errors_repeated.figure()),
         ]
     }
 }
@@ -65,24 +68,24 @@ pub struct Share {
     pub of: u32,
 }
 
-impl fmt::Display for Share {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self { of: 0, .. } => f.write_str("no data yet"),
-            Self { count, of } => {
-                write!(f, "{:.0}% ({count} of {of})", 100.0 * f64::from(count) / f64::from(of))
-            }
-        }
+impl Share {
+    fn figure(self) -> Figure {
+        let Self { count, of } = self;
+        (of > 0).then(|| {
+            (
+                format!("{:.0}%", 100.0 * f64::from(count) / f64::from(of)),
+                format!("{count} of {of}"),
+            )
+        })
     }
 }
 
-impl fmt::Display for Median {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(seconds) = self.median_seconds else { return f.write_str("no data yet") };
-        let units = [(86_400, "d"), (3_600, "h"), (60, "min")];
+impl Median {
+    fn figure(self) -> Figure {
+        let (seconds, units) = (self.median_seconds?, [(86_400, "d"), (3_600, "h"), (60, "min")]);
         let (size, unit) =
             units.into_iter().find(|(size, _)| seconds >= 2 * size).unwrap_or((1, "s"));
-        write!(f, "{} {unit} (median of {})", seconds / size, self.of)
+        Some((format!("{} {unit}", seconds / size), format!("median of {}", self.of)))
     }
 }
 

@@ -20,6 +20,11 @@ impl Time {
         self.0
     }
 
+    /// The midnight before it, in UTC.
+    pub const fn start_of_day(self) -> Self {
+        Self(self.0 - self.0 % (24 * 60 * 60 * 1_000))
+    }
+
     /// The time from `earlier` to this moment, or zero if it was not earlier.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis((self.0 - earlier.0).max(0).unsigned_abs())

@@ -1,7 +1,7 @@
 use super::attest;
 use crate::failure::{Failure, Outcome};
 use crate::{Context, input, output};
-use relayroom_core::{Code, EntryId, Error};
+use relayroom_core::{Code, EntryId, Error, ci::CiCredentials};
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -38,11 +38,7 @@ impl Ci {
     pub(super) fn run(self, context: &Context) -> Outcome {
         match self {
             Self::Key => context.print(&context.member()?.issue_ci_key().wait()?, |key| {
-                format!(
-                    "Give these to CI, as secrets that agents cannot read. They are shown only this once.\n\n\
-                     RELAYROOM_ATTEST_PROJECT_ID={}\nRELAYROOM_ATTEST_KEY_ID={}\nRELAYROOM_ATTEST_SECRET={}",
-                    key.project_id, key.key_id, key.secret
-                )
+                format!("Give these to CI, as secrets that agents cannot read. They are shown only this once.\n\n{}", variables(key))
             }),
             Self::Revoke => {
                 context.member()?.revoke_ci().wait()?;
@@ -93,4 +89,10 @@ fn import(context: &Context, files: &[PathBuf]) -> Outcome {
     context
         .print(&json!({ "results": results, "skipped": skipped }), |_| attest::results(&results))?;
     if failed { Err(Failure::Reported) } else { Ok(()) }
+}
+
+pub(crate) fn variables(CiCredentials { project_id, key_id, secret }: &CiCredentials) -> String {
+    format!(
+        "RELAYROOM_ATTEST_PROJECT_ID={project_id}\nRELAYROOM_ATTEST_KEY_ID={key_id}\nRELAYROOM_ATTEST_SECRET={secret}"
+    )
 }

@@ -20,10 +20,7 @@ impl Ledger {
 }
 
 fn cells(row: &Row) -> [String; 4] {
-    let change = match (&row.from, &row.to) {
-        (Some(from), Some(to)) => Some(format!("{from} → {to}")),
-        (from, to) => to.clone().or(from.clone()),
-    };
+    let change = Some(row.change()).filter(|change| !change.is_empty());
     let what = [
         row.entry.map(|id| id.to_string()),
         row.subject.clone(),

@@ -18,6 +18,8 @@ mod serve;
 mod stats;
 mod tools;
 
+pub(crate) use ci::variables as ci_variables;
+
 use crate::failure::Outcome;
 use crate::{Cli, Context};
 use clap::CommandFactory;
@@ -30,7 +32,7 @@ pub(crate) enum Command {
     Init(init::Init),
     /// Serve the tools to an MCP client over stdio
     Mcp,
-    /// Serve the room over HTTP, for agents on other machines
+    /// Serve the dashboard, and the room to agents on other machines
     Serve(serve::Serve),
     /// Check that everything works, and say how to mend what does not
     Doctor,

@@ -7,6 +7,8 @@ use relayroom_mcp::{logging, stdio};
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 
+pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:48801";
+
 /// Enough calls at once to fill a commit. More would only wait, each on a stack of its own.
 const STORE_THREADS: NonZeroUsize = NonZeroUsize::new(64).expect("it is not zero");
 
@@ -22,7 +24,7 @@ pub(crate) struct Serve {
     #[arg(long, requires = "init")]
     name: Option<String>,
     /// The address and port
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:48801")]
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
     listen: SocketAddr,
     /// The URL of a proxy in front
     #[arg(long, value_name = "URL")]
@@ -42,7 +44,7 @@ impl Serve {
         let location = context.location()?;
         let owner_key = match self.init.then(|| init::create(&location, self.name.clone())) {
             Some(Err(error)) if error.code != Code::Conflict => return Err(error.into()),
-            created => created.and_then(Result::ok).map(|new| new.owner_key),
+            created => created.and_then(Result::ok).map(|new| ("Sign in with your owner's key. It is shown only this once: keep it in a password manager.", new.owner_key)),
         };
         let (room, exposure) = (location.room()?, expose(listener.local_addr()?)?);
         run_hub(context, room, listener, exposure, owner_key)
@@ -60,12 +62,12 @@ pub(super) fn run_hub(
     room: Room,
     listener: std::net::TcpListener,
     exposure: Exposure,
-    owner_key: Option<String>,
+    owner_key: Option<(&str, String)>,
 ) -> Outcome {
     logging::to_stderr();
     blocking::set_max_blocking_threads(STORE_THREADS);
     let mut ready = serde_json::json!({ "url": format!("http://{}", listener.local_addr()?), "publicUrl": exposure.url() });
-    if let Some(key) = &owner_key {
+    if let Some((_, key)) = &owner_key {
         ready["ownerKey"] = key.as_str().into();
     }
     // A burst of agents must not overflow the standard library's short queue of connections.
@@ -74,12 +76,17 @@ pub(super) fn run_hub(
     listener.set_nonblocking(true)?;
     tokio::runtime::Runtime::new()?.block_on(async {
         let (listener, stop) = (tokio::net::TcpListener::from_std(listener)?, stdio::stop_signal());
-        let key = owner_key.map(|key| init::shown_once("\n\nYour owner's key", &key));
+        let key = owner_key.map(|(advice, key)| format!("\n\n{advice}\n\n    {key}"));
         context.print(&ready, |_| {
-            format!("Serving at {}{}", exposure.url(), key.unwrap_or_default())
+            format!(
+                "The dashboard and the hub are at {}{}",
+                exposure.url(),
+                key.unwrap_or_default()
+            )
         })?;
-        let hub = Hub::new(room, exposure);
-        hub.serve(listener, None, stop).await;
+        let hub = Hub::new(room.clone(), exposure.clone());
+        hub.serve(listener, Some(crate::dashboard::router(room, hub.clone(), exposure)), stop)
+            .await;
         Ok(())
     })
 }

@@ -36,7 +36,7 @@ fn every_route_refuses_all_but_its_own_credential() {
         ("POST", "/api/knowledge/attest", "{}", [400; 8]),
         ("GET", "/mcp", "", [405; 8]),
         ("GET", "/health", "", [200; 8]),
-        ("GET", "/", "", [401; 8]),
+        ("GET", "/p", "", [401; 8]),
         ("POST", "/api/other", "", [401; 8]),
         ("POST", "//mcp", &whoami, [401; 8]),
     ];

@@ -3,6 +3,7 @@
 
 mod commands;
 mod daily_work;
+mod dashboard;
 mod hub;
 mod real_clients;
 mod sandbox;

@@ -2,11 +2,13 @@
 
 mod recovery;
 mod roll;
+mod session;
 
 pub use recovery::Recovery;
 pub use relayroom_store::records::Role;
 pub use roll::MemberRow;
 pub(crate) use roll::enrol;
+pub use session::SESSION_LIFE;
 
 use crate::agent::{Actor, Credential};
 use crate::context::{Change, View};

@@ -1,3 +1,4 @@
+use super::TokenUse;
 use crate::{MessageId, Name, ThreadId, Time};
 
 table! {
@@ -11,6 +12,8 @@ table! {
         retractions: u32,
         /// When it last wrote anything or connected, to within a minute.
         last_active_at: Option<Time>,
+        /// The model tokens that it has reported, if any.
+        usage: Option<TokenUse>,
     }
     KEY(part: Name);
 }
@@ -18,7 +21,7 @@ table! {
 impl Mailbox {
     /// The mailbox of a part for which nothing waits.
     pub fn empty(part: &Name) -> Self {
-        Self { part: part.clone(), unread: 0, retractions: 0, last_active_at: None }
+        Self { part: part.clone(), unread: 0, retractions: 0, last_active_at: None, usage: None }
     }
 }
 

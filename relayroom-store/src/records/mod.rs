@@ -1,5 +1,6 @@
 //! Every table of a room.
 
+mod activity;
 mod ci;
 mod event;
 mod index;
@@ -8,7 +9,7 @@ mod mail;
 mod project;
 mod roster;
 
-pub use {ci::*, event::*, index::*, knowledge::*, mail::*, project::*, roster::*};
+pub use {activity::*, ci::*, event::*, index::*, knowledge::*, mail::*, project::*, roster::*};
 
 use crate::{Record, Table};
 
@@ -17,7 +18,9 @@ pub const TABLES: &[&Table] = &[
     Listing::TABLE,
     Project::TABLE,
     Tallies::TABLE,
+    Day::TABLE,
     Member::TABLE,
+    Session::TABLE,
     RateMeter::TABLE,
     LedgerRow::TABLE,
     Part::TABLE,

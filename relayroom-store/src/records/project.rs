@@ -1,3 +1,4 @@
+use super::TokenUse;
 use crate::{EntryId, Name, ProjectId, Time};
 use relayroom_trust::{Meter, State};
 use serde::{Deserialize, Serialize};
@@ -90,6 +91,10 @@ table! {
         corpora: [CorpusSize; 3],
         /// Figures on how well knowledge works.
         learning: Learning,
+        /// Model tokens that agents have reported.
+        usage: TokenUse,
+        /// The start of the latest [`Day`](super::Day).
+        day: Time,
     }
     KEY();
 }
@@ -174,6 +179,22 @@ table! {
         added_at: Time,
     }
     KEY(name: Name);
+}
+
+table! {
+    /// A member's sign-in from one browser.
+    Session in "sessions", wide: false {
+        /// The SHA-256 of its secret.
+        hash: [u8; 32],
+        /// The member.
+        member: Name,
+        /// The hash of the key that opened it.
+        key_hash: [u8; 32],
+        /// When it ends.
+        expires_at: Time,
+    }
+    KEY(hash: [u8; 32]);
+    BY_EXPIRY(expires_at: Time, hash: [u8; 32]);
 }
 
 table! {

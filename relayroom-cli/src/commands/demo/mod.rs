@@ -1,22 +1,51 @@
 //! The main job, played through real MCP server processes in a throw-away room.
 
+mod workday;
+
+use super::serve;
 use crate::failure::{Failure, Outcome};
 use crate::{Context, output};
 use console::style;
 use relayroom_core::{Code, EntryId, Error, MemberHandle, Room};
+use relayroom_mcp::hub::Exposure;
 use relayroom_mcp::probe::Probe;
 use serde_json::{Value, json};
-use std::{path::Path, process::Command};
+use std::{net::SocketAddr, path::Path, process::Command};
+use workday::Workday;
 
 #[derive(clap::Args)]
-pub(crate) struct Demo {}
+pub(crate) struct Demo {
+    /// Keep the room open, with scripted agents at work, and serve its dashboard
+    #[arg(long)]
+    serve: bool,
+    /// The dashboard's address and port
+    #[arg(long, value_name = "ADDR", requires = "serve", default_value = serve::DEFAULT_ADDRESS)]
+    listen: SocketAddr,
+}
 
 impl Demo {
     pub(super) fn run(self, context: &Context) -> Outcome {
         let folder = tempfile::tempdir()?;
         let db = folder.path().join("room.db");
         let room = Room::open_or_create(&db)?;
-        let owner = room.sign_in(&room.init("shop").wait()?.owner_key).wait()?;
+        let owner_key = room.init("shop").wait()?.owner_key;
+        let owner = room.sign_in(&owner_key).wait()?;
+        if self.serve {
+            Exposure::new(self.listen, None, false)?;
+            let (listener, day) = (serve::bind(self.listen)?, Workday::begin(&db, &owner)?);
+            std::thread::spawn(|| day.carry_on());
+            let exposure = Exposure::new(listener.local_addr()?, None, false)?;
+            return serve::run_hub(
+                context,
+                room,
+                listener,
+                exposure,
+                Some((
+                    "Sign in with this key. Ctrl-C ends the demo and deletes its room.",
+                    owner_key,
+                )),
+            );
+        }
         let mut stage = Stage { quiet: context.json, steps: Vec::new() };
         play(&mut stage, &db, &owner)?;
         context.print(&json!({ "steps": stage.steps }), |_| {
@@ -42,8 +71,7 @@ fn play(stage: &mut Stage, db: &Path, owner: &MemberHandle) -> Outcome {
 
     stage.scene("api writes it down. That is only a claim, so web cannot recall it.")?;
     let fact = json!({ "kind": "fact", "title": "Order totals are in cents", "body": "Divide by 100 to show one." });
-    let entry: EntryId = serde_json::from_value(stage.call(&mut api, "learn", fact)?["id"].take())
-        .map_err(std::io::Error::from)?;
+    let entry = entry_of(stage.call(&mut api, "learn", fact)?)?;
     let recall = json!({ "query": "order totals" });
     stage.call(&mut web, "recall", recall.clone())?;
 
@@ -57,6 +85,10 @@ fn play(stage: &mut Stage, db: &Path, owner: &MemberHandle) -> Outcome {
 
     stage.scene("Not even the owner can wave a contradiction away.")?;
     stage.confirm(owner, entry)
+}
+
+fn entry_of(mut learned: Value) -> Result<EntryId, Failure> {
+    Ok(serde_json::from_value(learned["id"].take()).map_err(std::io::Error::from)?)
 }
 
 struct Player {

@@ -1,0 +1,139 @@
+//! The owner's web pages. They are rendered here; one small script keeps them live.
+
+mod actions;
+mod chart;
+mod layout;
+mod live;
+mod markdown;
+mod pages;
+mod session;
+mod widgets;
+
+use axum::Router;
+use axum::extract::{Path, Query, Request, State};
+use axum::http::{HeaderName, HeaderValue, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use layout::{Frame, Page};
+use relayroom_core::{Call, Code, Error, Result, Room};
+use relayroom_mcp::hub::{Exposure, Hub, refusal};
+use session::Visitor;
+use std::{collections::HashMap, str::FromStr};
+
+const HEADERS: [(HeaderName, &str); 5] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+    (header::CACHE_CONTROL, "no-store"),
+    (HeaderName::from_static("x-accel-buffering"), "no"),
+];
+
+#[derive(Clone)]
+struct Site {
+    room: Room,
+    hub: Hub,
+    exposure: Exposure,
+}
+
+pub(crate) fn router(room: Room, hub: Hub, exposure: Exposure) -> Router {
+    let site = Site { room, hub, exposure };
+    let asset = |kind: &'static str, text: &'static str| {
+        get(async move || ([(header::CONTENT_TYPE, kind)], text))
+    };
+    let for_members = Router::new()
+        .route("/p", get(async |visitor: Visitor| Redirect::to(&visitor.link(""))))
+        .route("/p/{project}", get(page))
+        .route("/p/{project}/live", get(live::stream))
+        .route("/p/{project}/do/{action}", post(actions::perform))
+        .route("/p/{project}/sign-out", post(session::sign_out))
+        .route("/p/{project}/{section}", get(page))
+        .route("/p/{project}/{section}/{id}", get(page))
+        .fallback(async || layout::problem(&no_such_page()))
+        .layer(middleware::from_fn_with_state(site.clone(), session::require));
+    Router::new()
+        .route("/", get(async || Redirect::to("/p")))
+        .route("/sign-in", get(async || layout::sign_in(None)).post(session::sign_in))
+        .route("/style.css", asset("text/css; charset=utf-8", include_str!("assets/style.css")))
+        .route("/live.js", asset("text/javascript; charset=utf-8", include_str!("assets/live.js")))
+        .route("/icon.svg", asset("image/svg+xml", include_str!("assets/icon.svg")))
+        .merge(for_members)
+        .layer(middleware::from_fn(guard))
+        .with_state(site)
+}
+
+/// The hub's gate has checked `Origin`. This covers a browser that leaves that out.
+async fn guard(request: Request, next: Next) -> Response {
+    let is_foreign = request
+        .headers()
+        .get("sec-fetch-site")
+        .is_some_and(|site| site != "same-origin" && site != "none");
+    if is_foreign && !request.method().is_safe() {
+        return refusal(&Error::new(Code::Forbidden, "another site may not post here"));
+    }
+    let mut response = next.run(request).await;
+    response
+        .headers_mut()
+        .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    response
+}
+
+async fn page(
+    State(site): State<Site>,
+    visitor: Visitor,
+    Path(mut path): Path<HashMap<String, String>>,
+    Query(query): Query<Vec<(String, String)>>,
+) -> Response {
+    let (section, id) = (path.remove("section").unwrap_or_default(), path.remove("id"));
+    respond(site, visitor, move |frame| {
+        Ok(frame.around(pages::render(frame, &section, id.as_deref(), &Fields(query))?))
+    })
+    .await
+}
+
+/// Builds a response off the executor's threads, since pages read the store as they go.
+async fn respond(
+    site: Site,
+    visitor: Visitor,
+    build: impl FnOnce(&Frame) -> Result<Response> + Send + 'static,
+) -> Response {
+    let work = Call::blocking(move || {
+        let frame = Frame::new(visitor, site.exposure.url())?;
+        Ok(build(&frame).unwrap_or_else(|error| frame.around(Page::problem(&error))))
+    });
+    work.await.unwrap_or_else(|error| layout::problem(&error)).into_response()
+}
+
+fn no_such_page() -> Error {
+    Error::new(Code::NotFound, "There is no such page.")
+}
+
+/// The fields of a form or a query string.
+struct Fields(Vec<(String, String)>);
+
+impl Fields {
+    fn all<T: FromStr<Err: std::fmt::Display>>(&self, name: &str) -> Result<Vec<T>> {
+        let values = self.0.iter().filter(|(field, value)| field == name && !value.is_empty());
+        // A browser sends each line break as CRLF.
+        values
+            .map(|(_, value)| {
+                value
+                    .replace("\r\n", "\n")
+                    .parse()
+                    .map_err(|problem| Error::invalid(format!("{name}: {problem}")))
+            })
+            .collect()
+    }
+
+    fn optional<T: FromStr<Err: std::fmt::Display>>(&self, name: &str) -> Result<Option<T>> {
+        Ok(self.all(name)?.pop())
+    }
+
+    fn required<T: FromStr<Err: std::fmt::Display>>(&self, name: &str) -> Result<T> {
+        self.optional(name)?.ok_or_else(|| Error::invalid(format!("{name} is missing")))
+    }
+}

@@ -1,0 +1,40 @@
+//! One module for each section. An element with `data-live` and an id is replaced when the room changes.
+
+mod agents;
+mod charts;
+mod entry;
+mod knowledge;
+mod logs;
+mod overview;
+mod proposals;
+mod settings;
+mod thread;
+mod threads;
+
+use super::layout::{Frame, Page};
+use super::{Fields, no_such_page};
+use relayroom_core::Result;
+
+pub(super) fn render(
+    frame: &Frame,
+    section: &str,
+    id: Option<&str>,
+    query: &Fields,
+) -> Result<Page> {
+    match (section, id) {
+        ("", None) => overview::page(frame),
+        ("agents", None) => agents::page(frame),
+        ("threads", None) => threads::page(frame, query),
+        ("threads", Some(id)) => {
+            thread::page(frame, id.parse().map_err(|_| no_such_page())?, query)
+        }
+        ("knowledge", None) => knowledge::page(frame, query),
+        ("knowledge", Some(id)) => entry::page(frame, id.parse().map_err(|_| no_such_page())?),
+        ("proposals", None) => proposals::page(frame, query),
+        ("ledger", None) => logs::ledger(frame, query),
+        ("events", None) => logs::events(frame, query),
+        ("charts", None) => charts::page(frame),
+        ("settings", None) => settings::page(frame),
+        _ => Err(no_such_page()),
+    }
+}

@@ -1,0 +1,165 @@
+//! Pieces that several pages share.
+
+use super::layout::Frame;
+use maud::{Markup, html};
+use relayroom_core::knowledge::{EntryRow, Kind};
+use relayroom_core::{EntryId, Time, ledger, mail::ThreadRow, reveal};
+use std::fmt::Display;
+
+pub(super) const PER_PAGE: usize = 50;
+
+pub(super) fn badge(word: impl Display) -> Markup {
+    html! { span class={ "badge " (word) } { (word) } }
+}
+
+/// A list with nothing in it, which is good news or no news.
+pub(super) fn empty(text: &str) -> Markup {
+    html! { p.empty { (text) } }
+}
+
+/// A value that nobody has reported, which is not the same as zero.
+pub(super) fn unknown() -> Markup {
+    html! { span.unknown { "not known" } }
+}
+
+/// Such as 12.3k.
+pub(super) fn compact(number: u64) -> String {
+    let unit =
+        [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(size, _)| number as f64 >= *size);
+    unit.map_or_else(
+        || number.to_string(),
+        |(size, unit)| format!("{:.1}{unit}", number as f64 / size),
+    )
+}
+
+/// A table that becomes a list of cards on a phone. A cell names its column with `data-label`.
+pub(super) fn table(
+    headings: &[&str],
+    rows: impl IntoIterator<Item = Markup>,
+    if_empty: &str,
+) -> Markup {
+    let rows: Vec<_> = rows.into_iter().collect();
+    html! {
+        @if rows.is_empty() { (empty(if_empty)) } @else {
+            table {
+                thead { tr { @for heading in headings { th scope="col" { (heading) } } } }
+                tbody { @for row in rows { tr { (row) } } }
+            }
+        }
+    }
+}
+
+/// The fields in which a member edits an entry or a proposal.
+pub(super) fn entry_fields(kind: Kind, title: &str, body: &str) -> Markup {
+    html! {
+        div.row {
+            label.grow { "Title" input name="title" value=(title) required maxlength="200"; }
+            label { "Kind" select name="kind" { @for &option in Kind::ALL { option selected[option == kind] { (option) } } } }
+        }
+        label { "Body" textarea name="body" rows="5" required maxlength="4000" { (body) } }
+    }
+}
+
+impl Frame {
+    pub(super) fn time(&self, time: Time) -> Markup {
+        let seconds = self.summary.now.since(time).as_secs();
+        let text = match seconds {
+            _ if time.since(self.summary.now).as_secs() > 0 => crate::output::time(time),
+            0..60 => "just now".into(),
+            60..3_600 => format!("{} min ago", seconds / 60),
+            3_600..86_400 => format!("{} h ago", seconds / 3_600),
+            _ => time.to_string()[..10].into(),
+        };
+        html! { time datetime=(time) title=(crate::output::time(time)) { (text) } }
+    }
+
+    /// A link to this page of the project, with those of the parameters that have a value.
+    pub(super) fn link_with(&self, path: &str, parameters: &[(&str, Option<String>)]) -> String {
+        let given = parameters.iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
+        self.link(format_args!("{path}{}{query}", if query.is_empty() { "" } else { "?" }))
+    }
+
+    pub(super) fn form(&self, action: &str, class: &str, fields: Markup) -> Markup {
+        html! { form class=(class) method="post" action=(self.link(format_args!("/do/{action}"))) { (fields) } }
+    }
+
+    /// A form of one button. With a `warning`, the browser asks first.
+    pub(super) fn button(
+        &self,
+        action: &str,
+        label: &str,
+        fields: &[(&str, &dyn Display)],
+        warning: Option<&str>,
+    ) -> Markup {
+        self.form(action, "inline", html! {
+            @for (name, value) in fields { input type="hidden" name=(name) value=(value); }
+            button.danger[warning.is_some()].primary[action == "confirm"] data-confirm=[warning] { (label) }
+        })
+    }
+
+    pub(super) fn entry_link(&self, id: EntryId) -> Markup {
+        html! { a.id href=(self.link(format_args!("/knowledge/{id}"))) { (id) } }
+    }
+
+    /// All that agents would get of an entry, as raw text.
+    pub(super) fn entry(&self, entry: &EntryRow) -> Markup {
+        html! {
+            div.entry {
+                div.heading {
+                    a href=(self.link(format_args!("/knowledge/{}", entry.id))) { @if entry.purged { "(purged)" } @else { (reveal(&entry.title)) } }
+                    span.meta { (entry.kind) " · " (entry.writers.join(", ")) " · " (self.time(entry.created_at)) }
+                }
+                @if !entry.purged { pre.raw { (reveal(&entry.body)) } }
+                @if !entry.paths.is_empty() { p.meta { "Files: " (reveal(&entry.paths.join(", "))) } }
+                @if let Some(until) = entry.blocked_until { p.blocked { "Blocked until " (self.time(until)) } }
+            }
+        }
+    }
+
+    pub(super) fn thread_table(&self, threads: &[ThreadRow], if_empty: &str) -> Markup {
+        let row = |it: &ThreadRow| {
+            html! {
+                td.wide { a href=(self.link(format_args!("/threads/{}", it.thread_id))) { (it.subject) } }
+                td { (badge(it.status)) }
+                td.meta { (self.time(it.updated_at)) }
+            }
+        };
+        table(&["Subject", "Status", "Updated"], threads.iter().map(row), if_empty)
+    }
+
+    pub(super) fn ledger_table(&self, rows: &[ledger::Row], if_empty: &str) -> Markup {
+        let row = |it: &ledger::Row| {
+            html! {
+                td.meta { (self.time(it.at)) }
+                td { (it.actor) }
+                td { (it.action) }
+                td.wide {
+                    @if let Some(id) = it.entry { (self.entry_link(id)) " " }
+                    @if let Some(subject) = &it.subject { (subject) " " }
+                    span.meta { (it.change()) } " "
+                    @if it.overridden { span.badge.override title="An owner decided alone" { "override" } }
+                }
+            }
+        };
+        table(&["When", "Who", "Action", "What"], rows.iter().map(row), if_empty)
+    }
+}
+
+/// Links that choose among the views of one list.
+pub(super) fn tabs(tabs: impl IntoIterator<Item = (String, String, bool)>) -> Markup {
+    html! { nav.tabs aria-label="Filter" { @for (label, link, current) in tabs { a href=(link) aria-current=[current.then_some("page")] { (label) } } } }
+}
+
+pub(super) fn search_box(label: &str, query: Option<&str>, keep: (&str, Option<String>)) -> Markup {
+    html! {
+        form.search role="search" {
+            @if let (name, Some(value)) = keep { input type="hidden" name=(name) value=(value); }
+            input type="search" name="q" value=[query] placeholder=(label) aria-label=(label) maxlength="500" data-key="/";
+        }
+    }
+}
+
+pub(super) fn older(link: Option<String>) -> Markup {
+    html! { @if let Some(link) = link { p.more { a href=(link) rel="next" { "More →" } } } }
+}

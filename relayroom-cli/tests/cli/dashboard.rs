@@ -1,0 +1,235 @@
+use crate::real_clients::{clients_folder, succeeds};
+use crate::sandbox::*;
+use crate::served::*;
+
+const SECTIONS: [&str; 9] = [
+    "",
+    "/agents",
+    "/threads",
+    "/knowledge",
+    "/proposals",
+    "/ledger",
+    "/events",
+    "/charts",
+    "/settings",
+];
+const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded");
+
+struct Browser<'a> {
+    hub: &'a Served,
+    cookie: String,
+    home: String,
+}
+
+impl<'a> Browser<'a> {
+    fn sign_in(hub: &'a Served, key: &str) -> Self {
+        let reply = hub.request("POST", "/sign-in", &[FORM], &format!("key={key}"));
+        let [cookie, home] =
+            ["set-cookie", "location"].map(|name| reply.headers[name].to_str().unwrap().to_owned());
+        assert!(cookie.contains("HttpOnly; SameSite=Strict") && !cookie.contains(key));
+        Self { hub, cookie: cookie.split(';').next().unwrap().into(), home }
+    }
+
+    fn get(&self, path: &str) -> Reply {
+        self.hub.request("GET", &format!("{}{path}", self.home), &[("cookie", &self.cookie)], "")
+    }
+
+    fn post(&self, path: &str, form: &str, header: (&str, &str)) -> u16 {
+        self.hub
+            .request(
+                "POST",
+                &format!("{}{path}", self.home),
+                &[FORM, ("cookie", &self.cookie), header],
+                form,
+            )
+            .status
+    }
+
+    fn act(&self, action: &str, form: &str) -> u16 {
+        self.post(&format!("/do/{action}"), form, ("origin", &self.hub.url))
+    }
+}
+
+fn owner_key(s: &Sandbox) -> String {
+    std::fs::read_to_string(s.home.join("key")).unwrap()
+}
+
+#[test]
+fn every_page_and_action_needs_its_own_projects_member_and_role() {
+    let s = Sandbox::new();
+    let (entry, token) = (s.learn("CANARY", "x"), s.token("web"));
+    let thread = text(&s.json(&["send", "--to", "human", "--subject", "CANARY", "x"])["threadId"])
+        .to_owned();
+    let keys = ["kim", "lee"]
+        .map(|name| s.as_owner(&["member", "add", name, "--role", "reviewer"])["key"].take());
+    let other = s.as_owner(&["project", "add", "other"])["ownerKey"].take();
+    let hub = s.serve();
+    let (owner, reviewer) =
+        (Browser::sign_in(&hub, &owner_key(&s)), Browser::sign_in(&hub, text(&keys[0])));
+    let cookies = [
+        String::new(),
+        format!("{}0", owner.cookie),
+        format!("relayroom_x={token}"),
+        Browser::sign_in(&hub, text(&keys[1])).cookie,
+        Browser::sign_in(&hub, text(&other)).cookie,
+    ];
+    assert_eq!(owner.act("remove-member", "member=lee"), 303);
+    assert_eq!(hub.request("POST", "/sign-in", &[FORM], &format!("key={token}")).status, 401);
+
+    let pages: Vec<_> = SECTIONS
+        .map(String::from)
+        .into_iter()
+        .chain([format!("/threads/{thread}"), format!("/knowledge/{entry}")])
+        .collect();
+    let form = format!(
+        "entry={entry}&thread={thread}&part=web&status=paused&member=new&role=reviewer&setting=max-recipients&value=9&check=unit&body=y"
+    );
+    let owners_only = [
+        "map",
+        "unmap",
+        "confirm",
+        "revise",
+        "retire",
+        "issue-token",
+        "revoke-tokens",
+        "make-main",
+        "part-status",
+        "set",
+        "add-member",
+        "remove-member",
+        "issue-ci-key",
+        "revoke-ci",
+        "purge",
+    ];
+    for stranger in cookies.map(|cookie| Browser { hub: &hub, cookie, home: owner.home.clone() }) {
+        for reply in
+            pages.iter().map(String::as_str).chain(["/live"]).map(|page| stranger.get(page))
+        {
+            assert!(
+                reply.status == 401
+                    && reply.body.contains("Sign in")
+                    && !reply.body.contains("CANARY")
+                    && !reply.body.contains("shop")
+            );
+        }
+        assert!(
+            owners_only
+                .iter()
+                .chain(&["reply", "support"])
+                .all(|action| stranger.act(action, &form) == 401)
+        );
+    }
+    for page in &pages {
+        let (full, limited) = (owner.get(page), reviewer.get(page));
+        assert_eq!((full.status, limited.status), (200, 200), "{page}");
+        assert!(
+            !owners_only.iter().any(|action| limited.body.contains(&format!("/do/{action}"))),
+            "{page}"
+        );
+    }
+    assert_eq!(["support", "reply"].map(|action| reviewer.act(action, &form)), [303; 2]);
+    for action in owners_only {
+        assert_eq!(reviewer.act(action, &form), 403, "{action}");
+        assert!([200, 303].contains(&owner.act(action, &form)), "{action}");
+    }
+}
+
+#[test]
+fn another_site_cannot_post_and_signing_out_ends_the_session() {
+    let s = Sandbox::new();
+    let (form, hub) = (format!("entry={}", s.learn("Totals", "x")), s.serve());
+    let owner = Browser::sign_in(&hub, &owner_key(&s));
+    for header in [
+        ("origin", "https://evil.example.com"),
+        ("origin", "http://127.0.0.1:3000"),
+        ("sec-fetch-site", "cross-site"),
+        ("sec-fetch-site", "same-site"),
+    ] {
+        assert_eq!(owner.post("/do/confirm", &form, header), 403);
+    }
+    assert_eq!(s.json(&["recall"])["entries"], json!([]));
+    assert_eq!(owner.post("/sign-out", "", ("origin", &hub.url)), 303);
+    assert_eq!(owner.get("").status, 401);
+}
+
+#[test]
+fn m7_whatever_an_agent_writes_stays_inert() {
+    let s = Sandbox::new();
+    let attack = r#"</textarea>"><script>x</script><img src=x onerror=x>"#;
+    let body = format!(
+        "{attack}\n\n[a](javascript:x) <JavaScript:x> [b](data:text/html,x) ![c](https://example.com/c.png)\n\n<div onclick=x>"
+    );
+    let mut agent = Probe::start(&mut s.command(&["mcp"]), attack).unwrap();
+    let thread = agent
+        .call("send", json!({ "to": "human", "subject": attack, "body": body, "tags": [attack] }))
+        .unwrap()["threadId"]
+        .take();
+    let entry = agent
+        .call("learn", json!({ "kind": "fact", "title": attack, "body": body }))
+        .unwrap()["id"]
+        .take();
+    for kind in ["error", "error", "error", attack] {
+        let detail = json!({ "contradicts": entry, "message": attack, attack: attack });
+        agent.call("event", json!({ "type": kind, "detail": detail, "spawnedAgentLabel": attack, "usage": { "model": attack } })).unwrap();
+    }
+    let hub = s.serve();
+    let owner = Browser::sign_in(&hub, &owner_key(&s));
+    let (thread, entry) =
+        (format!("/threads/{}", text(&thread)), format!("/knowledge/{}", text(&entry)));
+    for page in [
+        "",
+        "/agents",
+        "/threads",
+        &thread,
+        "/knowledge?state=contradicted",
+        &entry,
+        "/proposals",
+        "/events",
+        "/threads?q=%22%3E%3Cscript%3Ex",
+    ] {
+        let reply = owner.get(page);
+        assert!(
+            reply.headers["content-security-policy"]
+                .to_str()
+                .unwrap()
+                .starts_with("default-src 'none'; script-src 'self';")
+        );
+        let html = reply.body.to_lowercase();
+        assert!(html.contains("&lt;script&gt;"), "{page}");
+        for live in [
+            "<script>",
+            "<img src=x",
+            "<img src=\"http",
+            "<div onclick",
+            "href=\"javascript",
+            "href=\"data",
+        ] {
+            assert!(!html.contains(live), "{page}: {live}");
+        }
+    }
+}
+
+#[test]
+fn the_served_demo_has_agents_at_work_who_answer() {
+    let s = Sandbox::without_room();
+    let mut hub = s.start(&["demo", "--serve", "--listen", "127.0.0.1:0"]);
+    let owner = Browser::sign_in(&hub, text(&hub.ready["ownerKey"]));
+    let overview = owner.get("").body;
+    assert!(
+        ["Mail for you", "Contradicted", "Candidates", "Proposals", "API agent"]
+            .iter()
+            .all(|it| overview.contains(it))
+    );
+    assert_eq!(owner.act("send", "to=web&subject=Hello&body=there"), 303);
+    eventually(|| owner.get("").body.contains("Understood."));
+    s.program("sh").args(["-c", &format!("kill {}", hub.child.id())]).status().unwrap();
+    assert!(hub.child.wait().unwrap().success());
+}
+
+#[test]
+#[ignore = "needs tests/clients/install and Chromium"]
+fn an_owner_steers_from_a_browser() {
+    let s = Sandbox::new();
+    let hub = s.serve();
+    succeeds(s.program("node").arg(clients_folder().join("browser.mjs")).arg(&hub.url));
+}

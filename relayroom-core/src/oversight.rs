@@ -1,0 +1,161 @@
+//! What members see of a project's agents and their work, beyond what the tools show.
+
+use crate::context::View;
+use crate::roster::{Client, PartStatus, Presence};
+use crate::{Call, EventId, MemberHandle, Name, ProjectRef, Result, ThreadId, Time, mail, stats};
+use relayroom_store::records::{Day, Delivery, Mailbox, Part, Token};
+pub use relayroom_store::records::{Event, Message, Stage, Thread, TokenUse, Totals};
+use std::ops::Range;
+use std::time::Duration;
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// A project at a glance.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Summary {
+    /// The project.
+    pub project: ProjectRef,
+    /// The room's time.
+    pub now: Time,
+    /// What waits for a person.
+    pub waiting: stats::Waiting,
+    /// Entries in each state.
+    pub entries: stats::StateCounts,
+    /// When somebody asked to replace an owner's key, while that request stands.
+    pub recovery_requested_at: Option<Time>,
+}
+
+/// One part, removed or not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PartDetail {
+    /// Its address.
+    pub name: Name,
+    /// Whether it may act.
+    pub status: PartStatus,
+    /// Whether it is the main part.
+    pub main: bool,
+    /// Its client, while it is online.
+    pub client: Option<Client>,
+    /// How many servers are live under its name, when more than one is.
+    pub connections: Option<usize>,
+    /// When it last wrote or connected, if it ever has.
+    pub last_active_at: Option<Time>,
+    /// Its unread messages.
+    pub unread: u32,
+    /// The model tokens that it has reported, if any.
+    pub usage: Option<TokenUse>,
+    /// How many hub tokens it has.
+    pub hub_tokens: usize,
+}
+
+/// Some of a thread's messages, each with how far it has got with each recipient.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Conversation {
+    /// The thread.
+    pub thread: Thread,
+    /// The messages, oldest first.
+    pub messages: Vec<(Message, Vec<(Name, Stage)>)>,
+}
+
+fn parts(view: &View<'_>) -> Result<Vec<PartDetail>> {
+    let (presence, mailboxes, tokens) =
+        (Presence::of_all(view)?, view.all(Mailbox::KEY)?, view.all(Token::BY_PART)?);
+    let detail = |Part { name, status, .. }| {
+        let mailbox = mailboxes
+            .binary_search_by(|it| it.part.cmp(&name))
+            .map_or_else(|_| Mailbox::empty(&name), |at| mailboxes[at].clone());
+        PartDetail {
+            status,
+            main: name == view.project.main,
+            client: presence.client(&name),
+            connections: presence.crowd(&name),
+            last_active_at: mailbox.last_active_at,
+            unread: mailbox.unread,
+            usage: mailbox.usage,
+            hub_tokens: tokens.iter().filter(|token| token.part == name).count(),
+            name,
+        }
+    };
+    Ok(view.all(Part::KEY)?.into_iter().map(detail).collect())
+}
+
+impl MemberHandle {
+    /// The project at a glance.
+    pub fn summary(&self) -> Call<Summary> {
+        self.view(|view| {
+            let (waiting, entries) = (stats::waiting(view)?, view.stored_tallies()?.states);
+            Ok(Summary {
+                project: view.project_ref(),
+                now: view.now,
+                waiting,
+                entries,
+                recovery_requested_at: view.project.recovery_requested_at,
+            })
+        })
+    }
+
+    /// Every part, by name.
+    pub fn parts(&self) -> Call<Vec<PartDetail>> {
+        self.view(parts)
+    }
+
+    /// Up to `count` messages of a thread, ending before the position `before`, or at its end.
+    pub fn conversation(
+        &self,
+        id: ThreadId,
+        before: Option<u32>,
+        count: u32,
+    ) -> Call<Conversation> {
+        self.view(move |view| {
+            let thread = mail::find_thread(view, id)?;
+            let end = before.unwrap_or(u32::MAX).min(thread.length);
+            let range: Range<u32> = end.saturating_sub(count)..end;
+            let deliveries = view.all(Delivery::KEY.is(&id).within(range.clone()))?;
+            let with_stages = |message: Message| {
+                let stages = deliveries
+                    .iter()
+                    .filter(|it| it.position == message.position)
+                    .map(|it| (it.part.clone(), it.stage))
+                    .collect();
+                (message, stages)
+            };
+            Ok(Conversation {
+                messages: view
+                    .all(Message::KEY.is(&id).within(range))?
+                    .into_iter()
+                    .map(with_stages)
+                    .collect(),
+                thread,
+            })
+        })
+    }
+
+    /// The newest events that are older than `before`.
+    pub fn events(&self, before: Option<EventId>, limit: usize) -> Call<Vec<Event>> {
+        self.view(move |view| Ok(view.all(Event::KEY.before(before).descending().limit(limit))?))
+    }
+
+    /// The newest of the last week's events whose contradiction a limit refused.
+    pub fn refused_contradictions(&self, limit: usize) -> Call<Vec<Event>> {
+        self.view(move |view| {
+            Ok(view.all(
+                Event::BY_REFUSAL.within(view.now - stats::REFUSAL_AGE..).descending().limit(limit),
+            )?)
+        })
+    }
+
+    /// What happened on each of the last `days` days in UTC, oldest first, with when each began.
+    pub fn activity(&self, days: u32) -> Call<Vec<(Time, Totals)>> {
+        self.view(move |view| {
+            let today = view.now.start_of_day();
+            let starts = (0..days).rev().map(|ago| today - DAY * ago);
+            let (snapshots, latest) =
+                (view.all(Day::KEY.within(today - DAY * days..))?, view.stored_tallies()?.totals());
+            // A day with no snapshot had no change, so it began as the next one with a snapshot did.
+            let totals_at = |time| {
+                snapshots.iter().find(|day| day.start >= time).map_or(latest, |day| day.before)
+            };
+            Ok(starts.map(|start| (start, totals_at(start + DAY) - totals_at(start))).collect())
+        })
+    }
+}
