@@ -61,7 +61,8 @@ pub(crate) fn complain(error: &Error) {
 
 pub(crate) fn usage(error: &clap::Error) -> ExitCode {
     let _ = error.print();
-    if !error.use_stderr() {
+    // To a client, status 2 from a hook means "block the agent".
+    if !error.use_stderr() || std::env::args_os().nth(1).is_some_and(|command| command == "hook") {
         return ExitCode::SUCCESS;
     }
     if std::env::args_os().any(|argument| argument == "--json") {

@@ -4,9 +4,11 @@ mod commands;
 mod context;
 mod dashboard;
 mod failure;
+mod hook;
 mod input;
 mod key;
 mod output;
+mod setup;
 
 use clap::Parser;
 use commands::Command;
@@ -25,6 +27,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 Examples:
   relayroom demo                    See it work, in a throw-away room
   relayroom init                    Make a room for this repository
+  relayroom connect claude          Connect this worktree's agent (or codex, gemini)
   relayroom send --to web --subject \"Order API\" \"Is the total in cents?\"
   relayroom inbox --wait 30
 

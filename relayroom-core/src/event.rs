@@ -1,12 +1,12 @@
 //! Events: what an agent reports of its own work. An error event is its one way to demote.
 
-use crate::agent::Actor;
+use crate::agent::{Actor, Done};
 use crate::context::Change;
 use crate::knowledge::{self, Case};
 use crate::page::json_len;
 use crate::settings::Setting;
 use crate::{
-    Code, EntryId, Error, EventId, Result, Time, clip, limits, mail, mask, reflection, schema,
+    Code, EntryId, Error, EventId, Result, Time, clip, limits, mail, mask, reflection, schema, wake,
 };
 pub use relayroom_store::records::Usage;
 use relayroom_store::records::{Event, TokenUse};
@@ -113,6 +113,7 @@ pub(crate) fn record(
         event.detail.iter_mut().for_each(mask::mask_json);
         event.signature = reflection::observe(change, &event)?;
     }
+    wake::park(change, &event)?;
     let claimed = event.detail.as_ref().is_some_and(|detail| !detail["contradicts"].is_null());
     if claimed {
         event.refusal = contradict(change, me, &mut event)?;
@@ -121,6 +122,15 @@ pub(crate) fn record(
     let contradiction = claimed
         .then(|| ContradictionOutcome { applied: event.refusal.is_none(), reason: event.refusal });
     Ok(Recorded { event_id: event.id, contradiction })
+}
+
+pub(crate) fn record_turn(change: &mut Change<'_>, me: &Actor, usage: Usage) -> Result<Done> {
+    record(
+        change,
+        me,
+        EventRequest { kind: "turn".into(), usage: Some(usage), ..EventRequest::default() },
+    )
+    .map(|_| Done { ok: true })
 }
 
 fn check(change: &Change<'_>, request: &EventRequest) -> Result<()> {

@@ -47,6 +47,7 @@ mod secret;
 pub mod settings;
 pub mod stats;
 mod text;
+pub mod wake;
 mod watch;
 mod world;
 

@@ -2,6 +2,7 @@
 
 use crate::context::View;
 use crate::roster::{Client, PartStatus, Presence};
+use crate::wake::{self, Wake};
 use crate::{Call, EventId, MemberHandle, Name, ProjectRef, Result, ThreadId, Time, mail, stats};
 use relayroom_store::records::{Day, Delivery, Mailbox, Part, Token};
 pub use relayroom_store::records::{Event, Message, Stage, Thread, TokenUse, Totals};
@@ -38,6 +39,8 @@ pub struct PartDetail {
     pub client: Option<Client>,
     /// How many servers are live under its name, when more than one is.
     pub connections: Option<usize>,
+    /// Whether its unseen mail is waking it, or why not.
+    pub wake: Wake,
     /// When it last wrote or connected, if it ever has.
     pub last_active_at: Option<Time>,
     /// Its unread messages.
@@ -64,7 +67,14 @@ fn parts(view: &View<'_>) -> Result<Vec<PartDetail>> {
         let mailbox = mailboxes
             .binary_search_by(|it| it.part.cmp(&name))
             .map_or_else(|_| Mailbox::empty(&name), |at| mailboxes[at].clone());
-        PartDetail {
+        let state = wake::state(view, &name)?;
+        Ok(PartDetail {
+            wake: match presence.wakes(&name) {
+                _ if wake::has_failed(view, &state)? => Wake::Unconfirmed,
+                _ if wake::parked_until(view, &state).is_some() => Wake::Parked,
+                true => wake::standing(view, &name)?.wake(),
+                false => Wake::None,
+            },
             status,
             main: name == view.project.main,
             client: presence.client(&name),
@@ -74,9 +84,9 @@ fn parts(view: &View<'_>) -> Result<Vec<PartDetail>> {
             usage: mailbox.usage,
             hub_tokens: tokens.iter().filter(|token| token.part == name).count(),
             name,
-        }
+        })
     };
-    Ok(view.all(Part::KEY)?.into_iter().map(detail).collect())
+    view.all(Part::KEY)?.into_iter().map(detail).collect()
 }
 
 impl MemberHandle {

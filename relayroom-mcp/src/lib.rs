@@ -4,6 +4,7 @@
 //!   server of its own.
 //! - [`stdio`] is the whole server that the `relayroom-mcp` binary runs.
 //! - [`hub`] serves them over HTTP, and [`remote`] is its client.
+//! - [`waker`] delivers wakes to a client on this machine.
 //! - [`locate`] finds the room and the part from a working directory.
 //!
 //! Nothing here ever holds a member's handle, so nothing here can promote an entry.
@@ -14,5 +15,7 @@ pub mod locate;
 pub mod logging;
 pub mod probe;
 pub mod remote;
+pub mod state_file;
 pub mod stdio;
 pub mod tools;
+pub mod waker;

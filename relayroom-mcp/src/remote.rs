@@ -209,15 +209,19 @@ impl RemoteAgent {
             request.wait_seconds_mut().into_iter().for_each(|seconds| *seconds = left);
             // Every request but an event is safe to repeat, and presence is repeated anyway.
             let error = match self.exchange(&request, terms, Duration::from_secs(left.into())) {
-                Ok(Answer { result: Reply::AwaitMail(Done { ok: false }), .. })
-                    if Instant::now() + RETRY_PAUSE * 3 < wait_ends =>
-                {
+                Ok(Answer {
+                    result:
+                        Reply::AwaitMail(Done { ok: false }) | Reply::AwaitWake(Done { ok: false }),
+                    ..
+                }) if Instant::now() + RETRY_PAUSE * 3 < wait_ends => {
                     failing_since = None;
                     continue;
                 }
                 Ok(answer) => return Ok(answer),
                 Err(failed) if matches!(request, Request::Attend(_)) => return Err(failed.error()),
-                Err(Failed::Unknown(error)) if matches!(request, Request::Event(_)) => {
+                Err(Failed::Unknown(error))
+                    if matches!(request, Request::Event(_) | Request::ReportUsage(_)) =>
+                {
                     return Err(error);
                 }
                 Err(Failed::Refused(error)) => return Err(error),

@@ -1,14 +1,21 @@
 //! The server that an MCP client starts. It is online for as long as its client keeps stdin open.
 
-use crate::locate::Options;
+use crate::locate::{Location, Options};
+use crate::waker::Session;
 use crate::{client_name, tools};
 use relayroom_core::roster::{Attendance, HEARTBEAT};
-use relayroom_core::{Agent, Code, Error, RealWorld, Result, World};
+use relayroom_core::{Agent, Call, Code, Error, RealWorld, Result, World};
 use rmcp::model::*;
 use rmcp::service::{RequestContext, RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::{Transport, async_rw::AsyncRwTransport, io::stdio_pipes};
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
-use std::{num::NonZeroU32, sync::Arc, task::Poll, time::Duration};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{
+    num::NonZeroU32,
+    sync::Arc,
+    task::Poll,
+    time::{Duration, Instant},
+};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Mutex, watch};
 
@@ -18,26 +25,46 @@ const MAX_LINE_BYTES: usize = 2 * 1024 * 1024;
 /// How long a client has to name itself before the part shows as online without a name.
 const HANDSHAKE: Duration = Duration::from_millis(100);
 
+/// How often the server looks at whether its client can be woken.
+const TICK: Duration = Duration::from_millis(500);
+
+/// A burst of calls looks for deleted worktrees no more often than this.
+const SWEEP_PAUSE: Duration = Duration::from_millis(20);
+
 /// How long a call may go on after its client has closed stdin. It ends a wait, and little else.
 const LAST_WORDS: Duration = Duration::from_millis(250);
 
 /// Finds the room and the part, then serves until the client goes away.
 pub fn run(options: &Options) -> Result<()> {
-    let agent = options.locate()?.join()?;
+    let location = options.locate()?;
+    let agent = location.join()?;
+    let session = options.client.map(|client| Session::of(&location, client));
+    if let Some(session) = session.clone() {
+        let agent = agent.clone();
+        std::thread::spawn(move || session.deliver_wakes(&*agent));
+    }
     let failed = |error| Error::new(Code::Unavailable, format!("cannot start: {error}"));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
-    runtime.block_on(serve(agent));
+    runtime.block_on(serve(agent, location, session));
     // A read of stdin cannot be interrupted, so do not wait for it.
     runtime.shutdown_background();
     Ok(())
 }
 
-/// Serves `agent` on this process's stdin and stdout, until stdin closes or a signal asks to stop.
-pub async fn serve(agent: Arc<dyn Agent>) {
+async fn serve(agent: Arc<dyn Agent>, location: Location, session: Option<Session>) {
     let (closed, input_closed) = watch::channel(false);
     let connection = NonZeroU32::new(RealWorld.random() as u32).unwrap_or(NonZeroU32::MAX);
-    let server = Arc::new(Server { agent, connection, client: Mutex::default(), input_closed });
+    let server = Arc::new(Server {
+        agent,
+        location,
+        session,
+        swept: Default::default(),
+        wakes: false.into(),
+        connection,
+        client: Mutex::default(),
+        input_closed,
+    });
     let (input, output) = stdio_pipes();
     let inner = AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_LINE_BYTES);
 
@@ -70,6 +97,12 @@ pub fn stop_signal() -> impl Future<Output = ()> {
 
 struct Server {
     agent: Arc<dyn Agent>,
+    location: Location,
+    session: Option<Session>,
+    /// When deleted worktrees were last looked for.
+    swept: parking_lot::Mutex<Option<Instant>>,
+    /// Whether the client could be woken when that was last looked at.
+    wakes: AtomicBool,
     connection: NonZeroU32,
     /// The name under which the part is online. Held while presence is written, to keep its order.
     client: Mutex<Option<String>>,
@@ -79,8 +112,14 @@ struct Server {
 impl Server {
     async fn attend(&self, client: Option<String>) {
         // A paused part is refused here, and hears why from its next call.
-        if let Err(error) =
-            self.agent.attend(Attendance { connection: self.connection, client }).await
+        if let Err(error) = self
+            .agent
+            .attend(Attendance {
+                connection: self.connection,
+                client,
+                wakes: self.wakes.load(Relaxed),
+            })
+            .await
         {
             tracing::debug!(%error, "presence was not recorded");
         }
@@ -101,14 +140,36 @@ impl Server {
     async fn stay_online(self: Arc<Self>) {
         tokio::time::sleep(HANDSHAKE).await;
         self.greet(None).await;
+        // By the wall clock, which unlike the timer's goes on while a laptop sleeps.
+        let mut renewed = RealWorld.now();
         loop {
-            tokio::time::sleep(HEARTBEAT).await;
-            // A task of its own keeps the lock until the write ends, even if this loop is dropped.
-            let server = self.clone();
-            let _ = tokio::spawn(
-                async move { server.attend(server.client.lock().await.clone()).await },
-            )
-            .await;
+            let session = self.session.clone();
+            let wakes = Call::blocking(move || Ok(session.is_some_and(|it| it.can_be_woken())))
+                .await
+                .unwrap_or_default();
+            let now = RealWorld.now();
+            if self.wakes.swap(wakes, Relaxed) != wakes
+                || !(renewed..renewed + HEARTBEAT).contains(&now)
+            {
+                renewed = now;
+                // A task of its own keeps the lock until the write ends, even if this loop is dropped.
+                let server = self.clone();
+                let _ =
+                    tokio::spawn(
+                        async move { server.attend(server.client.lock().await.clone()).await },
+                    )
+                    .await;
+                self.sweep().await;
+            }
+            tokio::time::sleep(TICK).await;
+        }
+    }
+
+    async fn sweep(&self) {
+        if self.swept.lock().is_none_or(|at| at.elapsed() >= SWEEP_PAUSE) {
+            let location = self.location.clone();
+            let _ = Call::blocking(move || location.sweep()).await;
+            *self.swept.lock() = Some(Instant::now());
         }
     }
 
@@ -155,6 +216,9 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = tools::find_or_refuse(&request.name)?;
         self.greet(context.client_info().as_ref()).await;
+        if matches!(&*request.name, "roster" | "send" | "reply") {
+            self.sweep().await;
+        }
         let may_wait = request.name == "inbox";
         let call = tool.call(&*self.agent, request.arguments.unwrap_or_default());
         let outcome = tokio::select! {

@@ -3,13 +3,14 @@ use crate::{Context, output};
 use console::style;
 use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::health::Check;
-use relayroom_core::roster::WhoamiRequest;
+use relayroom_core::roster::{Roster, RosterRequest, RosterRow};
 use relayroom_core::{Agent, Error, Result};
 use relayroom_mcp::locate::{Location, Place};
 use std::{os::unix::fs::PermissionsExt, path::Path};
 
 pub(super) fn run(context: &Context) -> Outcome {
-    let checks = examine(&context.location()?);
+    let unplaced = |error: Error| vec![Check::fail("room", "it cannot be found", error.message)];
+    let checks = context.location().map_or_else(unplaced, |location| examine(&location));
     context
         .print(&serde_json::json!({ "checks": checks }), |_| checks.iter().map(render).collect())?;
     if checks.iter().all(|check| check.ok) { Ok(()) } else { Err(Failure::Reported) }
@@ -26,8 +27,15 @@ fn examine(location: &Location) -> Vec<Check> {
         },
     };
     let cannot_act =
-        |error: Error| Check::fail("identity", "this worktree cannot act", error.message);
-    checks.push(location.agent().and_then(|agent| identity(&*agent)).unwrap_or_else(cannot_act));
+        |error: Error| vec![Check::fail("identity", "this worktree cannot act", error.message)];
+    checks.extend(
+        location
+            .sweep()
+            .and_then(|()| location.agent())
+            .and_then(|agent| roster(&*agent))
+            .unwrap_or_else(cannot_act),
+    );
+    checks.extend(crate::setup::checks(location));
     checks
 }
 
@@ -41,23 +49,32 @@ fn privacy(path: &Path) -> Check {
     }
 }
 
-fn identity(agent: &dyn Agent) -> Result<Check> {
+fn roster(agent: &dyn Agent) -> Result<Vec<Check>> {
     // Peeking leaves any retraction for the agent to hear.
-    let answer =
-        agent.perform(WhoamiRequest {}.into(), Terms { peek: true, ..Terms::default() }).wait()?;
-    Ok(match answer.result {
-        Reply::Whoami(me) if let Some(servers) = me.connections => Check::fail(
+    let answer = agent
+        .perform(RosterRequest::default().into(), Terms { peek: true, ..Terms::default() })
+        .wait()?;
+    let Reply::Roster(Roster { project, parts, .. }) = answer.result else { return Ok(Vec::new()) };
+    let those = |wanted: fn(&RosterRow) -> bool| {
+        output::list(parts.iter().filter(|row| wanted(row)).map(|row| &row.part))
+    };
+    let identity = match those(|row| row.connections.is_some()).as_str() {
+        "" => Check::pass("identity", format!("{} in {}", those(|row| row.you), project.name)),
+        crowded => Check::fail(
             "identity",
-            format!("{servers} servers are connected as {}, and share its mail", me.part),
-            "give each agent its own worktree, or its own --part",
+            format!("several servers are connected as {crowded}, and share its mail"),
+            "give each agent its own worktree, or its own part: relayroom connect CLIENT --part NAME",
         ),
-        Reply::Whoami(me) => Check::pass("identity", format!("{} in {}", me.part, me.project.name)),
-        _ => Check::fail(
-            "identity",
-            "the room gave another answer",
-            "use the same release of RelayRoom throughout",
+    };
+    let wakes = match those(|row| row.unresponsive).as_str() {
+        "" => Check::pass("wakes", "none has gone unanswered"),
+        silent => Check::fail(
+            "wakes",
+            format!("unconfirmed: {silent} was woken and has not looked at its mail"),
+            "look at its terminal for a prompt or a dialog, and tell it to call inbox",
         ),
-    })
+    };
+    Ok(vec![identity, wakes])
 }
 
 fn render(check: &Check) -> String {

@@ -21,7 +21,7 @@ impl Init {
         let db = location.db()?.display().to_string();
         context.print(&json!({ "project": project, "db": db, "ownerKey": owner_key }), |_| {
             format!(
-                "Made the project {} in {db}\n\n{}\nNext, have each agent's MCP client start `relayroom mcp` in its worktree.",
+                "Made the project {} in {db}\n\n{}\nNext, connect an agent: relayroom connect claude (or codex, gemini)",
                 output::line(&project.name),
                 shown_once("Your owner's key", &owner_key),
             )

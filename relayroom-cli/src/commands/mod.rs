@@ -3,6 +3,7 @@
 mod attest;
 mod ci;
 mod config;
+mod connect;
 mod demo;
 mod doctor;
 mod init;
@@ -30,6 +31,12 @@ pub(crate) enum Command {
     Demo(demo::Demo),
     /// Make a room for this repository, and show its owner's key
     Init(init::Init),
+    /// Set up a coding agent's client in this worktree
+    Connect(connect::Connect),
+    /// Undo `connect`
+    Disconnect(connect::Connect),
+    /// Answer a client's hook; `connect` sets this up
+    Hook(crate::hook::Hook),
     /// Serve the tools to an MCP client over stdio
     Mcp,
     /// Serve the dashboard, and the room to agents on other machines
@@ -79,6 +86,9 @@ impl Command {
         match self {
             Self::Demo(command) => command.run(context),
             Self::Init(command) => command.run(context),
+            Self::Connect(command) => command.connect(context),
+            Self::Disconnect(command) => command.disconnect(context),
+            Self::Hook(command) => command.run(context),
             Self::Mcp => {
                 relayroom_mcp::logging::to_stderr();
                 Ok(relayroom_mcp::stdio::run(&context.options)?)

@@ -210,6 +210,10 @@ impl Tool {
     pub(super) fn run(self, context: &Context) -> Outcome {
         // First, since a key on standard input comes before a body.
         let agent = context.agent()?;
+        if matches!(self, Self::Roster | Self::Send { .. } | Self::Reply { .. }) {
+            // What cannot be swept now is swept by a later call.
+            let _ = context.location()?.sweep();
+        }
         let peek = matches!(self, Self::Inbox { peek: true, .. } | Self::Show { peek: true, .. });
         context.perform(&*agent, self.request()?, peek)
     }

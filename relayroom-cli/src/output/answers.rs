@@ -4,6 +4,7 @@ use super::{count, line, list, quoted, table, time, trusted_entry};
 use console::style;
 use relayroom_core::agent::Reply;
 use relayroom_core::knowledge::Retraction;
+use relayroom_core::wake::Wake;
 use relayroom_core::{Answer, Name, mail, roster};
 
 pub(crate) fn answer(answer: &Answer<Reply>) -> String {
@@ -125,6 +126,7 @@ fn roster(roster: &roster::Roster) -> String {
         let roles = [
             row.main.then(|| "main".into()),
             row.you.then(|| "you".into()),
+            row.unresponsive.then(|| "not answering wakes".into()),
             row.connections.map(|n| format!("{n} servers")),
         ];
         let client =
@@ -140,9 +142,9 @@ fn roster(roster: &roster::Roster) -> String {
 }
 
 fn sent(sent: &mail::Sent) -> String {
-    let recipient = |it: &mail::Recipient| match (it.part.is_human(), it.online, it.wake.as_str()) {
+    let recipient = |it: &mail::Recipient| match (it.part.is_human(), it.online, it.wake) {
         (true, ..) => it.part.to_string(),
-        (_, online, "none") => {
+        (_, online, Wake::None) => {
             format!("{} ({})", it.part, if online { "online" } else { "offline" })
         }
         (.., wake) => format!("{} ({wake})", it.part),
@@ -164,9 +166,12 @@ fn sender(from: &Name, member: Option<&Name>) -> String {
 
 fn inbox(inbox: &mail::Inbox) -> String {
     let message = |it: &mail::InboxMessage| {
-        let marks =
-            [if it.urgent { ", urgent" } else { "" }, if it.unread { "" } else { ", read" }]
-                .concat();
+        let marks = [
+            if it.urgent { ", urgent" } else { "" },
+            if it.quiet { ", thread gone quiet" } else { "" },
+            if it.unread { "" } else { ", read" },
+        ]
+        .concat();
         let (subject, from) =
             (style(line(&it.subject)).bold(), sender(&it.from, it.member.as_ref()));
         let body = quoted(it.body.as_deref().or(it.preview.as_deref()).unwrap_or_default());

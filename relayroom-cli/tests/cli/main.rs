@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod commands;
+mod connect;
 mod daily_work;
 mod dashboard;
+mod hooks;
 mod hub;
 mod real_clients;
 mod sandbox;

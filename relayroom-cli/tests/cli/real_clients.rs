@@ -36,7 +36,7 @@ fn the_official_sdk_does_the_main_job_over_stdio() {
 
 #[test]
 #[ignore = "needs tests/clients/install, and root for namespaces"]
-fn headless_clients_each_send() {
+fn headless_clients_are_briefed_send_and_have_their_tokens_counted() {
     offline("headless");
 }
 
@@ -57,4 +57,10 @@ fn the_official_sdk_does_the_main_job_over_http() {
 #[ignore = "needs tests/clients/install, and root for namespaces"]
 fn headless_clients_each_send_over_http() {
     offline("http");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install, tmux, and root for namespaces"]
+fn idle_interactive_clients_are_woken() {
+    offline("interactive");
 }

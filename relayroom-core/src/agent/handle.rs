@@ -2,14 +2,10 @@ use super::{Actor, Agent, Answer, Credential, Done, Reply, Request, Terms, wait_
 use crate::context::{Change, View};
 use crate::mail::{self, Sighting};
 use crate::page::Page;
-use crate::{Call, Name, ProjectHandle, Result, event, knowledge, roster};
-use std::time::{Duration, Instant};
+use crate::{Call, Name, ProjectHandle, Result, event, knowledge, roster, wake};
 
 /// Bytes of a result that its list may not use: its cursor, its counts and a retraction.
 const ENVELOPE: usize = 1_500;
-
-/// How often a wait looks again without a hint, in case a writer died before giving one.
-const RECHECK: Duration = Duration::from_secs(25);
 
 /// An [`Agent`] on a room that this process has open. This is what a host gives to an agent.
 ///
@@ -41,10 +37,17 @@ impl Agent for AgentHandle {
         }
         let agent = self.clone();
         match request {
-            Request::AwaitMail(mail::AwaitMail { seconds }) => Call::future(async move {
-                let found =
-                    agent.wait_for(Duration::from_secs(seconds.into()), mail::has_unseen).await?;
-                Ok(Answer::bare(Reply::AwaitMail(Done { ok: found })))
+            Request::AwaitMail(wait) => Call::future(async move {
+                agent
+                    .mail_arrives(wait.seconds)
+                    .await
+                    .map(|ok| Answer::bare(Reply::AwaitMail(Done { ok })))
+            }),
+            Request::AwaitWake(wait) => Call::future(async move {
+                agent
+                    .wake_is_due(wait.seconds)
+                    .await
+                    .map(|ok| Answer::bare(Reply::AwaitWake(Done { ok })))
             }),
             request => Call::blocking(move || agent.dispatch(request, terms)),
         }
@@ -113,7 +116,42 @@ impl AgentHandle {
                 .change(|change, me| roster::attend(change, me, &it))
                 .map(Reply::Attend)
                 .map(Answer::bare),
-            Request::AwaitMail(_) => self.perform(request, terms).wait(),
+            Request::Depart(_) => self
+                .change(|change, me| roster::depart(change, me))
+                .map(Reply::Depart)
+                .map(Answer::bare),
+            Request::ReportUsage(it) => self
+                .change(|change, me| event::record_turn(change, me, it))
+                .map(Reply::ReportUsage)
+                .map(Answer::bare),
+            Request::ClaimWake(_) => {
+                let is_due = self.view(|view, me| {
+                    Ok(wake::standing(view, &me.part)?.wake() == wake::Wake::Waking)
+                })?;
+                Ok(Answer::bare(Reply::ClaimWake(if is_due {
+                    self.change(wake::claim)?
+                } else {
+                    Done { ok: false }
+                })))
+            }
+            Request::CheckIn(_) => {
+                let (notice, mailbox) = self.view(|view, me| {
+                    Ok((wake::check_in(view, me)?, mail::mailbox(view, &me.part)?))
+                })?;
+                if notice.messages == 0 && mailbox.retractions == 0 {
+                    return Ok(Answer {
+                        unread: mailbox.unread,
+                        ..Answer::bare(Reply::CheckIn(notice))
+                    });
+                }
+                self.write(terms, |change, me| {
+                    wake::note_told(change, me, notice).map(Reply::CheckIn)
+                })
+            }
+            Request::Briefing(_) => {
+                self.write(terms, |change, me| wake::brief(change, me).map(Reply::Briefing))
+            }
+            Request::AwaitMail(_) | Request::AwaitWake(_) => self.perform(request, terms).wait(),
         }
     }
 
@@ -161,25 +199,5 @@ impl AgentHandle {
             }
             Ok(answer)
         })
-    }
-
-    /// Says whether `ready` came to hold within `timeout`. It holds no thread while it waits.
-    async fn wait_for(
-        &self,
-        timeout: Duration,
-        ready: fn(&View<'_>, &Actor) -> Result<bool>,
-    ) -> Result<bool> {
-        let (deadline, part) = (Instant::now() + timeout, self.part());
-        let mut watch = self.project.call(|project| project.watch_part(Some(part))).await?;
-        loop {
-            let agent = self.clone();
-            if Call::blocking(move || agent.view(ready)).await? {
-                return Ok(true);
-            }
-            match deadline.checked_duration_since(Instant::now()) {
-                Some(left) => watch.changed(left.min(RECHECK)).await,
-                None => return Ok(false),
-            };
-        }
     }
 }

@@ -3,13 +3,14 @@
 mod actor;
 mod answer;
 mod handle;
+mod wait;
 
 pub use crate::page::Piece;
 pub(crate) use actor::{Actor, Credential};
 pub use answer::Answer;
 pub use handle::AgentHandle;
 
-use crate::{Call, Code, Error, event, knowledge, mail, roster};
+use crate::{Call, Code, Error, event, knowledge, mail, roster, wake};
 use serde::{Deserialize, Serialize};
 
 /// How a caller wants its results.
@@ -107,12 +108,24 @@ operations! {
     attend: Attend(roster::Attendance) -> Done;
     /// Waits for mail that has not been seen, and lists nothing.
     await_mail: AwaitMail(mail::AwaitMail) -> Done;
+    /// Waits until this part is due to be woken.
+    await_wake: AwaitWake(wake::AwaitWake) -> Done;
+    /// Takes the wake that is due, for the caller to deliver.
+    claim_wake: ClaimWake(wake::ClaimWake) -> Done;
+    /// Says, once, that mail has arrived.
+    check_in: CheckIn(wake::CheckIn) -> wake::Notice;
+    /// Gives this part its bearings.
+    briefing: Briefing(wake::BriefingRequest) -> wake::Briefing;
+    /// Records a turn's token counts. It tells no retraction, since no agent reads its answer.
+    report_usage: ReportUsage(event::Usage) -> Done;
+    /// Takes this part off the roster, because its worktree is deleted.
+    depart: Depart(roster::Departure) -> Done;
 }
 
 /// The result of an operation that has nothing more to say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Done {
-    /// True, unless a wait ran out.
+    /// True, unless a wait ran out or there was nothing to do.
     pub ok: bool,
 }
 
@@ -122,6 +135,7 @@ impl Request {
         match self {
             Self::Inbox(inbox) => inbox.wait_seconds.as_mut().filter(|seconds| **seconds > 0),
             Self::AwaitMail(wait) => Some(&mut wait.seconds),
+            Self::AwaitWake(wait) => Some(&mut wait.seconds),
             _ => None,
         }
     }

@@ -29,7 +29,7 @@ pub(crate) use extract::extract;
 pub(crate) use judge::{contradict, withdraw_all};
 pub(crate) use learn::{learn, write};
 pub(crate) use recall::{find_trusted, hand_out, mark_used};
-pub(crate) use retraction::tell_retractions;
+pub(crate) use retraction::{note_handouts, tell_retractions};
 
 use crate::context::View;
 use crate::text::Passage;

@@ -2,7 +2,7 @@ use super::{ThreadStatus, delivery, find_thread, is_finished, touch_thread};
 use crate::agent::Actor;
 use crate::context::Change;
 use crate::knowledge::{self, Draft, Kind, Origin};
-use crate::{Code, EntryId, Error, Result, ThreadId, schema};
+use crate::{Code, EntryId, Error, Result, ThreadId, schema, wake};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -92,6 +92,10 @@ pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) 
     let lesson = request.lesson.map(draft).transpose()?;
 
     delivery::read_thread(change, me, id)?;
+    if me.member.is_some() {
+        wake::revive(change, &mut thread);
+        change.put(&thread)?;
+    }
     let mut extracted = Vec::new();
     if thread.status != status {
         thread.status = status;

@@ -41,10 +41,6 @@ pub(crate) fn note_activity(change: &Change<'_>, part: &Name) -> Result<Mailbox>
     Ok(mailbox)
 }
 
-pub(crate) fn has_unseen(view: &View<'_>, me: &Actor) -> Result<bool> {
-    Ok(view.first(Delivery::BY_PART.is(&me.part).is(&Stage::Stored))?.is_some())
-}
-
 pub(crate) fn mark_seen(change: &Change<'_>, sightings: Vec<Sighting>) -> Result<()> {
     // Another connection may have taken them further since they were listed.
     let key = |it: &Delivery| Delivery::KEY.is(&it.thread).is(&it.position).is(&it.part);

@@ -68,6 +68,9 @@ pub struct InboxMessage {
     /// Whether its sender marked it urgent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub urgent: bool,
+    /// Whether its thread ran away, and waits for a person.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub quiet: bool,
     /// Its whole text, if that fits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<String>,
@@ -111,6 +114,7 @@ pub(crate) fn inbox(
             at: message.at,
             unread: delivery.stage != Stage::Read,
             urgent: message.urgent,
+            quiet: thread.quiet,
             body: Some(message.body),
             preview: None,
         };

@@ -21,7 +21,7 @@ pub use send::{Recipient, ReplyRequest, SendRequest, Sent};
 pub use show::{ShowRequest, ShownMessage, ThreadHeader, Transcript};
 pub use threads::{ThreadRow, Threads, ThreadsRequest};
 
-pub(crate) use delivery::{Sighting, edit_mailbox, has_unseen, mailbox, mark_seen, note_activity};
+pub(crate) use delivery::{Sighting, edit_mailbox, mailbox, mark_seen, note_activity};
 pub(crate) use erase::erase;
 pub(crate) use {
     ack::ack, close::close, inbox::inbox, post::post, search::search, send::Letter, show::show,

@@ -4,8 +4,9 @@ use super::send::Letter;
 use super::{Recipient, Sent, ThreadStatus, delivery, find_thread, is_finished, touch_thread};
 use crate::agent::Actor;
 use crate::context::{Change, View};
-use crate::roster::{self, PartStatus, Presence};
+use crate::roster::{self, Presence};
 use crate::settings::Setting;
+use crate::wake::{self, Wake};
 use crate::{Code, Error, MessageId, Name, Result, ThreadId, Time, limits, text};
 use relayroom_store::records::{Corpus, Delivery, Message, Part, Stage, Thread};
 use std::time::Duration;
@@ -19,7 +20,7 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
     let to = recipients(change, me, &letter, thread.as_ref())?;
     let digest = digest(me, &letter, &to);
     if let Some(first) = earlier_attempt(change, me, &letter, digest)? {
-        return receipt(change, &first, true);
+        return receipt(change, &first, thread.is_some_and(|it| it.quiet), true);
     }
     let mut thread = match thread {
         Some(thread) => continued(change, me, thread)?,
@@ -48,9 +49,12 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
             thread.participants.push(part.clone());
         }
     }
+    // The message that makes a thread go quiet also goes before the people.
+    let alarm = wake::runs_away(change, &thread).then(Name::human);
+    thread.quiet |= alarm.is_some();
     touch_thread(change, &mut thread)?;
 
-    for part in &message.to {
+    for part in message.to.iter().chain(alarm.iter().filter(|human| !message.to.contains(human))) {
         let Message { thread, position, id, .. } = message;
         change.put(&Delivery {
             thread,
@@ -62,7 +66,7 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
         delivery::edit_mailbox(change, part, |mailbox| mailbox.unread += 1)?;
         change.alert(part);
     }
-    receipt(change, &message, false)
+    receipt(change, &message, thread.quiet, false)
 }
 
 fn opened(change: &mut Change<'_>, subject: String, tags: Vec<String>) -> Result<Thread> {
@@ -77,6 +81,8 @@ fn opened(change: &mut Change<'_>, subject: String, tags: Vec<String>) -> Result
         length: 0,
         updated_at,
         change: 0,
+        wakes: Default::default(),
+        quiet: false,
     })
 }
 
@@ -89,6 +95,9 @@ fn continued(change: &Change<'_>, me: &Actor, mut thread: Thread) -> Result<Thre
         ));
     }
     delivery::read_thread(change, me, id)?;
+    if me.member.is_some() {
+        wake::revive(change, &mut thread);
+    }
     if thread.participants.first() != Some(&me.part) {
         thread.status = ThreadStatus::Answered;
     } else if status == ThreadStatus::Holding {
@@ -120,10 +129,7 @@ fn recipients(
 
     let parts = view.gather(to.iter().map(|name| Part::KEY.is(name)))?;
     let reachable = |name: &Name| {
-        name.is_human()
-            || parts.iter().any(|part| {
-                part.name == *name && matches!(part.status, PartStatus::Active | PartStatus::Paused)
-            })
+        name.is_human() || parts.iter().any(|part| part.name == *name && roster::is_listed(part))
     };
     // A participant who has left is passed over, but one who is asked for by name is not.
     match to.iter().find(|name| !reachable(name)) {
@@ -181,13 +187,16 @@ fn earlier_attempt(
     Ok(later.iter().all(|it| it.from == me.part).then_some(first))
 }
 
-fn receipt(view: &View<'_>, message: &Message, duplicate: bool) -> Result<Sent> {
+fn receipt(view: &View<'_>, message: &Message, quiet: bool, duplicate: bool) -> Result<Sent> {
     let presence = Presence::of(view, &message.to)?;
-    let recipient = |part: &Name| Recipient {
-        part: part.clone(),
-        online: presence.client(part).is_some(),
-        wake: "none".into(),
+    let recipient = |part: &Name| {
+        let wake = match presence.wakes(part) {
+            _ if quiet => Wake::Quiet,
+            true => wake::standing(view, part)?.wake(),
+            false => Wake::None,
+        };
+        Ok(Recipient { part: part.clone(), online: presence.client(part).is_some(), wake })
     };
-    let delivery = message.to.iter().map(recipient).collect();
+    let delivery = message.to.iter().map(recipient).collect::<Result<_>>()?;
     Ok(Sent { thread_id: message.thread, message_id: message.id, delivery, duplicate })
 }

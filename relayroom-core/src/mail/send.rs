@@ -1,6 +1,7 @@
 //! What `send` and `reply` take and give.
 
 use crate::text::Passage;
+use crate::wake::Wake;
 use crate::{MessageId, Name, Result, ThreadId, limits};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -90,7 +91,7 @@ pub struct Recipient {
     /// Whether it is online.
     pub online: bool,
     /// Whether it is being woken, or why not.
-    pub wake: String,
+    pub wake: Wake,
 }
 
 /// A message that is checked and tokenised, which needs no transaction.

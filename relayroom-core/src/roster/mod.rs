@@ -4,7 +4,7 @@ mod parts;
 mod presence;
 mod token;
 
-pub(crate) use parts::{find_active, parse_name, register, unknown};
+pub(crate) use parts::{depart, find_active, is_listed, parse_name, register, unknown};
 pub use presence::{Attendance, Client, HEARTBEAT};
 pub(crate) use presence::{Presence, attend};
 pub use relayroom_store::records::PartStatus;
@@ -14,14 +14,18 @@ pub(crate) use token::find as find_token;
 use crate::agent::Actor;
 use crate::context::View;
 use crate::page::{Cursor, Page};
-use crate::{Name, ProjectRef, Result};
-use relayroom_store::records::Part;
+use crate::{Name, ProjectRef, Result, wake};
+use relayroom_store::records::{Part, WakeState};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Your project, your part name and your unread count. Call after a restart or compaction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct WhoamiRequest {}
+
+/// A part's word that its worktree is deleted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Departure {}
 
 /// Which part the caller is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,6 +81,9 @@ pub struct RosterRow {
     /// `paused` or `parked`, if it is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub status: Option<String>,
+    /// Whether it was woken and has not looked at its mail.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unresponsive: bool,
     /// How many servers are live under its name, when more than one is.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub connections: Option<usize>,
@@ -99,6 +106,11 @@ pub(crate) fn list(
 ) -> Result<Roster> {
     let start = Cursor::parse('p', request.cursor.as_deref())?.unwrap_or_default().position;
     let presence = Presence::of_all(view)?;
+    let (mut parked, mut unresponsive) = (Vec::new(), Vec::new());
+    for state in view.all(WakeState::KEY)? {
+        parked.extend(wake::parked_until(view, &state).map(|_| state.part.clone()));
+        unresponsive.extend(wake::has_failed(view, &state)?.then_some(state.part));
+    }
     let parts = view.all(Part::KEY)?.into_iter().filter(parts::is_listed).skip(start as usize);
     let rows = parts.map(|part| {
         let agent = presence.client(&part.name).filter(|_| part.status == PartStatus::Active);
@@ -107,7 +119,11 @@ pub(crate) fn list(
             main: part.name == view.project.main,
             you: part.name == me.part,
             agent,
-            status: (part.status == PartStatus::Paused).then(|| part.status.to_string()),
+            status: (part.status == PartStatus::Paused)
+                .then_some("paused")
+                .or(parked.contains(&part.name).then_some("parked"))
+                .map(String::from),
+            unresponsive: unresponsive.contains(&part.name),
             connections: presence.crowd(&part.name),
             part: part.name,
         }

@@ -1,6 +1,6 @@
 //! Registering parts, and an owner's say over them.
 
-use crate::agent::Credential;
+use crate::agent::{Actor, Credential, Done};
 use crate::context::{Change, View};
 use crate::ledger::{self, Action};
 use crate::{AgentHandle, Call, Code, Error, MemberHandle, Name, ProjectHandle, Result, clip};
@@ -62,6 +62,12 @@ pub(crate) fn find_active(view: &View<'_>, name: &Name) -> Result<Part> {
             format!("an owner has paused {name}; its mail is kept until they resume it"),
         )),
         PartStatus::Removed => Err(removed(name)),
+        PartStatus::Gone => Err(Error::new(
+            Code::Removed,
+            format!(
+                "{name} left the roster when its worktree was deleted; `relayroom part add {name}` brings it back"
+            ),
+        )),
     }
 }
 
@@ -75,10 +81,23 @@ fn removed(name: &Name) -> Error {
 pub(crate) fn register(change: &Change<'_>, name: &Name, worktree: Option<&str>) -> Result<()> {
     let part = match change.first(Part::KEY.is(name))? {
         Some(part) if part.status == PartStatus::Removed => return Err(removed(name)),
+        Some(part) if part.status == PartStatus::Gone => {
+            Part { status: PartStatus::Active, ..part }
+        }
         Some(part) => part,
         None => Part { name: name.clone(), status: PartStatus::Active, worktree: None },
     };
     change.put(&Part { worktree: part.worktree.or(worktree.map(str::to_owned)), ..part })
+}
+
+/// The main part stays, since mail with no recipient has to go somewhere.
+pub(crate) fn depart(change: &Change<'_>, me: &Actor) -> Result<Done> {
+    let leaves = me.part != change.project.main;
+    if leaves {
+        change.put(&Part { status: PartStatus::Gone, ..find(change, &me.part)? })?;
+        super::presence::disconnect(change, &me.part)?;
+    }
+    Ok(Done { ok: leaves })
 }
 
 /// The part of a linked worktree, and whether it is registered as such. The worktree gets its own
@@ -97,7 +116,7 @@ fn derive(view: &View<'_>, worktree: &str) -> Result<(Name, bool)> {
 
     let parts = view.gather([Part::KEY.is(&plain), Part::KEY.is(&hashed)])?;
     if let Some(own) = parts.iter().find(|part| part.worktree.as_deref() == Some(worktree)) {
-        return Ok((own.name.clone(), true));
+        return Ok((own.name.clone(), own.status != PartStatus::Gone));
     }
     let taken = parts.iter().any(|part| part.name == plain && part.worktree.is_some());
     Ok((if taken || plain.is_human() || plain == Name::main() { hashed } else { plain }, false))
@@ -114,7 +133,9 @@ impl ProjectHandle {
         let name = parse_part(part);
         self.call(move |project| {
             let name = name?;
-            if project.view(|view| Ok(view.first(Part::KEY.is(&name))?.is_none()))? {
+            if project.view(|view| {
+                Ok(view.first(Part::KEY.is(&name))?.is_none_or(|it| it.status == PartStatus::Gone))
+            })? {
                 project.change(|change| register(change, &name, None))?;
             }
             Ok(project.agent_named(name))
@@ -156,8 +177,8 @@ impl MemberHandle {
     /// Makes a part the main one. Owners only.
     pub fn make_main(&self, part: Name) -> Call<()> {
         self.change_as_owner(move |change, me| {
-            if find(change, &part)?.status == PartStatus::Removed {
-                return Err(removed(&part));
+            if !is_listed(&find(change, &part)?) {
+                return Err(unknown(change, part.as_str(), "is not on the roster"));
             }
             if change.project.main != part {
                 let action = Action::on("part.main", &part).values(&change.project.main, &part);
@@ -186,6 +207,11 @@ impl MemberHandle {
                     ));
                 }
                 PartStatus::Removed => "part.remove",
+                PartStatus::Gone => {
+                    return Err(Error::invalid(
+                        "a part's status can be set to active, paused or removed",
+                    ));
+                }
             };
             ledger::record(
                 change,

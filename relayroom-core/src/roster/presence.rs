@@ -28,6 +28,8 @@ pub struct Attendance {
     pub connection: NonZeroU32,
     /// The client's display name, or `None` to leave.
     pub client: Option<String>,
+    /// Whether something on its machine delivers this part's wakes.
+    pub wakes: bool,
 }
 
 /// The program through which a part is online.
@@ -43,7 +45,7 @@ pub struct Client {
 pub(crate) fn attend(change: &mut Change<'_>, me: &Actor, attendance: &Attendance) -> Result<Done> {
     let id = attendance.connection.get();
     match &attendance.client {
-        Some(client) => renew(change, &me.part, id, Some(client), LEASE)?,
+        Some(client) => renew(change, &me.part, id, Some(client), attendance.wakes)?,
         None => change.delete(Connection::KEY.is(&me.part).is(&id))?,
     }
     Ok(Done { ok: true })
@@ -55,7 +57,7 @@ impl AgentHandle {
     pub fn note_call(&self, client: Option<String>) -> Call<()> {
         let agent = self.clone();
         Call::blocking(move || {
-            agent.change(|change, me| renew(change, &me.part, CALLS, client.as_deref(), CALL_LEASE))
+            agent.change(|change, me| renew(change, &me.part, CALLS, client.as_deref(), false))
         })
     }
 }
@@ -77,7 +79,7 @@ fn renew(
     part: &Name,
     id: u32,
     client: Option<&str>,
-    lease: Duration,
+    wakes: bool,
 ) -> Result<()> {
     let (now, all) = (change.now, change.all(Connection::KEY.is(part))?);
     for lapsed in all.iter().filter(|it| it.id != CALLS && !is_live(it, now)) {
@@ -87,7 +89,7 @@ fn renew(
     let client = client.or(known.map(|it| &*it.client)).unwrap_or("HTTP client");
     let client = text::one_line(&clip(client, limits::LABEL.0));
     let live = known.filter(|it| is_live(it, now));
-    change.newsworthy = live.is_none_or(|it| it.client != client);
+    change.newsworthy = live.is_none_or(|it| it.client != client || it.wakes != wakes);
     if live.is_none() {
         mail::note_activity(change, part)?;
     }
@@ -97,7 +99,8 @@ fn renew(
         id,
         client,
         connected_at,
-        expires_at: now + lease,
+        expires_at: now + if id == CALLS { CALL_LEASE } else { LEASE },
+        wakes,
     })
 }
 
@@ -139,6 +142,10 @@ impl Presence {
     pub(crate) fn client(&self, part: &Name) -> Option<Client> {
         let newest = self.connections(part).max_by_key(|it| (it.id != CALLS, it.connected_at))?;
         Some(Client { name: newest.client.clone(), connected_at: newest.connected_at })
+    }
+
+    pub(crate) fn wakes(&self, part: &Name) -> bool {
+        self.connections(part).any(|connection| connection.wakes)
     }
 
     /// The number of the part's servers, if that is more than one.

@@ -34,3 +34,4 @@ mod knowledge;
 mod mail;
 mod people;
 mod scene;
+mod waking;

@@ -8,6 +8,7 @@ fn attend(
     agent.attend(Attendance {
         connection: connection.try_into().unwrap(),
         client: Some("Codex".into()),
+        wakes: false,
     })
 }
 

@@ -32,6 +32,15 @@ impl Worktree {
         Some(Self { root: root.into(), git_dir, common_dir })
     }
 
+    /// Whether the repository still has a linked worktree of this name. A locked one may be on a
+    /// drive that is away, and so counts.
+    pub(super) fn has_sibling(&self, name: &str) -> bool {
+        let record = self.common_dir.join("worktrees").join(name);
+        fs::read_to_string(record.join("gitdir"))
+            .is_ok_and(|link| record.join(link.trim()).exists())
+            || record.join("locked").exists()
+    }
+
     /// Git's name for this worktree, unless it is the main one.
     pub fn linked_name(&self) -> Option<String> {
         let name = self.git_dir.file_name().filter(|_| self.git_dir != self.common_dir)?;

@@ -1,14 +1,20 @@
-//! Finding the room, the project and the part. For each, the first of these wins: an option, the
-//! environment, and then what the working directory implies.
+//! Finding the room, the project and the part. For each, the first of these wins: an option, what
+//! `connect` bound, the environment, and then what the working directory implies.
 
+mod bindings;
+mod client;
 mod git;
 
+pub use bindings::{Address, Bindings, Identity};
+pub use client::Client;
 pub use git::Worktree;
 
 use crate::remote::{HubUrl, RemoteAgent};
 use relayroom_core::{Agent, AgentHandle, Code, Error, ProjectHandle, Result, Room};
 use std::path::{Path, PathBuf};
 use std::{sync::Arc, time::Duration};
+
+const ROOM_FILE: &str = "room.db";
 
 /// How long a server's call waits for a hub that is away. Codex returns to its model after 30 s.
 const RESTART_TIME: Duration = Duration::from_secs(20);
@@ -29,6 +35,9 @@ pub struct Options {
     /// The part to act as [env: RELAYROOM_PART] [default: this worktree's]
     #[arg(long, global = true, value_name = "NAME")]
     pub part: Option<String>,
+    /// The client whose part to act as, where `connect` gave a worktree several
+    #[arg(long, global = true, ignore_case = true, hide_possible_values = true)]
+    pub client: Option<Client>,
 }
 
 /// Where a room is.
@@ -58,6 +67,8 @@ pub struct Location {
     pub folder: PathBuf,
     /// The git worktree around it.
     pub worktree: Option<Worktree>,
+    /// RelayRoom's own folder, which all worktrees share and git does not track.
+    pub home: PathBuf,
 }
 
 /// An environment variable, unless it is empty.
@@ -71,37 +82,59 @@ impl Options {
         let folder = std::env::current_dir().map_err(|error| {
             Error::invalid(format!("the working directory is unusable: {error}"))
         })?;
+        self.locate_from(folder)
+    }
+
+    /// Settles the options against this process's environment and another folder.
+    pub fn locate_from(&self, folder: PathBuf) -> Result<Location> {
         let worktree = Worktree::around(&folder);
-        let (db, url) = match (&self.db, &self.url) {
-            (None, None) => {
-                (variable("RELAYROOM_DB").map(PathBuf::from), variable("RELAYROOM_URL"))
-            }
-            (db, url) => (db.clone(), url.clone()),
+        let home = worktree
+            .as_ref()
+            .map_or_else(|| loose_home(&folder), |it| it.common_dir.join("relayroom"));
+        let bindings = Bindings::load(&home)?;
+        let name = worktree.as_ref().and_then(Worktree::linked_name);
+        // Codex runs every terminal's hooks with the environment of the first.
+        let identity = |name| variable(name).filter(|_| self.client != Some(Client::Codex));
+
+        let chosen = Address::of(self.db.as_ref().map(|db| folder.join(db)), self.url.clone());
+        let is_bound = chosen.is_none() || chosen == bindings.room;
+        let bound = bindings
+            .identity(name.as_deref(), self.client)
+            .filter(|_| is_bound)
+            .cloned()
+            .unwrap_or_default();
+        let inherited = || {
+            Address::of(
+                variable("RELAYROOM_DB").map(|db| folder.join(db)),
+                variable("RELAYROOM_URL"),
+            )
+        };
+        let place = match chosen.or(bindings.room).or_else(inherited) {
+            Some(Address::Db(db)) => Place::File(db),
+            Some(Address::Url(url)) => Place::Hub {
+                url: HubUrl::parse(&url)?,
+                token: bound.token.or_else(|| identity("RELAYROOM_TOKEN")),
+            },
+            None => Place::File(home.join(ROOM_FILE)),
         };
         Ok(Location {
-            place: match (db, url) {
-                (Some(db), _) => Place::File(folder.join(db)),
-                (None, Some(url)) => {
-                    Place::Hub { url: HubUrl::parse(&url)?, token: variable("RELAYROOM_TOKEN") }
-                }
-                (None, None) => Place::File(implied_db(&folder, worktree.as_ref())),
-            },
-            project: self.project.clone().or_else(|| variable("RELAYROOM_PROJECT")),
-            part: self.part.clone().or_else(|| variable("RELAYROOM_PART")),
+            place,
+            project: self
+                .project
+                .clone()
+                .or(bindings.project.filter(|_| is_bound))
+                .or_else(|| variable("RELAYROOM_PROJECT")),
+            part: self.part.clone().or(bound.part).or_else(|| identity("RELAYROOM_PART")),
             folder,
             worktree,
+            home,
         })
     }
 }
 
-fn implied_db(folder: &Path, worktree: Option<&Worktree>) -> PathBuf {
-    let loose = |folder: &Path| folder.join(".relayroom/room.db");
-    match worktree {
-        Some(worktree) => worktree.common_dir.join("relayroom/room.db"),
-        None => {
-            folder.ancestors().map(loose).find(|db| db.exists()).unwrap_or_else(|| loose(folder))
-        }
-    }
+fn loose_home(folder: &Path) -> PathBuf {
+    let home = |folder: &Path| folder.join(".relayroom");
+    folder.ancestors().map(home).find(|home| home.is_dir()).unwrap_or_else(|| home(folder))
 }
 
 impl Location {
@@ -117,6 +150,18 @@ impl Location {
                 ),
             )),
         }
+    }
+
+    /// Git's name for the worktree, if it is a linked one.
+    pub fn worktree_name(&self) -> Option<String> {
+        self.worktree.as_ref().and_then(Worktree::linked_name)
+    }
+
+    /// The worktree's top folder or, outside git, the one that holds [`home`](Self::home).
+    pub fn root(&self) -> &Path {
+        self.worktree
+            .as_ref()
+            .map_or_else(|| self.home.parent().unwrap_or(&self.folder), |it| &it.root)
     }
 
     /// Opens the room. It never creates one.
@@ -163,7 +208,7 @@ impl Location {
             Place::Hub { url, token: None } => Err(Error::new(
                 Code::Unauthorized,
                 format!(
-                    "there is no token here for the hub at {}; get one from a member, and set RELAYROOM_TOKEN",
+                    "there is no token here for the hub at {}; get one from a member, set RELAYROOM_TOKEN, and run `relayroom connect CLIENT` to keep it",
                     url.as_str()
                 ),
             )),
@@ -172,9 +217,13 @@ impl Location {
 
     /// The agent, in a project that is already open.
     pub fn agent_in(&self, project: &ProjectHandle) -> Result<AgentHandle> {
-        match (&self.part, self.worktree.as_ref().and_then(Worktree::linked_name)) {
+        match (&self.part, self.worktree_name()) {
             (Some(part), _) => project.agent(part),
-            (None, Some(worktree)) => project.join_worktree(&worktree).wait(),
+            (None, Some(worktree)) => {
+                let agent = project.join_worktree(&worktree).wait()?;
+                self.remember_derived(&worktree, agent.part());
+                Ok(agent)
+            }
             (None, None) => project.agent("main"),
         }
     }

@@ -1,5 +1,6 @@
 use super::TokenUse;
 use crate::{MessageId, Name, ThreadId, Time};
+use relayroom_trust::Meter;
 
 table! {
     /// What waits for a part, as counts.
@@ -60,6 +61,10 @@ table! {
         updated_at: Time,
         /// The project's count of thread changes at that moment.
         change: u32,
+        /// The wakes that it has caused since a person last acted on it.
+        wakes: Meter,
+        /// Whether it ran away, and so wakes nobody.
+        quiet: bool,
     }
     KEY(id: ThreadId);
     BY_STATUS(status: ThreadStatus, change: u32);

@@ -8,8 +8,11 @@ mod knowledge;
 mod mail;
 mod project;
 mod roster;
+mod wake;
 
-pub use {activity::*, ci::*, event::*, index::*, knowledge::*, mail::*, project::*, roster::*};
+pub use {
+    activity::*, ci::*, event::*, index::*, knowledge::*, mail::*, project::*, roster::*, wake::*,
+};
 
 use crate::{Record, Table};
 
@@ -30,6 +33,7 @@ pub const TABLES: &[&Table] = &[
     Thread::TABLE,
     Message::TABLE,
     Delivery::TABLE,
+    WakeState::TABLE,
     Entry::TABLE,
     SignalRow::TABLE,
     Handout::TABLE,

@@ -9,6 +9,8 @@ words! {
         Paused = "paused",
         /// An owner has taken it off the roster. Its name stays reserved.
         Removed = "removed",
+        /// Its worktree was deleted. It is back as soon as its name is used again.
+        Gone = "gone",
     }
 }
 
@@ -38,6 +40,8 @@ table! {
         connected_at: Time,
         /// When it ends unless renewed.
         expires_at: Time,
+        /// Whether something on its machine delivers wakes.
+        wakes: bool,
     }
     KEY(part: Name, id: u32);
 }

@@ -1,12 +1,12 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{badge, compact, table, unknown};
 use maud::{Markup, html};
-use relayroom_core::{Result, oversight::PartDetail, roster::PartStatus};
+use relayroom_core::{Result, oversight::PartDetail, roster::PartStatus, wake::Wake};
 
 pub(super) fn page(frame: &Frame) -> Result<Page> {
     let mut parts = frame.me.parts().wait()?;
     parts.sort_by_key(|part| (part.status, part.client.is_none()));
-    let headings = ["Part", "Client", "Last active", "Unread", "Tokens used", ""];
+    let headings = ["Part", "Client", "Waking", "Last active", "Unread", "Tokens used", ""];
     Ok(Page::new(
         "/agents",
         "Agents",
@@ -29,6 +29,15 @@ fn row(frame: &Frame, part: &PartDetail) -> Markup {
             @if let Some(servers) = part.connections { span.badge.warn title="They share one inbox" { (servers) " servers" } }
         }
         td { @if let Some(client) = &part.client { (client.name) } @else { span.meta { "offline" } } }
+        td {
+            @match part.wake {
+                Wake::Unconfirmed => span.badge.bad { (part.wake) },
+                Wake::Parked | Wake::OverBudget | Wake::Quiet => span.badge.warn { (part.wake) },
+                Wake::None => span.meta { (part.wake) },
+                Wake::Seen => "ready",
+                _ => (part.wake),
+            }
+        }
         td.meta data-label="Active" { @if let Some(at) = part.last_active_at { (frame.time(at)) } @else { "never" } }
         td.number data-label="Unread" { (part.unread) }
         td.number data-label="Tokens" {

@@ -6,7 +6,7 @@ use relayroom_core::knowledge::{EntryRow, State};
 use relayroom_core::mail::{InboxMessage, InboxRequest, ThreadsRequest};
 use relayroom_core::oversight::Event;
 use relayroom_core::reflection::{ProposalRow, ProposalStatus};
-use relayroom_core::{Agent, Result, clip, reveal, stats::Waiting};
+use relayroom_core::{Agent, Result, clip, reveal, stats::Waiting, wake::Wake};
 
 const SHOWN: usize = 5;
 
@@ -20,7 +20,10 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
         html! {
             div #overview data-live {
                 @if parts.iter().all(|part| part.last_active_at.is_none()) { (first_agent(frame)) }
-                (needs_you)
+                @for part in parts.iter().filter(|part| part.wake == Wake::Unconfirmed) {
+                p.problem { strong { (part.name) } " was woken and has not looked at its mail. Run " code { "relayroom doctor" } " in its worktree." }
+            }
+            (needs_you)
                 h2 { "Online" }
                 @if parts.iter().all(|part| part.client.is_none()) { (empty("No agent is online.")) }
                 p.chips {
@@ -60,7 +63,7 @@ fn needs_you(frame: &Frame) -> Result<Markup> {
     };
     let message = |it: &InboxMessage| {
         html! {
-            td.wide { a href=(frame.link(format_args!("/threads/{}", it.thread_id))) { (it.subject) } p.meta { (clip(it.body.as_deref().unwrap_or_default(), 160)) } }
+            td.wide { a href=(frame.link(format_args!("/threads/{}", it.thread_id))) { (it.subject) } @if it.quiet { " " span.badge.warn { "ran away" } } p.meta { (clip(it.body.as_deref().unwrap_or_default(), 160)) } }
             td { (it.from) }
             td.meta { (frame.time(it.at)) }
         }

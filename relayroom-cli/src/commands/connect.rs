@@ -1,0 +1,135 @@
+use crate::failure::Outcome;
+use crate::setup::{self, Direction, Edit};
+use crate::{Context, output};
+use relayroom_core::agent::{Reply, Terms};
+use relayroom_core::roster::{Identity as Whoami, WhoamiRequest};
+use relayroom_core::{Code, Error, Result};
+use relayroom_mcp::locate::{
+    Address, Bindings, Client, Identity, Location, Options, Place, variable,
+};
+use relayroom_mcp::waker::Session;
+use serde_json::json;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  relayroom connect claude
+  relayroom connect codex --part reviewer     A second agent in the same worktree
+  RELAYROOM_TOKEN=rrt_… relayroom connect gemini --url https://hub.example.com")]
+pub(crate) struct Connect {
+    #[arg(id = "connected_client", value_name = "CLIENT", ignore_case = true)]
+    client: Client,
+    /// Show what would be written, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Connect {
+    pub(super) fn connect(self, context: &Context) -> Outcome {
+        let mut location =
+            Options { client: Some(self.client), ..context.options.clone() }.locate()?;
+        // Here a token in the environment is meant to replace the one that is bound.
+        if let (Place::Hub { token, .. }, Some(new)) =
+            (&mut location.place, variable("RELAYROOM_TOKEN"))
+        {
+            *token = Some(new);
+            location.part = context.options.part.clone();
+        }
+        let edits = setup::plan(location.root(), self.client, Direction::Add)?;
+        if self.dry_run {
+            return self.report(context, &edits, json!({}), "");
+        }
+        let me = self.bind(&location)?;
+        edits.iter().try_for_each(Edit::apply)?;
+
+        let mut advice = format!(
+            "{} is the part {} of {}.\n{}",
+            self.client,
+            me.part,
+            output::line(&me.project.name),
+            setup::approvals(self.client)
+        );
+        if !edits.is_empty() {
+            advice += "\nThese files hold no identity or secret. Commit them, and each new worktree is a part of its own.";
+        }
+        advice.extend(setup::path_check().fix.map(|fix| {
+            format!("\nrelayroom is not on the PATH, so clients cannot start it: {fix}.")
+        }));
+        self.report(context, &edits, json!({ "part": me.part, "project": me.project, "next": setup::approvals(self.client) }), &advice)
+    }
+
+    fn bind(&self, location: &Location) -> Result<Whoami> {
+        let agent = match location.remote()? {
+            Some(remote) => std::sync::Arc::new(remote.in_background(Default::default())),
+            None => location.join()?,
+        };
+        let Reply::Whoami(me) = agent
+            .perform(WhoamiRequest {}.into(), Terms { peek: true, ..Terms::default() })
+            .wait()?
+            .result
+        else {
+            return Err(Error::new(Code::Unavailable, "the room gave another answer"));
+        };
+        let (room, token) = match &location.place {
+            Place::Hub { url, token } => (Some(Address::Url(url.as_str().into())), token.clone()),
+            // The repository's own room is not bound, so that the repository can be moved.
+            Place::File(db) => (
+                (db.parent() != Some(&location.home) || !db.ends_with("room.db"))
+                    .then(|| Address::Db(db.clone())),
+                None,
+            ),
+        };
+        let part = (location.part.is_some() || token.is_some()).then(|| me.part.to_string());
+        Bindings::edit(&location.home, |bindings| {
+            (bindings.room, bindings.project) = (room, Some(me.project.id.to_string()));
+            bindings.bind(location.worktree_name(), self.client, Identity { part, token });
+        })?;
+        Ok(me)
+    }
+
+    pub(super) fn disconnect(self, context: &Context) -> Outcome {
+        let location = context.location()?;
+        let edits = setup::plan(location.root(), self.client, Direction::Remove)?;
+        if !self.dry_run {
+            edits.iter().try_for_each(Edit::apply)?;
+            Session::of(&location, self.client).register(None)?;
+            if location.home.exists() {
+                Bindings::edit(&location.home, |bindings| {
+                    bindings.unbind(location.worktree_name(), self.client)
+                })?;
+            }
+        }
+        self.report(
+            context,
+            &edits,
+            json!({}),
+            &format!("{} is disconnected. Its part and its mail stay in the room.", self.client),
+        )
+    }
+
+    fn report(
+        &self,
+        context: &Context,
+        edits: &[Edit],
+        mut json: serde_json::Value,
+        advice: &str,
+    ) -> Outcome {
+        json["client"] = json!(self.client);
+        json["dryRun"] = self.dry_run.into();
+        json["files"] = edits.iter().map(|edit| edit.file).collect();
+        let describe = |edit: &Edit| match (&edit.content, self.dry_run) {
+            (Some(content), true) => {
+                format!("Would write {}:\n{}", edit.file, output::quoted(content))
+            }
+            (None, true) => format!("Would delete {}\n", edit.file),
+            (Some(_), false) => format!("Wrote {}\n", edit.file),
+            (None, false) => format!("Deleted {}\n", edit.file),
+        };
+        let changes = if edits.is_empty() {
+            "No file needs to change.\n".into()
+        } else {
+            edits.iter().map(describe).collect::<String>()
+        };
+        context.print(&json, |_| changes + if self.dry_run { "" } else { advice })
+    }
+}

@@ -1,0 +1,203 @@
+//! `relayroom hook`. It sits in an agent's loop, so whatever is wrong it ends quickly with status 0.
+
+mod text;
+mod transcript;
+pub(crate) mod usage;
+
+use crate::failure::Outcome;
+use crate::{Context, output};
+use nix::poll::{PollFd, PollFlags, poll};
+use relayroom_core::wake::{BriefingRequest, CheckIn, ClaimWake, NUDGE};
+use relayroom_core::{Agent, Error, Result};
+use relayroom_mcp::locate::{Client, Location, Options, variable};
+use relayroom_mcp::waker::{Pane, Session, Target};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::io::{self, Write};
+use std::os::{fd::AsFd, unix::process::parent_id};
+use std::{path::PathBuf, process, sync::Arc, thread, time::Duration};
+
+/// A hook gives up after this long, on a locked room or a hub that does not answer.
+const TIME_LIMIT: Duration = Duration::from_secs(3);
+/// The status with which a waiting hook wakes Claude Code.
+const REWAKE: i32 = 2;
+
+#[derive(clap::Args)]
+pub(crate) struct Hook {
+    #[arg(id = "hook_client", value_name = "CLIENT", ignore_case = true)]
+    client: Client,
+    /// Wait for mail, then wake Claude Code
+    #[arg(long)]
+    wait: bool,
+}
+
+#[derive(Deserialize)]
+struct Input {
+    hook_event_name: String,
+    session_id: Option<String>,
+    cwd: Option<PathBuf>,
+    transcript_path: Option<PathBuf>,
+    source: Option<String>,
+    stop_hook_active: Option<bool>,
+    /// Set in a sub-agent, which would swallow news that is meant for its parent.
+    agent_id: Option<String>,
+}
+
+impl Hook {
+    pub(crate) fn run(self, context: &Context) -> Outcome {
+        std::panic::set_hook(Box::new(|_| process::exit(0)));
+        let wait = self.wait;
+        let _ = thread::Builder::new().spawn(move || {
+            if wait {
+                client_ends()
+            } else {
+                thread::sleep(TIME_LIMIT)
+            }
+            process::exit(0)
+        });
+        match self.answer(&context.options) {
+            Ok(Some(answer)) => drop(output::print_json(&answer)),
+            Ok(None) => {}
+            Err(error) => {
+                drop(writeln!(io::stderr(), "relayroom: {}", output::line(&error.message)))
+            }
+        }
+        Ok(())
+    }
+
+    fn answer(&self, options: &Options) -> Result<Option<Value>> {
+        let input =
+            Input::deserialize(&mut serde_json::Deserializer::from_reader(io::stdin().lock()));
+        let input = input
+            .map_err(|error| Error::invalid(format!("the hook's input is malformed: {error}")))?;
+        if input.agent_id.is_some() {
+            return Ok(None);
+        }
+        let location = self.locate(options, &input)?;
+        let agent = location.remote()?.map_or_else(
+            || location.agent(),
+            |remote| Ok(Arc::new(remote.in_background(Duration::ZERO)) as _),
+        )?;
+        let moment = Moment {
+            client: self.client,
+            session: Session::of(&location, self.client),
+            agent,
+            input,
+        };
+        match moment.input.hook_event_name.as_str() {
+            _ if self.wait => moment.wait(),
+            "SessionStart" => moment.start(&location),
+            "UserPromptSubmit" | "BeforeAgent" | "PostToolUse" | "AfterTool" => {
+                moment.during_turn()
+            }
+            "Stop" | "AfterAgent" => moment.end_of_turn(),
+            _ => Ok(None),
+        }
+    }
+
+    /// The agent may have changed folder, but its part is that of the folder where it started.
+    fn locate(&self, options: &Options, input: &Input) -> Result<Location> {
+        let started_in = match self.client {
+            Client::Claude => variable("CLAUDE_PROJECT_DIR"),
+            Client::Gemini => variable("GEMINI_PROJECT_DIR"),
+            _ => None,
+        };
+        let options = Options { client: Some(self.client), ..options.clone() };
+        started_in
+            .map(PathBuf::from)
+            .or(input.cwd.clone())
+            .map_or_else(|| options.locate(), |folder| options.locate_from(folder))
+    }
+}
+
+/// Returns once the process that started this one has ended, or has stopped reading it.
+fn client_ends() {
+    let (parent, stderr) = (parent_id(), io::stderr());
+    let mut hang_up = [PollFd::new(stderr.as_fd(), PollFlags::POLLHUP)];
+    while parent_id() == parent && !poll(&mut hang_up, 1_000u16).is_ok_and(|ready| ready > 0) {}
+}
+
+struct Moment {
+    client: Client,
+    session: Session,
+    agent: Arc<dyn Agent>,
+    input: Input,
+}
+
+impl Moment {
+    fn start(&self, location: &Location) -> Result<Option<Value>> {
+        // Compaction can come in the middle of a turn.
+        if self.input.source.as_deref() != Some("compact") {
+            self.session.set_busy(false);
+        }
+        let _ = self.register().and(location.sweep());
+        let briefing = self.agent.briefing(BriefingRequest {}).wait()?;
+        if self.input.source.as_deref() == Some("resume") {
+            self.transcript()
+                .inspect(|transcript| usage::skip_history(&self.session, self.client, transcript));
+        }
+        Ok(Some(self.context(text::briefing(&briefing))))
+    }
+
+    fn during_turn(&self) -> Result<Option<Value>> {
+        self.session.set_busy(true);
+        Ok(text::news(&self.agent.check_in(CheckIn {}).wait()?).map(|news| self.context(news)))
+    }
+
+    fn end_of_turn(&self) -> Result<Option<Value>> {
+        let _ = self.register();
+        usage::record(&self.session, self.client, self.transcript(), &*self.agent);
+        let goes_on = self.input.stop_hook_active != Some(true)
+            && self.agent.claim_wake(ClaimWake {}).wait().is_ok_and(|it| it.ok);
+        self.session.set_busy(goes_on);
+        Ok(goes_on.then(|| json!({ "decision": "block", "reason": NUDGE })))
+    }
+
+    fn wait(&self) -> Result<Option<Value>> {
+        if self.is_headless() {
+            return Ok(None);
+        }
+        let Some(_waker) = self.session.become_waker() else { return Ok(None) };
+        self.session.next_wake(&*self.agent, || Some(()));
+        self.session.set_busy(true);
+        let _ = writeln!(io::stderr(), "{NUDGE}");
+        process::exit(REWAKE)
+    }
+
+    /// A headless run ends by itself, and must not take the place of an interactive one.
+    fn register(&self) -> Result<()> {
+        if self.is_headless() {
+            return Ok(());
+        }
+        let is_id = |id: &String| id.starts_with(|c: char| c.is_ascii_alphanumeric());
+        self.session.register(match self.client {
+            Client::Claude => Some(Target::Rewake),
+            Client::Codex => self
+                .input
+                .session_id
+                .clone()
+                .filter(is_id)
+                .map(|thread| Target::Codex { thread, home: variable("CODEX_HOME") }),
+            _ => Pane::current().map(Target::Tmux),
+        })
+    }
+
+    fn is_headless(&self) -> bool {
+        match self.client {
+            Client::Claude => {
+                variable("CLAUDE_CODE_ENTRYPOINT").is_some_and(|it| it.starts_with("sdk"))
+                    || variable("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|it| it == "0")
+            }
+            Client::Codex => self.transcript().is_some_and(transcript::is_codex_exec),
+            _ => false,
+        }
+    }
+
+    fn transcript(&self) -> Option<&std::path::Path> {
+        self.input.transcript_path.as_deref()
+    }
+
+    fn context(&self, text: String) -> Value {
+        json!({ "hookSpecificOutput": { "hookEventName": self.input.hook_event_name, "additionalContext": text } })
+    }
+}

@@ -1,0 +1,178 @@
+use crate::sandbox::*;
+use std::{fs, os::unix::fs::PermissionsExt, path::Path};
+
+const CLIENTS: [&str; 6] = ["claude", "codex", "gemini", "cursor", "vscode", "opencode"];
+
+fn whoami(s: &Sandbox, folder: &Path, client: &str) -> Value {
+    Probe::start(s.command(&["mcp", "--client", client]).current_dir(folder), client)
+        .unwrap()
+        .call("whoami", json!({}))
+        .unwrap()["part"]
+        .take()
+}
+
+fn changes(s: &Sandbox) -> String {
+    String::from_utf8(s.program("git").args(["status", "--porcelain"]).output().unwrap().stdout)
+        .unwrap()
+}
+
+fn parts(s: &Sandbox) -> Vec<String> {
+    s.json(&["roster"])["parts"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| text(&row["part"]).into())
+        .collect()
+}
+
+#[test]
+fn connecting_reads_well() {
+    pinned(
+        "connect",
+        &Sandbox::new().transcript(
+            "
+        relayroom connect claude
+        relayroom connect claude
+        relayroom connect codex --part reviewer --dry-run
+        cat .mcp.json
+        rm .mcp.json
+        relayroom doctor
+        relayroom disconnect claude
+        ls -A
+    ",
+        ),
+    );
+}
+
+#[test]
+fn a_users_files_are_kept_and_restored_exactly() {
+    let s = Sandbox::new();
+    let files = [
+        (
+            ".mcp.json",
+            "\u{feff}{\r\n\t\"mcpServers\": {\r\n\t\t\"other\": {\"command\": \"x\"}\r\n\t}\r\n}\r\n",
+        ),
+        (
+            ".claude/settings.local.json",
+            "{\n  \"permissions\": {\n    \"allow\": [\"Bash(ls)\"]\n  },\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}\n    ]\n  }\n}\n",
+        ),
+        (
+            ".codex/config.toml",
+            "# mine\r\nsandbox_mode = \"read-only\"\r\n\r\n[mcp_servers.other]\r\ncommand = \"x\"\r\n",
+        ),
+        (".vscode/mcp.json", "{\n  // mine\n  \"inputs\": [],\n}\n"),
+    ];
+    files.iter().for_each(|(file, content)| s.write(file, content));
+    s.git("add -A");
+    s.git("commit -qm Configure");
+    for client in CLIENTS {
+        assert_ne!(s.json(&["connect", client, "--dry-run"])["files"], json!([]));
+    }
+    assert!(changes(&s).is_empty() && !s.repo.join(".git/relayroom/bindings.json").exists());
+
+    for client in CLIENTS {
+        assert_eq!(s.json(&["connect", client])["part"], "main");
+        assert_eq!(s.json(&["connect", client])["files"], json!([]));
+    }
+    for ((file, _), kept) in
+        files.iter().zip(["\"other\"", "say done", "# mine\r\nsandbox_mode", "// mine"])
+    {
+        let now = fs::read_to_string(s.repo.join(file)).unwrap();
+        assert!(now.contains(kept) && now.contains("relayroom"), "{now}");
+    }
+    assert!(s.command(&["doctor"]).output().unwrap().status.success());
+    CLIENTS.iter().for_each(|client| drop(s.json(&["disconnect", client])));
+    assert_eq!(changes(&s), "");
+}
+
+#[test]
+fn a_malformed_file_is_named_and_nothing_is_touched() {
+    let cases = [
+        ("claude", ".claude/settings.local.json", "{\"a\": "),
+        ("claude", ".mcp.json", "{\"mcpServers\": []}"),
+        ("codex", ".codex/config.toml", "a = "),
+    ];
+    for (client, file, content) in cases {
+        let s = Sandbox::new();
+        s.write(file, content);
+        assert!(
+            text(&s.json(&["connect", client, "--part", "web"])["error"]["message"])
+                .starts_with(file)
+        );
+        assert_eq!(
+            (
+                fs::read_to_string(s.repo.join(file)).unwrap(),
+                changes(&s).lines().count(),
+                parts(&s).len()
+            ),
+            (content.into(), 1, 1)
+        );
+    }
+}
+
+#[test]
+fn i2_worktrees_with_one_committed_config_are_their_own_parts() {
+    let s = Sandbox::new();
+    s.json(&["connect", "claude", "--part", "lead"]);
+    s.json(&["connect", "codex", "--part", "reviewer"]);
+    s.git("add -A");
+    s.git("commit -qm Connect");
+    let (api, web) = (s.worktree("api"), s.worktree("web"));
+    json_of(s.command(&["connect", "claude", "--part", "frontend", "--json"]).current_dir(&web));
+    let identities = [
+        (&s.repo, "claude"),
+        (&s.repo, "codex"),
+        (&api, "claude"),
+        (&web, "claude"),
+        (&web, "codex"),
+    ];
+    assert_eq!(
+        identities.map(|(folder, client)| whoami(&s, folder, client)),
+        ["lead", "reviewer", "api", "frontend", "web"]
+    );
+
+    let mut lead = s.server("lead");
+    s.git("worktree remove ../web");
+    fs::remove_dir_all(&api).unwrap();
+    assert_eq!(
+        lead.call("send", json!({ "to": "api", "subject": "Hi", "body": "x" })).unwrap()["error"]["code"],
+        "unknown_part"
+    );
+    assert_eq!(parts(&s), ["lead", "main", "reviewer"]);
+    s.git("worktree add -q ../web web");
+    assert_eq!(whoami(&s, &web, "claude"), "web");
+    assert!(parts(&s).contains(&"web".into()));
+}
+
+#[test]
+fn a_repository_bound_to_a_hub_keeps_its_token_private_and_never_falls_back() {
+    let (there, here) = (Sandbox::new(), Sandbox::new());
+    let (token, hub) = (there.token("remote"), there.serve());
+    assert_eq!(
+        json_of(
+            here.command(&["connect", "claude", "--url", &hub.url, "--json"])
+                .env("RELAYROOM_TOKEN", &token)
+        )["part"],
+        "remote"
+    );
+    assert_eq!(
+        (whoami(&here, &here.repo, "claude"), here.json(&["whoami"])["part"].take()),
+        (json!("remote"), json!("remote"))
+    );
+    here.git("add -A");
+    assert!(
+        !here
+            .program("git")
+            .args(["grep", "-qE", "rrt_|127.0.0.1|remote"])
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert_eq!(
+        fs::metadata(here.repo.join(".git/relayroom/bindings.json")).unwrap().permissions().mode()
+            & 0o777,
+        0o600
+    );
+    let refusal = json_of(here.command(&["whoami", "--json"]).current_dir(here.worktree("web")));
+    assert!(text(&refusal["error"]["message"]).contains("no token"));
+}

@@ -1,0 +1,151 @@
+//! What `connect` has bound. It is kept in git's own folder, so no tracked file holds an identity or
+//! a secret, and it outlives a worktree, so that the worktree's parts can be told to leave.
+
+use super::{Client, Location, Place};
+use crate::state_file;
+use relayroom_core::{Code, Name, Result, roster::Departure};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+const FILE: &str = "bindings.json";
+
+/// A repository's bindings.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bindings {
+    /// The room, unless it is the repository's own.
+    pub room: Option<Address>,
+    /// The project's id.
+    pub project: Option<String>,
+    /// By git's name for the worktree, which for the main one is empty.
+    worktrees: BTreeMap<String, Seats>,
+}
+
+/// A room's address.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Address {
+    /// A database.
+    Db(PathBuf),
+    /// A hub.
+    Url(String),
+}
+
+/// Who a client is.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    /// Its part, unless that is the worktree's own.
+    pub part: Option<String>,
+    /// Its token, on a hub.
+    pub token: Option<String>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Seats {
+    derived: Option<Name>,
+    clients: BTreeMap<Client, Identity>,
+}
+
+impl Seats {
+    fn identities(&self) -> impl Iterator<Item = Identity> {
+        let derived =
+            self.derived.iter().map(|part| Identity { part: Some(part.to_string()), token: None });
+        derived.chain(self.clients.values().filter(|it| it.part.is_some()).cloned())
+    }
+}
+
+impl Address {
+    pub(super) fn of(db: Option<PathBuf>, url: Option<String>) -> Option<Self> {
+        db.map(Self::Db).or(url.map(Self::Url))
+    }
+}
+
+impl Bindings {
+    /// Those in RelayRoom's folder of a repository.
+    pub fn load(home: &Path) -> Result<Self> {
+        state_file::load(&home.join(FILE))
+    }
+
+    /// Changes them.
+    pub fn edit(home: &Path, change: impl FnOnce(&mut Self)) -> Result<()> {
+        state_file::edit(&home.join(FILE), change)
+    }
+
+    /// Who a client is in a worktree or, given no client, who all of its clients are.
+    pub fn identity(&self, worktree: Option<&str>, client: Option<Client>) -> Option<&Identity> {
+        let clients = &self.worktrees.get(worktree.unwrap_or_default())?.clients;
+        match client {
+            Some(client) => clients.get(&client),
+            None => clients
+                .values()
+                .next()
+                .filter(|first| clients.values().all(|other| other == *first)),
+        }
+    }
+
+    /// Binds a client in a worktree.
+    pub fn bind(&mut self, worktree: Option<String>, client: Client, identity: Identity) {
+        self.worktrees
+            .entry(worktree.unwrap_or_default())
+            .or_default()
+            .clients
+            .insert(client, identity);
+    }
+
+    /// Unbinds a client. With the last one goes the repository's binding to a room.
+    pub fn unbind(&mut self, worktree: Option<String>, client: Client) {
+        self.worktrees
+            .entry(worktree.unwrap_or_default())
+            .and_modify(|seats| drop(seats.clients.remove(&client)));
+        if self.worktrees.values().all(|seats| seats.clients.is_empty()) {
+            (self.room, self.project) = (None, None);
+        }
+    }
+}
+
+impl Location {
+    /// It only serves [`sweep`](Self::sweep), so failing to write it stops nothing.
+    pub(super) fn remember_derived(&self, worktree: &str, part: Name) {
+        let known = Bindings::load(&self.home).is_ok_and(|it| {
+            it.worktrees.get(worktree).is_some_and(|it| it.derived.as_ref() == Some(&part))
+        });
+        if !known {
+            let _ = Bindings::edit(&self.home, |it| {
+                it.worktrees.entry(worktree.into()).or_default().derived = Some(part)
+            });
+        }
+    }
+
+    /// Takes the parts of the repository's deleted worktrees off the roster.
+    pub fn sweep(&self) -> Result<()> {
+        let Some(here) = &self.worktree else { return Ok(()) };
+        let worktrees = Bindings::load(&self.home)?.worktrees;
+        let (live, deleted): (Vec<_>, Vec<_>) =
+            worktrees.iter().partition(|(name, _)| name.is_empty() || here.has_sibling(name));
+        for (name, seats) in deleted {
+            let in_use = |part: &Identity| {
+                live.iter().flat_map(|(_, seats)| seats.identities()).any(|it| it.part == part.part)
+            };
+            for Identity { part, token } in seats.identities().filter(|it| !in_use(it)) {
+                let place = match self.place.clone() {
+                    Place::Hub { url, .. } => Place::Hub { url, token },
+                    file => file,
+                };
+                match (Self { place, part, ..self.clone() })
+                    .agent()
+                    .and_then(|agent| agent.depart(Departure {}).wait())
+                {
+                    Err(error) if matches!(error.code, Code::Unavailable | Code::Storage) => {
+                        return Err(error);
+                    }
+                    // Any other refusal means that it is not on this roster anyway.
+                    _ => {}
+                }
+            }
+            Bindings::edit(&self.home, |it| drop(it.worktrees.remove(name)))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,20 @@
+use crate::{MessageId, Name, Time};
+
+table! {
+    /// What a part has been told of its mail, short of seeing it.
+    WakeState in "wakes", wide: false {
+        /// The part.
+        part: Name,
+        /// The newest message that it has been woken for. Seeing that one confirms the wake.
+        woken_for: Option<MessageId>,
+        /// When it was last woken.
+        woken_at: Time,
+        /// How many times it has been woken for that message.
+        attempts: u32,
+        /// The newest message that it has been told of in the middle of a turn.
+        noticed: Option<MessageId>,
+        /// Until when its client is out of quota.
+        parked_until: Option<Time>,
+    }
+    KEY(part: Name);
+}
