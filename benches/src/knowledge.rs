@@ -9,7 +9,7 @@ pub(crate) fn run() -> Result<()> {
     let small = Bench::new("knowledge", 1)?;
     std::fs::write(small.folder.join("rules.jsonl"), rules_file(10_000))?;
     let (imported, took) = timed(|| {
-        small.run(&["knowledge", "import", "rules.jsonl", "--key-file", "key", "--json"])
+        small.folder.run(&["knowledge", "import", "rules.jsonl", "--key-file", "key", "--json"])
     })?;
     report("knowledge import, 10,000 entries", format_args!("{took:.2?}"));
 
@@ -23,7 +23,7 @@ pub(crate) fn run() -> Result<()> {
         ["knowledge", "confirm", "--key-file", "key"].into_iter().chain(ids).collect();
     report(
         "knowledge confirm, 10,000 entries",
-        format_args!("{:.2?}", timed(|| small.run(&confirm))?.1),
+        format_args!("{:.2?}", timed(|| small.folder.run(&confirm))?.1),
     );
 
     let large = Bench::large()?;
@@ -36,7 +36,7 @@ pub(crate) fn run() -> Result<()> {
     }
     report(
         "relayroom recall, 100,000 entries, whole process",
-        Timings::of(200, || large.run(&["recall", &text(6)]))?,
+        Timings::of(200, || large.folder.run(&["recall", &text(6)]))?,
     );
     let agent = large.agent(1)?;
     for words in [2, 6] {

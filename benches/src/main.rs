@@ -1,7 +1,13 @@
 //! RelayRoom's benchmarks. Run them with `cargo run --release -p relayroom-benches -- --help`.
 
+mod ceiling;
+mod dashboard;
+mod http;
+mod hub;
 mod knowledge;
+mod matrix;
 mod measure;
+mod processes;
 mod retrieval;
 mod rooms;
 mod words;
@@ -18,6 +24,19 @@ enum Suite {
     Retrieval { folder: PathBuf },
     /// Import, confirm, recall and search, at size
     Knowledge,
+    /// Every tool through every interface, in a new room and a large one
+    Tools,
+    /// The hub's throughput against the ceiling's, and a thousand waiting agents
+    Hub,
+    /// Commands against hcom, if it is on the PATH; start-up, hooks, waits and contention
+    Processes,
+    /// Each page of the dashboard, in the large room
+    Dashboard,
+    /// All but retrieval
+    All,
+    /// Serve the ceiling, for the other suites
+    #[command(hide = true)]
+    Ceiling { db: PathBuf },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -28,5 +47,13 @@ fn main() -> anyhow::Result<()> {
     match Suite::parse() {
         Suite::Retrieval { folder } => retrieval::run(&folder),
         Suite::Knowledge => knowledge::run(),
+        Suite::Tools => matrix::run(),
+        Suite::Hub => hub::run(),
+        Suite::Processes => processes::run(),
+        Suite::Dashboard => dashboard::run(),
+        Suite::All => [hub::run, processes::run, matrix::run, knowledge::run, dashboard::run]
+            .iter()
+            .try_for_each(|run| run()),
+        Suite::Ceiling { db } => ceiling::serve(&db),
     }
 }

@@ -1,4 +1,4 @@
-use anyhow::Result;
+use anyhow::{Context, Result};
 use std::fmt;
 use std::time::{Duration, Instant};
 
@@ -9,6 +9,10 @@ impl Timings {
     /// Times `run` this many times.
     pub(crate) fn of<T>(runs: usize, mut run: impl FnMut() -> Result<T>) -> Result<Self> {
         (0..runs).map(|_| timed(&mut run).map(|(_, took)| took)).collect()
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.0.len()
     }
 
     /// In milliseconds.
@@ -42,4 +46,25 @@ pub(crate) fn timed<T>(run: impl FnOnce() -> Result<T>) -> Result<(T, Duration)>
 
 pub(crate) fn report(what: &str, figure: impl fmt::Display) {
     println!("{what:<56}{figure}");
+}
+
+/// The most memory that a process has held, in MB. Linux only, as is [`cpu_percent`].
+pub(crate) fn peak_memory(pid: u32) -> Result<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
+    let kilobytes = status.lines().find_map(|line| {
+        line.strip_prefix("VmHWM:")?.trim().trim_end_matches(" kB").parse::<f64>().ok()
+    });
+    Ok(kilobytes.context("the process has ended")? / 1024.0)
+}
+
+/// The share of one core that these processes use over a while.
+pub(crate) fn cpu_percent(pids: &[u32], over: Duration) -> Result<f64> {
+    // User and system time in hundredths of a second, with that of threads which have ended.
+    let ticks = |pid| -> Result<u64> {
+        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat"))?;
+        stat.split(' ').skip(13).take(2).map(|field| Ok(field.parse::<u64>()?)).sum()
+    };
+    let before: u64 = pids.iter().map(ticks).sum::<Result<_>>()?;
+    std::thread::sleep(over);
+    Ok((pids.iter().map(ticks).sum::<Result<u64>>()? - before) as f64 / over.as_secs_f64())
 }

@@ -1,16 +1,18 @@
 //! Rooms to measure in. They live under `target/`, on a real disk, so that syncs cost what they do.
 
+use crate::http::Server;
 use crate::words::text;
 use anyhow::{Context, Result, ensure};
 use relayroom_core::knowledge::Rules;
 use relayroom_core::mail::{ReplyRequest, SendRequest};
 use relayroom_core::{Agent, AgentHandle, EntryId, MemberHandle, Room, settings::Setting};
+use relayroom_mcp::probe::Probe;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, sync::LazyLock};
 
-const LARGE_PARTS: usize = 200;
+pub(crate) const LARGE_PARTS: usize = 200;
 const LARGE_MESSAGES: usize = 1_000_000;
 const LARGE_ENTRIES: usize = 100_000;
 const THREAD_LENGTH: usize = 4;
@@ -28,8 +30,11 @@ pub(crate) static BINARIES: LazyLock<PathBuf> = LazyLock::new(|| {
         .expect("this program has a folder")
 });
 
+/// Where a room is, and so where programs that use it run.
+pub(crate) struct Folder(pub(crate) PathBuf);
+
 pub(crate) struct Bench {
-    pub(crate) folder: PathBuf,
+    pub(crate) folder: Folder,
     pub(crate) owner: MemberHandle,
 }
 
@@ -58,7 +63,7 @@ impl Bench {
         let owner = Room::open(folder.join("room.db"))?
             .sign_in(&fs::read_to_string(folder.join("key"))?)
             .wait()?;
-        Ok(Self { folder, owner })
+        Ok(Self { folder: Folder(folder), owner })
     }
 
     /// 1,000,000 messages, 100,000 trusted entries and 200 parts, of which `p0` has 50,000 unread.
@@ -110,11 +115,39 @@ impl Bench {
         Ok(imported.into_iter().map(|entry| entry.id).collect())
     }
 
+    pub(crate) fn token(&self, number: usize) -> Result<String> {
+        Ok(self.owner.issue_token(&part(number)).wait()?)
+    }
+
+    /// Closes this process's connections to the room.
+    pub(crate) fn close(self) -> Folder {
+        self.folder
+    }
+}
+
+impl Folder {
+    pub(crate) fn join(&self, file: &str) -> PathBuf {
+        self.0.join(file)
+    }
+
     /// One of our binaries, in this room.
     pub(crate) fn program(&self, name: &str) -> Command {
-        let mut command = isolated(&BINARIES.join(name), &self.folder);
+        let mut command = isolated(&BINARIES.join(name), &self.0);
         command.env("RELAYROOM_DB", "room.db");
         command
+    }
+
+    pub(crate) fn stdio(&self, number: usize) -> Result<Probe> {
+        Ok(Probe::start(self.program("relayroom-mcp").args(["--part", &part(number)]), "bench")?)
+    }
+
+    pub(crate) fn serve(&self) -> Result<Server> {
+        Server::start(self.program("relayroom").args([
+            "serve",
+            "--listen",
+            "127.0.0.1:0",
+            "--json",
+        ]))
     }
 
     /// Runs `relayroom`, and gives what it prints.

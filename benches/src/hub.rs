@@ -1,0 +1,130 @@
+use crate::http::{Server, runtime};
+use crate::measure::{Timings, cpu_percent, peak_memory, report};
+use crate::rooms::{Bench, isolated, part};
+use crate::words::text;
+use anyhow::{Result, ensure};
+use serde_json::json;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use tokio::task::JoinSet;
+
+const PARTS: usize = 64;
+const RUN: Duration = Duration::from_secs(4);
+const WAITERS: usize = 1_000;
+
+/// Calls one tool flat out, as each part in turn.
+fn load(
+    server: &Server,
+    tokens: &Arc<[String]>,
+    tool: &'static str,
+    connections: usize,
+) -> Result<Timings> {
+    runtime()?.block_on(async {
+        let (mut clients, start) = (JoinSet::new(), Instant::now());
+        for first in 0..connections {
+            let (mut connection, tokens) = (server.connect().await?, tokens.clone());
+            clients.spawn(async move {
+                let mut durations = Vec::new();
+                for turn in (first..).take_while(|_| start.elapsed() < RUN) {
+                    let send = || json!({ "subject": text(6), "body": text(60), "to": [part((turn + 1) % PARTS)] });
+                    let (arguments, sent) = (if tool == "send" { send() } else { json!({}) }, Instant::now());
+                    connection.call(&tokens[turn % PARTS], tool, &arguments).await?;
+                    durations.push(sent.elapsed());
+                }
+                anyhow::Ok(durations)
+            });
+        }
+        Ok(clients.join_all().await.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    })
+}
+
+pub(crate) fn run() -> Result<()> {
+    let bench = Bench::new("hub", PARTS)?;
+    let tokens: Arc<[_]> = (0..PARTS).map(|number| bench.token(number)).collect::<Result<_>>()?;
+    let hub = bench.folder.serve()?;
+    let ceiling = Server::start(
+        isolated(&std::env::current_exe()?, &bench.folder.0).args(["ceiling", "ceiling.db"]),
+    )?;
+    let rate = |server, tool| {
+        anyhow::Ok(load(server, &tokens, tool, 32)?.count() as f64 / RUN.as_secs_f64())
+    };
+    let compare = |tool, (name, most): (&str, f64)| {
+        let ours = rate(&hub, tool)?;
+        report(
+            &format!("{tool} over HTTP, 32 connections"),
+            format_args!(
+                "{ours:.0}/s, {:.0}% of the ceiling's {name} ({most:.0}/s)",
+                100.0 * ours / most
+            ),
+        );
+        anyhow::Ok(())
+    };
+
+    let (most, ours) =
+        (load(&ceiling, &tokens, "send", 1)?.median(), load(&hub, &tokens, "send", 1)?.median());
+    report(
+        "send over HTTP, 1 connection",
+        format_args!("median {ours:.2} ms, {:.2} × the ceiling's ({most:.2} ms)", ours / most),
+    );
+    compare("send", ("send", rate(&ceiling, "send")?))?;
+    report(
+        "the WAL after that",
+        format_args!("{:.1} MB", bench.folder.join("room.db-wal").metadata()?.len() as f64 / 1e6),
+    );
+    let whoami = ("whoami", rate(&ceiling, "whoami")?);
+    ["whoami", "roster", "inbox"].into_iter().try_for_each(|tool| compare(tool, whoami))?;
+    report(
+        "the hub's peak memory",
+        format_args!(
+            "{:.0} MB (the ceiling's: {:.0} MB)",
+            peak_memory(hub.child.id())?,
+            peak_memory(ceiling.child.id())?
+        ),
+    );
+    waiting_agents()
+}
+
+fn waiting_agents() -> Result<()> {
+    let bench = Bench::new("waiters", WAITERS)?;
+    let tokens: Vec<_> = (0..WAITERS).map(|number| bench.token(number)).collect::<Result<_>>()?;
+    let hub = bench.folder.serve()?;
+    runtime()?.block_on(async {
+        let mut waits = JoinSet::new();
+        for token in tokens.clone() {
+            let mut connection = hub.connect().await?;
+            waits.spawn(async move {
+                connection.call(&token, "inbox", &json!({ "waitSeconds": 50 })).await
+            });
+        }
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        // Long enough to take in the look that every wait has without a hint.
+        let idle = cpu_percent(&[hub.child.id()], Duration::from_secs(25))?;
+
+        let mut sender = hub.connect().await?;
+        for to in 0..WAITERS {
+            sender
+                .call(
+                    &tokens[(to + 1) % WAITERS],
+                    "send",
+                    &json!({ "to": [part(to)], "subject": "Wake", "body": "up" }),
+                )
+                .await?;
+        }
+        let answered = waits
+            .join_all()
+            .await
+            .into_iter()
+            .flatten()
+            .filter(|inbox| inbox.contains("Wake"))
+            .count();
+        ensure!(answered == WAITERS, "only {answered} waits were answered");
+        report(
+            "1,000 agents waiting, all answered",
+            format_args!(
+                "{idle:.2}% of a core while idle, peak {:.0} MB",
+                peak_memory(hub.child.id())?
+            ),
+        );
+        Ok(())
+    })
+}
