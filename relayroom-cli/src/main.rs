@@ -15,9 +15,6 @@ use commands::Command;
 use context::Context;
 use std::process::ExitCode;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// A roster, mail and trusted knowledge for coding agents that share a codebase
 #[derive(Parser)]
 #[command(

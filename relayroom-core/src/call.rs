@@ -17,6 +17,8 @@ pub struct Call<T>(Work<T>);
 enum Work<T> {
     Blocking(Box<dyn FnOnce() -> Result<T> + Send>),
     Async(Boxed<Result<T>>),
+    /// Told whether the caller is one that blocks.
+    Either(Box<dyn FnOnce(bool) -> Call<T> + Send>),
 }
 
 impl<T: Send + 'static> Call<T> {
@@ -30,11 +32,16 @@ impl<T: Send + 'static> Call<T> {
         Self(Work::Async(Box::pin(work)))
     }
 
+    pub(crate) fn either(choose: impl FnOnce(bool) -> Self + Send + 'static) -> Self {
+        Self(Work::Either(Box::new(choose)))
+    }
+
     /// Runs the call, blocking this thread until it ends.
     pub fn wait(self) -> Result<T> {
         match self.0 {
             Work::Blocking(work) => work(),
             Work::Async(work) => future::block_on(work),
+            Work::Either(choose) => choose(true).wait(),
         }
     }
 
@@ -46,6 +53,7 @@ impl<T: Send + 'static> Call<T> {
         match self.0 {
             Work::Blocking(work) => Call::blocking(|| next(work()?)),
             Work::Async(work) => Call::future(async { next(work.await?) }),
+            Work::Either(choose) => Call::either(|may_block| choose(may_block).and_then(next)),
         }
     }
 }
@@ -58,6 +66,7 @@ impl<T: Send + 'static> IntoFuture for Call<T> {
         match self.0 {
             Work::Blocking(work) => Box::pin(blocking::unblock(work)),
             Work::Async(work) => work,
+            Work::Either(choose) => choose(false).into_future(),
         }
     }
 }

@@ -31,6 +31,7 @@ mod error;
 pub mod event;
 pub mod health;
 pub mod knowledge;
+mod lane;
 pub mod ledger;
 pub mod limits;
 pub mod mail;

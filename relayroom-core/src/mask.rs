@@ -21,10 +21,11 @@ static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
         | \bpypi-AgE[\w-]{20,} | \bSG\.[\w-]{20,}\.[\w-]{20,}
         | \brr[kstw]_\w{12}_[0-9a-f]{48}                           # our own
         | \beyJ[\w-]{6,}\.[\w-]{6,}\.[\w-]*                        # JWT
-        | ://[\w.%+~-]*:(?<url>[!-.0->@-~]+)@[\w\[]
+        | ://[\w.%+~@-]*:(?<url>(?:\d*[!-.:->@-~][!-.0->@-~]*/)*[!-.0->@-~]+)@[\w\[]
         | \b(?i:bearer|authorization:\ basic)\ (?<generated>[\w.~+/=-]{16,})
         | (?i:password|passwd)(?:=|["']?\ ?[:=]\ ?["'])(?<password>[!\#-&(-+\--:<-_a-~]{6,})
-        | (?i:password|passwd|secret|token|(?:api|access|secret|account|private)[_-]?key)
+        | (?i:password|passwd):\ (?<passphrase>[A-Za-z]{14,})(?m:\r?$)
+        | (?i:password|passwd|secret(?:_key_base)?|token|(?:api|access|secret|account|private)[_-]?key)
           ["']?\ *[:=]\ *["']?(?<assigned>[\w+/=.!@\#%^&*~(-]{8,})
         "#,
     )
@@ -35,7 +36,7 @@ static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
 pub(crate) fn mask(text: &str) -> Cow<'_, str> {
     SECRETS.replace_all(text, |found: &Captures<'_>| {
         let whole = found.get_match();
-        let chosen = found.name("url").or(found.name("password"));
+        let chosen = found.name("url").or(found.name("password")).or(found.name("passphrase"));
         let generated = found.name("generated").or(found.name("assigned"));
         let secret = chosen.or(generated).unwrap_or(whole);
         let value = secret.as_str();
@@ -56,9 +57,14 @@ pub(crate) fn mask(text: &str) -> Cow<'_, str> {
 fn is_placeholder(value: &str) -> bool {
     let is_variable =
         value.contains('_') && value.bytes().all(|c| c.is_ascii_uppercase() || c == b'_');
-    value.starts_with(['$', '<', '{', '[', '*', '%'])
+    let is_call = value.split_once('(').is_some_and(|(name, rest)| {
+        rest.is_empty() || rest.contains(')') || name.contains(['.', '_'])
+    });
+    value.starts_with(['$', '<', '{', '[', '*'])
+        || (value.starts_with('%') && value.ends_with(['%', 's']))
+        || is_call
         || is_variable
-        || ["env.", "environ", "secrets.", "("].iter().any(|source| value.contains(source))
+        || ["env.", "environ", "secrets."].iter().any(|source| value.contains(source))
         || ["password", "pass"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
@@ -70,7 +76,20 @@ pub(crate) fn mask_json(value: &mut Value) {
             }
         }
         Value::Array(items) => items.iter_mut().for_each(mask_json),
-        Value::Object(fields) => fields.values_mut().for_each(mask_json),
+        Value::Object(fields) => {
+            for (name, value) in fields {
+                // A field's name says what its value is, as that of an assignment does.
+                match value.as_str().map(|text| format!("{name}={text}")) {
+                    Some(assignment)
+                        if !assignment.contains(' ')
+                            && mask(&assignment) == format!("{name}={MASK}") =>
+                    {
+                        *value = MASK.into()
+                    }
+                    _ => mask_json(value),
+                }
+            }
+        }
         _ => {}
     }
 }

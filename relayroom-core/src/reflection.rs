@@ -128,13 +128,29 @@ fn pending(view: &View<'_>, id: ProposalId) -> Result<Proposal> {
     }
 }
 
-/// Erases a proposal's text, and that of the events which it was drawn from.
 pub(crate) fn erase(change: &Change<'_>, id: ProposalId) -> Result<()> {
-    let Some(proposal) = change.first(Proposal::KEY.is(&id))? else { return Ok(()) };
-    for event in change.all(Event::BY_FAILURE.is(&proposal.signature))? {
+    change
+        .first(Proposal::KEY.is(&id))?
+        .map_or(Ok(()), |proposal| erase_failure(change, proposal.signature))
+}
+
+/// Erases the text of a failure's events and of its proposal, which can then not be approved.
+pub(crate) fn erase_failure(change: &Change<'_>, signature: i64) -> Result<()> {
+    for event in
+        change.all(Event::BY_FAILURE.is(&signature))?.into_iter().filter(|it| it.detail.is_some())
+    {
         change.put(&Event { detail: None, ..event })?;
     }
-    change.put(&Proposal { title: String::new(), body: String::new(), ..proposal })
+    let id = change.first(Failure::KEY.is(&signature))?.and_then(|failure| failure.proposal);
+    for proposal in change.gather(id.iter().map(|id| Proposal::KEY.is(id)))? {
+        let status = if proposal.status == ProposalStatus::Pending {
+            ProposalStatus::Rejected
+        } else {
+            proposal.status
+        };
+        change.put(&Proposal { status, title: String::new(), body: String::new(), ..proposal })?;
+    }
+    Ok(())
 }
 
 impl MemberHandle {

@@ -1,3 +1,4 @@
+use crate::lane::Lanes;
 use crate::member::{self, MemberHandle};
 use crate::watch::Watchers;
 use crate::{
@@ -16,6 +17,7 @@ pub(crate) struct Shared {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) world: Arc<dyn World>,
     pub(crate) watchers: Watchers,
+    pub(crate) lanes: Lanes,
 }
 
 /// A project that has just been made.
@@ -36,7 +38,12 @@ impl Room {
 
     /// The room that `store` holds, with time and randomness from `world`.
     pub fn in_world(store: Arc<dyn Store>, world: Arc<dyn World>) -> Self {
-        Self(Arc::new(Shared { store, world, watchers: Watchers::default() }))
+        Self(Arc::new(Shared {
+            store,
+            world,
+            watchers: Watchers::default(),
+            lanes: Lanes::default(),
+        }))
     }
 
     /// An empty room that lasts as long as its handles.

@@ -99,6 +99,12 @@ impl Change<'_> {
     pub(crate) fn spend(&self, holder: &str, setting: Setting) -> Result<()> {
         let (mut stored, rate) = (self.meter(holder, setting)?, self.rate(setting));
         stored.meter.spend(rate, self.now.into()).map_err(|retry_at| {
+            if rate.limit == 0 {
+                return Error::new(
+                    Code::RateLimited,
+                    format!("an owner has turned this off: {setting} = 0"),
+                );
+            }
             let (limit, retry_at) = (rate.limit, Time::from(retry_at));
             let message = format!(
                 "{holder} has reached its limit, {setting} = {limit}; try again at {retry_at}"

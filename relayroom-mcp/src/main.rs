@@ -4,9 +4,6 @@ use clap::Parser;
 use relayroom_mcp::{locate::Options, logging, stdio};
 use std::process::ExitCode;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Serves RelayRoom's tools to one coding agent over stdio. An MCP client starts it.
 #[derive(Parser)]
 #[command(version)]

@@ -25,6 +25,7 @@ macro_rules! conformance {
             a_delete_takes_exactly_its_range
             projects_are_apart
             a_failed_job_leaves_nothing
+            a_failed_attempt_fails_alone
             a_panicking_job_leaves_nothing
             writers_are_serial_and_fail_alone
             a_snapshot_never_sees_half_a_write
@@ -178,6 +179,22 @@ pub fn a_failed_job_leaves_nothing(store: &dyn Store) -> Outcome {
     let failed: Outcome = store.write(HERE, |tx| change_everything(tx).and(Err(StoreError::Busy)));
     assert_eq!(failed, Err(StoreError::Busy));
     assert_eq!(positions(store, Delivery::BY_PART.is(&Name::main()).is(&Stage::Stored))?, [1, 2]);
+    Ok(())
+}
+
+/// What came before it and after it in the transaction is kept.
+pub fn a_failed_attempt_fails_alone(store: &dyn Store) -> Outcome {
+    deliver(store, HERE, &[1])?;
+    store.write(HERE, |tx| {
+        tx.attempt(|tx| tx.put(&delivery(2, Stage::Stored)))?;
+        let failed: Outcome = tx.attempt(|tx| change_everything(tx).and(Err(StoreError::Busy)));
+        assert_eq!(failed, Err(StoreError::Busy));
+        tx.attempt(|tx| tx.put(&delivery(4, Stage::Stored)))
+    })?;
+    assert_eq!(
+        positions(store, Delivery::BY_PART.is(&Name::main()).is(&Stage::Stored))?,
+        [1, 2, 4]
+    );
     Ok(())
 }
 

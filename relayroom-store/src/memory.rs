@@ -149,13 +149,17 @@ impl Draft<'_> {
         self.indexes.borrow_mut().set(project, table, &row, present);
         self.undo.borrow_mut().push((project, table, row, !present));
     }
+
+    fn undo_since(&self, mark: usize) {
+        for (project, table, row, present) in self.undo.borrow_mut().drain(mark..).rev() {
+            self.indexes.borrow_mut().set(project, table, &row, present);
+        }
+    }
 }
 
 impl Drop for Draft<'_> {
     fn drop(&mut self) {
-        for (project, table, row, present) in self.undo.take().into_iter().rev() {
-            self.indexes.get_mut().set(project, table, &row, present);
-        }
+        self.undo_since(0);
     }
 }
 
@@ -187,6 +191,15 @@ impl Transaction for Draft<'_> {
         let doomed: Vec<_> = self.indexes.borrow().matching(project, select).cloned().collect();
         for row in doomed {
             self.set(project, select.table, row, false);
+        }
+        Ok(())
+    }
+
+    fn attempt(&self, job: &mut dyn FnMut() -> Verdict) -> Result<(), StoreError> {
+        let (writes, hints) = (self.undo.borrow().len(), self.hints.borrow().len());
+        if job() == Verdict::Rollback {
+            self.undo_since(writes);
+            self.hints.borrow_mut().truncate(hints);
         }
         Ok(())
     }

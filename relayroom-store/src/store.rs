@@ -56,6 +56,10 @@ pub trait Transaction: Snapshot {
     /// Deletes every row that matches. The select's limit and direction play no part.
     fn delete(&self, project: ProjectId, select: &Select) -> Result<(), StoreError>;
 
+    /// Runs `job` once. Unless its verdict is to commit, its writes and hints are undone and the
+    /// transaction goes on without them.
+    fn attempt(&self, job: &mut dyn FnMut() -> Verdict) -> Result<(), StoreError>;
+
     /// Sends a hint to the listeners, if this transaction commits.
     fn hint(&self, hint: Hint);
 }
@@ -73,6 +77,12 @@ pub enum Verdict {
     Commit,
     /// Keep none.
     Rollback,
+}
+
+impl Verdict {
+    pub(crate) fn on<T, E>(outcome: &Option<Result<T, E>>) -> Self {
+        if let Some(Ok(_)) = outcome { Self::Commit } else { Self::Rollback }
+    }
 }
 
 /// A reason to look at the store again. State is in the store, so a lost hint only delays.
@@ -125,7 +135,7 @@ impl dyn Store + '_ {
         let (mut job, mut outcome) = (Some(job), None);
         self.transact(project, &mut |rows| {
             outcome = job.take().map(|job| job(&Writer::new(rows, project)));
-            if let Some(Ok(_)) = outcome { Verdict::Commit } else { Verdict::Rollback }
+            Verdict::on(&outcome)
         })?;
         outcome.expect("a store runs each job once")
     }

@@ -1,6 +1,6 @@
 //! Typed access to one project's records.
 
-use crate::{Hint, Name, ProjectId, Query, Record, Snapshot, StoreError, Transaction};
+use crate::{Hint, Name, ProjectId, Query, Record, Snapshot, StoreError, Transaction, Verdict};
 use std::ops::Deref;
 
 /// Reads one project's records. No query through it can reach another project's.
@@ -76,6 +76,19 @@ impl<'a> Writer<'a> {
     /// Deletes every record that matches, whatever the query's limit.
     pub fn delete<R: Record, C>(&self, query: Query<R, C>) -> Result<(), StoreError> {
         self.rows.delete(self.project(), &query.select)
+    }
+
+    /// Runs `job` so that an error undoes its own writes and no others.
+    pub fn attempt<T, E: From<StoreError>>(
+        &self,
+        job: impl FnOnce(&Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let (mut job, mut outcome) = (Some(job), None);
+        self.rows.attempt(&mut || {
+            outcome = job.take().map(|job| job(self));
+            Verdict::on(&outcome)
+        })?;
+        outcome.expect("a store runs each job once")
     }
 
     /// Tells listeners, after the commit, to look at one part or at the project at large.

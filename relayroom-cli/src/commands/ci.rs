@@ -65,7 +65,7 @@ impl Ci {
 /// A spent or stale file is expected when a folder is imported again. Any other bad file is a failure.
 fn import(context: &Context, files: &[PathBuf]) -> Outcome {
     let ci = context.location()?.room()?.ci();
-    let (mut results, mut skipped, mut failed) = (Vec::new(), Vec::new(), false);
+    let (mut results, mut skipped, mut failed) = (Vec::new(), Vec::new(), None);
     for file in files {
         let not_one = |error| {
             Error::invalid(format!("it is not a file from `relayroom attest --out`: {error}"))
@@ -79,16 +79,20 @@ fn import(context: &Context, files: &[PathBuf]) -> Outcome {
                 results.extend(attested.results);
             }
             Err(error) => {
-                failed |=
-                    !(readable && matches!(error.code, Code::Conflict | Code::InvalidArgument));
+                if !(readable && matches!(error.code, Code::Conflict | Code::InvalidArgument)) {
+                    failed.get_or_insert_with(|| error.clone());
+                }
                 eprintln!("skipped {}", output::line(&format!("{}: {error}", file.display())));
                 skipped.push(json!({ "file": file.to_string_lossy(), "error": error }));
             }
         }
     }
-    context
-        .print(&json!({ "results": results, "skipped": skipped }), |_| attest::results(&results))?;
-    if failed { Err(Failure::Reported) } else { Ok(()) }
+    let mut json = json!({ "results": results, "skipped": skipped });
+    if let Some(error) = &failed {
+        json["error"] = json!(error);
+    }
+    context.print(&json, |_| attest::results(&results))?;
+    if failed.is_some() { Err(Failure::Reported) } else { Ok(()) }
 }
 
 pub(crate) fn variables(CiCredentials { project_id, key_id, secret }: &CiCredentials) -> String {

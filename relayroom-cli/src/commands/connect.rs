@@ -5,7 +5,7 @@ use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::roster::{Identity as Whoami, WhoamiRequest};
 use relayroom_core::{Code, Error, Result};
 use relayroom_mcp::locate::{
-    Address, Bindings, Client, Identity, Location, Options, Place, variable,
+    Address, Bindings, Client, Destination, Identity, Location, Options, Place, variable,
 };
 use relayroom_mcp::waker::Session;
 use serde_json::json;
@@ -34,6 +34,7 @@ impl Connect {
         {
             *token = Some(new);
             location.part = context.options.part.clone();
+            location.project = context.options.project.clone();
         }
         let edits = setup::plan(location.root(), self.client, Direction::Add)?;
         if self.dry_run {
@@ -71,18 +72,21 @@ impl Connect {
             return Err(Error::new(Code::Unavailable, "the room gave another answer"));
         };
         let (room, token) = match &location.place {
-            Place::Hub { url, token } => (Some(Address::Url(url.as_str().into())), token.clone()),
-            // The repository's own room is not bound, so that the repository can be moved.
-            Place::File(db) => (
-                (db.parent() != Some(&location.home) || !db.ends_with("room.db"))
-                    .then(|| Address::Db(db.clone())),
-                None,
-            ),
+            Place::Hub { url, token } => (Address::Url(url.as_str().into()), token.clone()),
+            Place::File(db) => {
+                // So that no worktree of the same name derives this part later.
+                location.project()?.claim_part(me.part.clone(), location.worktree_name()).wait()?;
+                (Address::Db(db.strip_prefix(&location.home).unwrap_or(db).into()), None)
+            }
         };
         let part = (location.part.is_some() || token.is_some()).then(|| me.part.to_string());
+        let identity = Identity {
+            destination: Some(Destination { room, project: me.project.name.clone() }),
+            part,
+            token,
+        };
         Bindings::edit(&location.home, |bindings| {
-            (bindings.room, bindings.project) = (room, Some(me.project.id.to_string()));
-            bindings.bind(location.worktree_name(), self.client, Identity { part, token });
+            bindings.bind(location.worktree_name(), self.client, identity)
         })?;
         Ok(me)
     }
@@ -116,6 +120,9 @@ impl Connect {
     ) -> Outcome {
         json["client"] = json!(self.client);
         json["dryRun"] = self.dry_run.into();
+        if self.dry_run {
+            json["contents"] = edits.iter().map(|edit| (edit.file, edit.content.clone())).collect();
+        }
         json["files"] = edits.iter().map(|edit| edit.file).collect();
         let describe = |edit: &Edit| match (&edit.content, self.dry_run) {
             (Some(content), true) => {

@@ -26,6 +26,7 @@ use crate::{Cli, Context};
 use clap::CommandFactory;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// See it work, in a throw-away room
     Demo(demo::Demo),

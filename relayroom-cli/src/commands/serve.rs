@@ -9,8 +9,8 @@ use std::num::NonZeroUsize;
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:48801";
 
-/// Enough calls at once to fill a commit. More would only wait, each on a stack of its own.
-const STORE_THREADS: NonZeroUsize = NonZeroUsize::new(64).expect("it is not zero");
+/// Threads for reading the store. More would only wait for a connection, each with its own memory.
+const STORE_THREADS: NonZeroUsize = NonZeroUsize::new(8).expect("it is not zero");
 
 #[derive(clap::Args)]
 #[command(

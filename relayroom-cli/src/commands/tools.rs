@@ -11,6 +11,7 @@ use relayroom_core::roster::{RosterRequest, WhoamiRequest};
 use relayroom_core::{EntryId, Error, EventId, RecallId, Result, ThreadId, Time};
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Tool {
     /// Say which part you are
     Whoami,

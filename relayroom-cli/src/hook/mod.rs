@@ -7,6 +7,7 @@ pub(crate) mod usage;
 use crate::failure::Outcome;
 use crate::{Context, output};
 use nix::poll::{PollFd, PollFlags, poll};
+use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::wake::{BriefingRequest, CheckIn, ClaimWake, NUDGE};
 use relayroom_core::{Agent, Error, Result};
 use relayroom_mcp::locate::{Client, Location, Options, variable};
@@ -19,6 +20,8 @@ use std::{path::PathBuf, process, sync::Arc, thread, time::Duration};
 
 /// A hook gives up after this long, on a locked room or a hub that does not answer.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
+/// Clients cut context at 9 KB, and a retraction takes more bytes in words than in JSON.
+const NEWS_BYTES: usize = 6_000;
 /// The status with which a waiting hook wakes Claude Code.
 const REWAKE: i32 = 2;
 
@@ -141,7 +144,12 @@ impl Moment {
 
     fn during_turn(&self) -> Result<Option<Value>> {
         self.session.set_busy(true);
-        Ok(text::news(&self.agent.check_in(CheckIn {}).wait()?).map(|news| self.context(news)))
+        let answer = self
+            .agent
+            .perform(CheckIn {}.into(), Terms { max_bytes: Some(NEWS_BYTES), ..Terms::default() })
+            .wait()?;
+        let Reply::CheckIn(notice) = answer.result else { return Ok(None) };
+        Ok(text::news(&answer.map(|_| notice)).map(|news| self.context(news)))
     }
 
     fn end_of_turn(&self) -> Result<Option<Value>> {

@@ -6,9 +6,8 @@ use relayroom_core::knowledge::Retraction;
 use relayroom_core::stats::Waiting;
 use relayroom_core::wake::{Briefing, Notice};
 
-/// With the library's bound on headlines, these keep a briefing under 2 KB.
+/// With the library's bound on headlines, this keeps a briefing under 2 KB.
 const NAME_BYTES: usize = 250;
-const RETRACTION_BYTES: usize = 250;
 
 /// As many of the items as fit, and how many do not.
 fn some_of(items: Vec<String>, mut bytes: usize) -> String {
@@ -46,10 +45,6 @@ pub(super) fn briefing(answer: &Answer<Briefing>) -> String {
             count(answer.unread as usize, "unread message", "unread messages")
         )
     }));
-    if !answer.retracted.is_empty() {
-        let ids = answer.retracted.iter().map(|it| it.id.to_string()).collect();
-        lines.push(format!("No longer trusted: {}.", some_of(ids, RETRACTION_BYTES)));
-    }
     lines.extend(
         (!knowledge.is_empty())
             .then(|| "Most used trusted knowledge (recall an id for its text):".into()),

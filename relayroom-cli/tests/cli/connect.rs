@@ -176,3 +176,19 @@ fn a_repository_bound_to_a_hub_keeps_its_token_private_and_never_falls_back() {
     let refusal = json_of(here.command(&["whoami", "--json"]).current_dir(here.worktree("web")));
     assert!(text(&refusal["error"]["message"]).contains("no token"));
 }
+
+#[test]
+fn i2_connecting_one_client_moves_no_other() {
+    let s = Sandbox::new();
+    s.json(&["connect", "claude"]);
+    s.as_owner(&["project", "add", "two"]);
+    s.json(&["connect", "codex", "--project", "two", "--part", "cx"]);
+    s.json(&["connect", "gemini", "--part", "twin"]);
+    let (later, whoami) =
+        (s.worktree("twin"), |client| s.command(&["whoami", "--json", "--client", client]));
+    let projects =
+        ["claude", "codex"].map(|client| json_of(&mut whoami(client))["project"]["name"].take());
+    assert_eq!(projects, ["shop", "two"]);
+    let derived = json_of(whoami("claude").current_dir(later));
+    assert!(derived["project"]["name"] == "shop" && text(&derived["part"]).starts_with("twin-"));
+}

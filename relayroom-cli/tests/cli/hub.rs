@@ -77,6 +77,42 @@ fn every_route_refuses_all_but_its_own_credential() {
 }
 
 #[test]
+fn a_revoked_token_fails_its_very_next_request_of_any_kind() {
+    let s = Sandbox::new();
+    let (hub, list) =
+        (s.serve(), json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }).to_string());
+    for body in [tool_call("whoami", json!({})), tool_call("send", json!({})), list] {
+        let bearer = format!("Bearer {}", s.token("web"));
+        let status = || {
+            hub.request("POST", "/mcp", &[MCP[0], MCP[1], ("authorization", &bearer)], &body).status
+        };
+        assert_eq!([status(), status()], [200; 2]);
+        s.as_owner(&["part", "revoke", "web"]);
+        assert_eq!(status(), 401);
+    }
+}
+
+#[test]
+fn a_plain_call_is_answered_as_rmcp_answers_it() {
+    let s = Sandbox::new();
+    let (bearer, hub) = (format!("Bearer {}", s.token("web")), s.serve());
+    for tool in ["whoami", "show"] {
+        // A charset is enough to make a call not plain.
+        let [direct, through_rmcp] =
+            ["application/json", "application/json; charset=utf-8"].map(|kind| {
+                let reply = hub.request(
+                    "POST",
+                    "/mcp",
+                    &[("content-type", kind), MCP[1], ("authorization", &bearer)],
+                    &tool_call(tool, json!({})),
+                );
+                serde_json::from_str::<Value>(&reply.body).unwrap()
+            });
+        assert_eq!(direct, through_rmcp);
+    }
+}
+
+#[test]
 fn a_reviewer_issues_tokens_only_for_unused_parts() {
     let s = Sandbox::new();
     s.write("../kim", text(&s.as_owner(&["member", "add", "kim", "--role", "reviewer"])["key"]));

@@ -30,26 +30,97 @@ pub struct AgentHandle {
     pub(crate) credential: Credential,
 }
 
+type Performed = Call<Answer<Reply>>;
+
 impl Agent for AgentHandle {
-    fn perform(&self, request: Request, terms: Terms) -> Call<Answer<Reply>> {
+    fn perform(&self, request: Request, terms: Terms) -> Performed {
         if let Some(call) = wait_then_list(self, &request, terms) {
             return call;
         }
+        let page = Page::new(terms.max_bytes.map(|bytes| bytes.saturating_sub(ENVELOPE)));
         let agent = self.clone();
         match request {
-            Request::AwaitMail(wait) => Call::future(async move {
-                agent
-                    .mail_arrives(wait.seconds)
-                    .await
-                    .map(|ok| Answer::bare(Reply::AwaitMail(Done { ok })))
+            Request::Whoami(_) => self.read(terms, Reply::Whoami, roster::whoami),
+            Request::Roster(it) => {
+                self.read(terms, Reply::Roster, move |view, me| roster::list(view, me, &it, page))
+            }
+            Request::Threads(it) => {
+                self.read(terms, Reply::Threads, move |view, _| mail::threads(view, &it, page))
+            }
+            Request::Search(it) => {
+                self.read(terms, Reply::Search, move |view, _| mail::search(view, &it, page))
+            }
+            Request::Inbox(it) => {
+                self.list(terms, Reply::Inbox, move |view, me| mail::inbox(view, me, &it, page))
+            }
+            Request::Show(it) => {
+                self.list(terms, Reply::Show, move |view, me| mail::show(view, me, &it, page))
+            }
+
+            Request::Send(it) => {
+                self.prepare_and_write(terms, Reply::Send, || mail::Letter::opening(it), mail::post)
+            }
+            Request::Reply(it) => self.prepare_and_write(
+                terms,
+                Reply::Reply,
+                || mail::Letter::replying(it),
+                mail::post,
+            ),
+            Request::Ack(it) => {
+                self.write(terms, Reply::Ack, |change, me| mail::ack(change, me, it))
+            }
+            Request::Close(it) => {
+                self.write(terms, Reply::Close, |change, me| mail::close(change, me, it))
+            }
+            Request::Event(it) => {
+                self.write(terms, Reply::Event, |change, me| event::record(change, me, it))
+            }
+            Request::Learn(it) => {
+                self.write(terms, Reply::Learn, |change, me| knowledge::learn(change, me, it))
+            }
+            Request::RecallUsed(it) => self.write(terms, Reply::RecallUsed, move |change, me| {
+                knowledge::mark_used(change, me, &it)
             }),
-            Request::AwaitWake(wait) => Call::future(async move {
+            Request::Recall(it) => Call::blocking(move || {
+                // Ranking is the slow part, and needs no writer.
+                let found = agent.view(|view, _| knowledge::find_trusted(view, &it))?;
                 agent
-                    .wake_is_due(wait.seconds)
-                    .await
-                    .map(|ok| Answer::bare(Reply::AwaitWake(Done { ok })))
+                    .write(terms, Reply::Recall, move |change, me| {
+                        knowledge::hand_out(change, me, found, page)
+                    })
+                    .wait()
             }),
-            request => Call::blocking(move || agent.dispatch(request, terms)),
+            Request::CheckIn(_) => Call::blocking(move || agent.check_in_now(terms)),
+            // A briefing has no room for retractions, so they wait for the next result.
+            Request::Briefing(_) => {
+                self.write(Terms { peek: true, ..terms }, Reply::Briefing, wake::brief)
+            }
+
+            Request::Attend(it) => {
+                self.errand(Reply::Attend, move |change, me| roster::attend(change, me, &it))
+            }
+            Request::Depart(_) => {
+                self.errand(Reply::Depart, |change, me| roster::depart(change, me))
+            }
+            Request::ReportUsage(it) => {
+                self.errand(Reply::ReportUsage, |change, me| event::record_turn(change, me, it))
+            }
+            Request::ClaimWake(_) => Call::blocking(move || {
+                match agent.view(|view, me| wake::standing(view, &me.part))?.wake() {
+                    wake::Wake::Waking => agent.errand(Reply::ClaimWake, wake::claim).wait(),
+                    _ => Ok(Answer::bare(Reply::ClaimWake(Done { ok: false }))),
+                }
+            }),
+            Request::AwaitMail(it) => Call::future(async move {
+                Ok(Answer::bare(Reply::AwaitMail(Done {
+                    ok: agent.mail_arrives(it.seconds).await?,
+                })))
+            }),
+            Request::AwaitWake(it) => Call::future(async move {
+                Ok(Answer::bare(Reply::AwaitWake(Done {
+                    ok: agent.wake_is_due(it.seconds).await?,
+                })))
+            }),
         }
     }
 }
@@ -58,101 +129,6 @@ impl AgentHandle {
     /// The part that this handle acts as.
     pub fn part(&self) -> Name {
         self.credential.part()
-    }
-
-    fn dispatch(&self, request: Request, terms: Terms) -> Result<Answer<Reply>> {
-        let page = Page::new(terms.max_bytes.map(|bytes| bytes.saturating_sub(ENVELOPE)));
-        let nothing_seen = |reply| (reply, Vec::new());
-        match request {
-            Request::Whoami(_) => self.read(terms, |view, me| {
-                roster::whoami(view, me).map(Reply::Whoami).map(nothing_seen)
-            }),
-            Request::Roster(it) => self.read(terms, |view, me| {
-                roster::list(view, me, &it, page).map(Reply::Roster).map(nothing_seen)
-            }),
-            Request::Threads(it) => self.read(terms, |view, _| {
-                mail::threads(view, &it, page).map(Reply::Threads).map(nothing_seen)
-            }),
-            Request::Search(it) => self.read(terms, |view, _| {
-                mail::search(view, &it, page).map(Reply::Search).map(nothing_seen)
-            }),
-            Request::Inbox(it) => self.read(terms, |view, me| {
-                mail::inbox(view, me, &it, page).map(|(it, seen)| (Reply::Inbox(it), seen))
-            }),
-            Request::Show(it) => self.read(terms, |view, me| {
-                mail::show(view, me, &it, page).map(|(it, seen)| (Reply::Show(it), seen))
-            }),
-            Request::Send(it) => {
-                let letter = mail::Letter::opening(it)?;
-                self.write(terms, |change, me| mail::post(change, me, letter).map(Reply::Send))
-            }
-            Request::Reply(it) => {
-                let letter = mail::Letter::replying(it)?;
-                self.write(terms, |change, me| mail::post(change, me, letter).map(Reply::Reply))
-            }
-            Request::Ack(it) => {
-                self.write(terms, |change, me| mail::ack(change, me, it).map(Reply::Ack))
-            }
-            Request::Close(it) => {
-                self.write(terms, |change, me| mail::close(change, me, it).map(Reply::Close))
-            }
-            Request::Event(it) => {
-                self.write(terms, |change, me| event::record(change, me, it).map(Reply::Event))
-            }
-            Request::Learn(it) => {
-                self.write(terms, |change, me| knowledge::learn(change, me, it).map(Reply::Learn))
-            }
-            Request::Recall(it) => {
-                // Ranking is the slow part, and needs no writer.
-                let found = self.view(|view, _| knowledge::find_trusted(view, &it))?;
-                self.write(terms, |change, me| {
-                    knowledge::hand_out(change, me, found, page).map(Reply::Recall)
-                })
-            }
-            Request::RecallUsed(it) => self.write(terms, |change, me| {
-                knowledge::mark_used(change, me, &it).map(Reply::RecallUsed)
-            }),
-            Request::Attend(it) => self
-                .change(|change, me| roster::attend(change, me, &it))
-                .map(Reply::Attend)
-                .map(Answer::bare),
-            Request::Depart(_) => self
-                .change(|change, me| roster::depart(change, me))
-                .map(Reply::Depart)
-                .map(Answer::bare),
-            Request::ReportUsage(it) => self
-                .change(|change, me| event::record_turn(change, me, it))
-                .map(Reply::ReportUsage)
-                .map(Answer::bare),
-            Request::ClaimWake(_) => {
-                let is_due = self.view(|view, me| {
-                    Ok(wake::standing(view, &me.part)?.wake() == wake::Wake::Waking)
-                })?;
-                Ok(Answer::bare(Reply::ClaimWake(if is_due {
-                    self.change(wake::claim)?
-                } else {
-                    Done { ok: false }
-                })))
-            }
-            Request::CheckIn(_) => {
-                let (notice, mailbox) = self.view(|view, me| {
-                    Ok((wake::check_in(view, me)?, mail::mailbox(view, &me.part)?))
-                })?;
-                if notice.messages == 0 && mailbox.retractions == 0 {
-                    return Ok(Answer {
-                        unread: mailbox.unread,
-                        ..Answer::bare(Reply::CheckIn(notice))
-                    });
-                }
-                self.write(terms, |change, me| {
-                    wake::note_told(change, me, notice).map(Reply::CheckIn)
-                })
-            }
-            Request::Briefing(_) => {
-                self.write(terms, |change, me| wake::brief(change, me).map(Reply::Briefing))
-            }
-            Request::AwaitMail(_) | Request::AwaitWake(_) => self.perform(request, terms).wait(),
-        }
     }
 
     pub(crate) fn view<T>(&self, job: impl FnOnce(&View<'_>, &Actor) -> Result<T>) -> Result<T> {
@@ -169,35 +145,108 @@ impl AgentHandle {
         })
     }
 
-    /// Takes the writer only if mail was seen for the first time or there is a retraction to tell.
-    fn read(
+    /// A write that shares its commit with others.
+    pub(crate) fn queue<T: Send + 'static>(
         &self,
-        terms: Terms,
-        job: impl FnOnce(&View<'_>, &Actor) -> Result<(Reply, Vec<Sighting>)>,
-    ) -> Result<Answer<Reply>> {
-        let ((result, seen), mailbox) =
-            self.view(|view, me| Ok((job(view, me)?, mail::mailbox(view, &me.part)?)))?;
-        if terms.peek || (seen.is_empty() && mailbox.retractions == 0) {
-            return Ok(Answer { result, unread: mailbox.unread, retracted: Vec::new() });
-        }
-        self.write(terms, |change, _| mail::mark_seen(change, seen).map(|()| result))
-    }
-
-    fn write(
-        &self,
-        terms: Terms,
-        job: impl FnOnce(&mut Change<'_>, &Actor) -> Result<Reply>,
-    ) -> Result<Answer<Reply>> {
-        self.change(|change, me| {
-            let result = job(change, me)?;
-            let mailbox = mail::note_activity(change, &me.part)?;
-            let mut answer = Answer { result, unread: mailbox.unread, retracted: Vec::new() };
-            if mailbox.retractions > 0 && !terms.peek {
-                let mut page = Page::new(terms.max_bytes);
-                page.reserve(&(&answer, "retracted", [(); 0]));
-                answer.retracted = knowledge::tell_retractions(change, mailbox, page)?;
-            }
-            Ok(answer)
+        job: impl FnOnce(&mut Change<'_>, &Actor) -> Result<T> + Send + 'static,
+    ) -> Call<T> {
+        let credential = self.credential.clone();
+        self.project.queue(|| {
+            Ok(move |change: &mut Change<'_>| {
+                let me = credential.check(change)?;
+                job(change, &me)
+            })
         })
     }
+
+    fn read<T: Send + 'static>(
+        &self,
+        terms: Terms,
+        reply: fn(T) -> Reply,
+        job: impl FnOnce(&View<'_>, &Actor) -> Result<T> + Send + 'static,
+    ) -> Performed {
+        self.list(terms, reply, |view, me| Ok((job(view, me)?, Vec::new())))
+    }
+
+    /// Takes the writer only if mail was seen for the first time or there is a retraction to tell.
+    fn list<T: Send + 'static>(
+        &self,
+        terms: Terms,
+        reply: fn(T) -> Reply,
+        job: impl FnOnce(&View<'_>, &Actor) -> Result<(T, Vec<Sighting>)> + Send + 'static,
+    ) -> Performed {
+        let agent = self.clone();
+        Call::blocking(move || {
+            let ((result, seen), mailbox) =
+                agent.view(|view, me| Ok((job(view, me)?, mail::mailbox(view, &me.part)?)))?;
+            if terms.peek || (seen.is_empty() && mailbox.retractions == 0) {
+                return Ok(Answer { unread: mailbox.unread, ..Answer::bare(reply(result)) });
+            }
+            agent
+                .write(terms, reply, |change, _| mail::mark_seen(change, seen).map(|()| result))
+                .wait()
+        })
+    }
+
+    fn check_in_now(&self, terms: Terms) -> Result<Answer<Reply>> {
+        let (notice, mailbox) =
+            self.view(|view, me| Ok((wake::check_in(view, me)?, mail::mailbox(view, &me.part)?)))?;
+        if notice.messages == 0 && mailbox.retractions == 0 {
+            return Ok(Answer { unread: mailbox.unread, ..Answer::bare(Reply::CheckIn(notice)) });
+        }
+        self.write(terms, Reply::CheckIn, move |change, me| wake::note_told(change, me, notice))
+            .wait()
+    }
+
+    /// A write whose answer no agent reads, and which so carries no news.
+    fn errand(
+        &self,
+        reply: fn(Done) -> Reply,
+        job: impl FnOnce(&mut Change<'_>, &Actor) -> Result<Done> + Send + 'static,
+    ) -> Performed {
+        self.queue(move |change, me| job(change, me).map(reply).map(Answer::bare))
+    }
+
+    fn write<T: 'static>(
+        &self,
+        terms: Terms,
+        reply: fn(T) -> Reply,
+        job: impl FnOnce(&mut Change<'_>, &Actor) -> Result<T> + Send + 'static,
+    ) -> Performed {
+        self.prepare_and_write(terms, reply, || Ok(()), |change, me, ()| job(change, me))
+    }
+
+    fn prepare_and_write<P: 'static, T: 'static>(
+        &self,
+        terms: Terms,
+        reply: fn(T) -> Reply,
+        prepare: impl FnOnce() -> Result<P> + Send + 'static,
+        job: impl FnOnce(&mut Change<'_>, &Actor, P) -> Result<T> + Send + 'static,
+    ) -> Performed {
+        let credential = self.credential.clone();
+        self.project.queue(move || {
+            let prepared = prepare()?;
+            Ok(move |change: &mut Change<'_>| {
+                let me = credential.check(change)?;
+                let result = reply(job(change, &me, prepared)?);
+                with_news(change, &me, result, terms)
+            })
+        })
+    }
+}
+
+fn with_news(
+    change: &Change<'_>,
+    me: &Actor,
+    result: Reply,
+    terms: Terms,
+) -> Result<Answer<Reply>> {
+    let mailbox = mail::note_activity(change, &me.part)?;
+    let mut answer = Answer { unread: mailbox.unread, ..Answer::bare(result) };
+    if mailbox.retractions > 0 && !terms.peek {
+        let mut page = Page::new(terms.max_bytes);
+        page.reserve(&(&answer, "retracted", [(); 0]));
+        answer.retracted = knowledge::tell_retractions(change, mailbox, page)?;
+    }
+    Ok(answer)
 }

@@ -19,11 +19,7 @@ impl AgentHandle {
             |view, me| Ok(wake::worth_a_look(view, me)?.map_or(Continue(RECHECK), Break));
         let Some(delivery) = self.wait_for(seconds, look).await? else { return Ok(false) };
         if delivery.position > 0 && !delivery.part.is_human() {
-            let agent = self.clone();
-            Call::blocking(move || {
-                agent.change(|change, me| wake::charge_wait(change, me, &delivery))
-            })
-            .await?;
+            self.queue(move |change, me| wake::charge_wait(change, me, &delivery)).await?;
         }
         Ok(true)
     }

@@ -47,9 +47,21 @@ impl Draft {
 
     /// Equal for texts that differ only in case, punctuation, spacing or invisible characters.
     pub(super) fn likeness(&self) -> i64 {
-        let characters = self.title.nfkc().chain(self.body.nfkc());
-        let letters: String =
-            characters.filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+        let text: Vec<_> = self.title.nfkc().chain([' ']).chain(self.body.nfkc()).collect();
+        let is_digit = |at: usize| text.get(at).is_some_and(char::is_ascii_digit);
+        let has_meaning = |&(at, c): &(usize, &char)| match c {
+            // Operators and decimal points are not punctuation.
+            '<' | '>' | '=' | '+' => true,
+            '!' => text.get(at + 1) == Some(&'='),
+            '.' => is_digit(at.wrapping_sub(1)) && is_digit(at + 1),
+            c => c.is_alphanumeric(),
+        };
+        let letters: String = text
+            .iter()
+            .enumerate()
+            .filter(has_meaning)
+            .flat_map(|(_, c)| c.to_lowercase())
+            .collect();
         xxhash_rust::xxh3::xxh3_64(letters.as_bytes()).cast_signed()
     }
 }

@@ -140,7 +140,11 @@ pub(super) fn write_knowing(
     if let Some(entry) =
         alike.iter().find(|entry| entry.purged || (entry.digest == digest && !may_return_to(entry)))
     {
-        note_writer(change, entry.clone(), me.label())?;
+        note_writer(
+            change,
+            Entry { proposal: entry.proposal.or(draft.proposal), ..entry.clone() },
+            me.label(),
+        )?;
         return Ok(Learned {
             id: entry.id,
             validation_state: entry.state,
@@ -192,11 +196,10 @@ pub(super) fn write_knowing(
 }
 
 fn note_writer(change: &Change<'_>, mut entry: Entry, writer: String) -> Result<()> {
-    if entry.writers.contains(&writer) {
-        return Ok(());
+    if !entry.writers.contains(&writer) {
+        entry.writers.push(writer);
+        entry.demand += u32::from(entry.state == State::Candidate);
     }
-    entry.writers.push(writer);
-    entry.demand += u32::from(entry.state == State::Candidate);
     change.put(&entry)
 }
 

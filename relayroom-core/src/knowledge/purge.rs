@@ -1,13 +1,17 @@
 //! Erasing text for good. An entry's hashes stay, so that writing its text again stores nothing.
 
-use super::{Case, passage};
+use super::{Case, numbered, passage};
 use crate::agent::Actor;
 use crate::context::Change;
 use crate::ledger::{self, Action};
+use crate::text::Query;
 use crate::{Call, EntryId, Error, MemberHandle, Result, ThreadId, mail, reflection, text};
 use relayroom_store::records::{Corpus, Entry, Event, Thread};
 use relayroom_trust::Signal;
 use serde::Serialize;
+
+/// How many similar entries are looked at for the same words.
+const MAX_NAMED: usize = 20;
 
 /// What a purge erased.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -19,10 +23,13 @@ pub struct Purged {
     pub messages: u32,
     /// Threads that those entries came from, and that may still hold their words.
     pub remaining_threads: Vec<ThreadId>,
+    /// Other entries that may, such as their revisions.
+    pub remaining_entries: Vec<EntryId>,
 }
 
 impl MemberHandle {
-    /// Erases entries, and a thread with every entry that came from it. Owners only.
+    /// Erases entries with their cosmetic twins, and a thread with every entry that came from it.
+    /// Owners only.
     ///
     /// It then rewrites the room's file, so that no trace is left. Other writers wait meanwhile.
     pub fn purge(&self, mut entries: Vec<EntryId>, thread: Option<ThreadId>) -> Call<Purged> {
@@ -35,6 +42,15 @@ impl MemberHandle {
                 entries
                     .extend(change.all(Entry::BY_THREAD.is(&thread))?.iter().map(|entry| entry.id));
             }
+            let chosen =
+                entries.iter().map(|&id| super::find(change, id)).collect::<Result<Vec<_>>>()?;
+            // The same words in another case or with other punctuation are the same text.
+            entries.extend(
+                change
+                    .gather(chosen.iter().map(|it| Entry::BY_LIKENESS.is(&it.likeness)))?
+                    .iter()
+                    .map(|it| it.id),
+            );
             entries.sort_unstable();
             entries.dedup();
             let sources: Vec<_> =
@@ -43,6 +59,19 @@ impl MemberHandle {
                 change.gather(sources.iter().flatten().map(|thread| Thread::KEY.is(thread)))?;
             purged.remaining_threads = remaining.into_iter().map(|thread| thread.id).collect();
             purged.remaining_threads.dedup();
+            for entry in chosen.iter().filter(|entry| !entry.purged) {
+                let alike = text::rank(change, Corpus::Entries, &Query::like(&passage(entry)))?
+                    .take(MAX_NAMED)
+                    .map(|hit| hit.document);
+                let shares_words = |other: &Entry| {
+                    other.body.contains(&entry.body)
+                        || other.predecessor == Some(entry.id)
+                        || entry.predecessor == Some(other.id)
+                };
+                purged.remaining_entries.extend(
+                    numbered(change, alike)?.iter().filter(|it| shares_words(it)).map(|it| it.id),
+                );
+            }
             Ok(Purged { entries, ..purged })
         });
         Call::blocking(move || {
@@ -73,6 +102,10 @@ fn erase(change: &mut Change<'_>, me: &Actor, id: EntryId) -> Result<Option<Thre
         }
     }
     for event in change.all(Event::BY_ENTRY.is(&id))? {
+        event
+            .signature
+            .into_iter()
+            .try_for_each(|signature| reflection::erase_failure(change, signature))?;
         change.put(&Event { detail: None, ..event })?;
     }
     if let Some(proposal) = case.entry.proposal {

@@ -91,7 +91,10 @@ pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) 
         |lesson: Lesson| Draft::new(Origin::Lesson, lesson.kind, &lesson.title, &lesson.body);
     let lesson = request.lesson.map(draft).transpose()?;
 
-    delivery::read_thread(change, me, id)?;
+    // Setting a thread aside does not answer it, so it stays before the members.
+    if me.member.is_none() || is_finished(status) || thread.quiet {
+        delivery::read_thread(change, me, id)?;
+    }
     if me.member.is_some() {
         wake::revive(change, &mut thread);
         change.put(&thread)?;

@@ -140,7 +140,7 @@ fn recipients(
         let error = roster::unknown(
             view,
             me.part.as_str(),
-            "is you, and the message has no other recipient; name one in `to`",
+            "is you, and no other recipient is on the roster; name one in `to`",
         );
         return Err(Error { code: Code::InvalidArgument, ..error });
     }
@@ -178,11 +178,17 @@ fn earlier_attempt(
     let since = view.now - RETRY_WINDOW;
     let latest_in_minute =
         |at| Message::BY_RETRY_KEY.is(&retry_key(at, digest)).descending().limit(1);
-    let same = |it: &Message| it.at > since && it.from == me.part && it.body == letter.body;
+    let same = |it: &Message| {
+        it.at > since && it.from == me.part && it.body == letter.body && it.urgent >= letter.urgent
+    };
     let Some(first) = view.gather([view.now, since].map(latest_in_minute))?.into_iter().find(same)
     else {
         return Ok(None);
     };
+    if letter.thread.is_none() && find_thread(view, first.thread)?.status == ThreadStatus::Canceled
+    {
+        return Ok(None);
+    }
     let later = view.all(Message::KEY.is(&first.thread).within(first.position + 1..))?;
     Ok(later.iter().all(|it| it.from == me.part).then_some(first))
 }

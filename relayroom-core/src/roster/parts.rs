@@ -82,7 +82,7 @@ pub(crate) fn register(change: &Change<'_>, name: &Name, worktree: Option<&str>)
     let part = match change.first(Part::KEY.is(name))? {
         Some(part) if part.status == PartStatus::Removed => return Err(removed(name)),
         Some(part) if part.status == PartStatus::Gone => {
-            Part { status: PartStatus::Active, ..part }
+            Part { status: PartStatus::Active, worktree: None, ..part }
         }
         Some(part) => part,
         None => Part { name: name.clone(), status: PartStatus::Active, worktree: None },
@@ -118,7 +118,9 @@ fn derive(view: &View<'_>, worktree: &str) -> Result<(Name, bool)> {
     if let Some(own) = parts.iter().find(|part| part.worktree.as_deref() == Some(worktree)) {
         return Ok((own.name.clone(), own.status != PartStatus::Gone));
     }
-    let taken = parts.iter().any(|part| part.name == plain && part.worktree.is_some());
+    let taken = parts.iter().any(|part| {
+        part.name == plain && part.worktree.is_some() && part.status != PartStatus::Gone
+    });
     Ok((if taken || plain.is_human() || plain == Name::main() { hashed } else { plain }, false))
 }
 
@@ -154,6 +156,14 @@ impl ProjectHandle {
                 })?,
             };
             Ok(project.agent_named(name))
+        })
+    }
+
+    /// Records that a part belongs to a linked worktree or, given `None`, to the main one, unless it
+    /// already belongs to another.
+    pub fn claim_part(&self, part: Name, worktree: Option<String>) -> Call<()> {
+        self.call(move |project| {
+            project.change(|change| register(change, &part, Some(&worktree.unwrap_or_default())))
         })
     }
 

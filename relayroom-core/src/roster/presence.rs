@@ -16,8 +16,8 @@ const LEASE: Duration = Duration::from_secs(12);
 
 /// The connection that stands for a part's calls to a hub.
 const CALLS: u32 = 0;
-/// A part is online for this long after a call.
-const CALL_PRESENCE: Duration = Duration::from_secs(90);
+/// A part is online for at least this long after a call. A hub may note one a second late.
+const CALL_PRESENCE: Duration = Duration::from_secs(91);
 /// Longer than that, so that only one call in ten seconds has to write.
 const CALL_LEASE: Duration = Duration::from_secs(100);
 
@@ -55,10 +55,7 @@ impl AgentHandle {
     /// Shows the part as online for 90 seconds, as a call to a hub does. Given no client, it keeps
     /// the name from the last call that had one.
     pub fn note_call(&self, client: Option<String>) -> Call<()> {
-        let agent = self.clone();
-        Call::blocking(move || {
-            agent.change(|change, me| renew(change, &me.part, CALLS, client.as_deref(), false))
-        })
+        self.queue(move |change, me| renew(change, &me.part, CALLS, client.as_deref(), false))
     }
 }
 

@@ -8,7 +8,7 @@
 
 use super::{Term, stop_words::is_stop_word};
 use rust_stemmers::{Algorithm, Stemmer};
-use std::borrow::Cow;
+use std::{borrow::Cow, cell::RefCell};
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -26,16 +26,16 @@ pub(super) enum Token {
 
 /// Calls `emit` with each term and about where it starts in `text`.
 pub(super) fn tokenize(text: &str, emit: &mut dyn FnMut(Term, Token, usize)) {
-    let mut tokenizer = Tokenizer {
-        stemmer: Stemmer::create(Algorithm::English),
-        lower: String::new(),
-        at: 0,
-        emit,
-    };
+    let mut tokenizer = Tokenizer { lower: String::new(), at: 0, emit };
     for chunk in text.split_whitespace() {
         let start = chunk.as_ptr().addr() - text.as_ptr().addr();
         let normal: Cow<'_, str> =
             if chunk.is_ascii() { chunk.into() } else { chunk.nfkc().collect::<String>().into() };
+        if chunk.bytes().all(|c| c.is_ascii_lowercase()) {
+            tokenizer.at = start;
+            tokenizer.word(chunk, Token::Word);
+            continue;
+        }
         let mut rest = &*normal;
         while let Some(first) = rest.chars().next() {
             let class = Class::of(first);
@@ -79,7 +79,6 @@ impl Class {
 }
 
 struct Tokenizer<'a> {
-    stemmer: Stemmer,
     lower: String,
     at: usize,
     emit: &'a mut dyn FnMut(Term, Token, usize),
@@ -132,7 +131,7 @@ impl Tokenizer<'_> {
             }
             word.into()
         } else if lower.len() <= MAX_STEMMED && lower.bytes().all(|c| c.is_ascii_lowercase()) {
-            self.stemmer.stem(lower)
+            return (self.emit)(stem_of(lower), token, self.at);
         } else {
             Cow::Borrowed(lower)
         };
@@ -154,6 +153,22 @@ impl Tokenizer<'_> {
     fn give(&mut self, normal: &str, token: Token) {
         (self.emit)(xxh3_64(normal.as_bytes()), token, self.at);
     }
+}
+
+/// Stemming costs more than all the rest, and most words have come by before.
+fn stem_of(word: &str) -> Term {
+    /// Each holds a word's hash, and its stem's.
+    const SLOTS: usize = 4_096;
+    thread_local!(static STEMS: RefCell<Vec<(u64, Term)>> = RefCell::new(vec![(0, 0); SLOTS]));
+
+    let hash = xxh3_64(word.as_bytes());
+    STEMS.with_borrow_mut(|stems| {
+        let slot = &mut stems[hash as usize % SLOTS];
+        if slot.0 != hash {
+            *slot = (hash, xxh3_64(Stemmer::create(Algorithm::English).stem(word).as_bytes()));
+        }
+        slot.1
+    })
 }
 
 fn without_contraction(word: &str) -> &str {

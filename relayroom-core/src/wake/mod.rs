@@ -69,9 +69,22 @@ pub(crate) fn state(view: &View<'_>, part: &Name) -> Result<WakeState> {
     Ok(view.first(WakeState::KEY.is(part))?.unwrap_or_else(blank))
 }
 
-/// The part's unseen mail, newest first.
-fn unseen(view: &View<'_>, part: &Name) -> Result<Vec<Delivery>> {
-    Ok(view.all(Delivery::BY_PART.is(part).is(&Stage::Stored).descending().limit(MAX_WEIGHED))?)
+/// The newest of the part's unseen mail that is not in a quiet thread, each with its thread.
+fn unseen(view: &View<'_>, part: &Name, limit: usize) -> Result<Vec<(Delivery, Thread)>> {
+    let (mut found, mut before) = (Vec::new(), None);
+    loop {
+        let page = view.all(
+            Delivery::BY_PART.is(part).is(&Stage::Stored).before(before).descending().limit(limit),
+        )?;
+        let threads = view.gather(page.iter().map(|it| Thread::KEY.is(&it.thread)))?;
+        before = page.get(limit - 1).map(|last| last.message);
+        found.extend(
+            page.into_iter().zip(threads).filter(|(_, thread)| !thread.quiet || part.is_human()),
+        );
+        if before.is_none() || found.len() >= limit {
+            return Ok(found);
+        }
+    }
 }
 
 pub(crate) fn parked_until(view: &View<'_>, state: &WakeState) -> Option<Time> {
@@ -113,14 +126,9 @@ fn charge_thread(change: &Change<'_>, mut thread: Thread) -> Result<()> {
     change.put(&thread)
 }
 
-/// The newest unseen message that ends a wait: any but an agent's in a quiet thread.
+/// The newest unseen message that ends a wait.
 pub(crate) fn worth_a_look(view: &View<'_>, me: &Actor) -> Result<Option<Delivery>> {
-    for delivery in unseen(view, &me.part)? {
-        if me.member.is_some() || !mail::find_thread(view, delivery.thread)?.quiet {
-            return Ok(Some(delivery));
-        }
-    }
-    Ok(None)
+    Ok(unseen(view, &me.part, 1)?.pop().map(|(delivery, _)| delivery))
 }
 
 /// A wait that a reply has ended keeps a conversation going as a wake does, so its thread pays.

@@ -1,10 +1,10 @@
 //! Telling an agent of new mail in the middle of its turn. That starts no turn, so it is free.
 
-use super::{state, unseen};
+use super::{MAX_WEIGHED, state, unseen};
 use crate::agent::Actor;
 use crate::context::{Change, View};
 use crate::{MessageId, Result};
-use relayroom_store::records::{Message, Thread, WakeState};
+use relayroom_store::records::{Message, WakeState};
 use serde::{Deserialize, Serialize};
 
 /// Asks what has arrived since the last check-in.
@@ -23,17 +23,15 @@ pub struct Notice {
 }
 
 pub(crate) fn check_in(view: &View<'_>, me: &Actor) -> Result<Notice> {
-    let mut new = unseen(view, &me.part)?;
-    if !new.is_empty() {
-        let noticed = state(view, &me.part)?.noticed;
-        new.retain(|it| Some(it.message) > noticed);
+    let noticed = state(view, &me.part)?.noticed;
+    // This runs after every tool call, and there is nearly always nothing new.
+    if unseen(view, &me.part, 1)?.iter().all(|(it, _)| Some(it.message) <= noticed) {
+        return Ok(Notice::default());
     }
-    let threads = view.gather(new.iter().map(|it| Thread::KEY.is(&it.thread)))?;
-    let mut messages =
-        view.gather(new.iter().map(|it| Message::KEY.is(&it.thread).is(&it.position)))?;
-    messages.retain(|message| {
-        !threads.iter().any(|thread| thread.id == message.thread && thread.quiet)
-    });
+    let new = unseen(view, &me.part, MAX_WEIGHED)?
+        .into_iter()
+        .filter(|(it, _)| Some(it.message) > noticed);
+    let messages = view.gather(new.map(|(it, _)| Message::KEY.is(&it.thread).is(&it.position)))?;
     let urgent = messages.iter().any(|it| it.urgent || it.member.is_some());
     Ok(Notice { messages: messages.len(), urgent, newest: messages.first().map(|it| it.id) })
 }

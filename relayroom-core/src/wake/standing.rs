@@ -1,6 +1,6 @@
 //! Whether a part should be woken now, and if not, why.
 
-use super::{CONFIRM_TIME, is_recent, is_unconfirmed, parked_until, state, unseen};
+use super::{CONFIRM_TIME, MAX_WEIGHED, is_recent, is_unconfirmed, parked_until, state, unseen};
 use crate::context::View;
 use crate::settings::Setting;
 use crate::{MessageId, Name, Result, Time};
@@ -66,8 +66,8 @@ impl Standing {
 }
 
 pub(crate) fn standing(view: &View<'_>, part: &Name) -> Result<Standing> {
-    let mut unseen = unseen(view, part)?;
-    let Some(newest) = unseen.first().map(|it| it.message) else {
+    let mut unseen = unseen(view, part, MAX_WEIGHED)?;
+    let Some(newest) = unseen.first().map(|(it, _)| it.message) else {
         return Ok(Standing::Held(Wake::Seen, None));
     };
     let state = state(view, part)?;
@@ -76,12 +76,12 @@ pub(crate) fn standing(view: &View<'_>, part: &Name) -> Result<Standing> {
         return Ok(Standing::Held(Wake::Pending, Some(state.woken_at + CONFIRM_TIME)));
     }
     if !(unconfirmed && state.attempts < MAX_ATTEMPTS) {
-        unseen.retain(|it| Some(it.message) > state.woken_for);
+        unseen.retain(|(it, _)| Some(it.message) > state.woken_for);
     }
 
     let messages =
-        view.gather(unseen.iter().map(|it| Message::KEY.is(&it.thread).is(&it.position)))?;
-    let threads = view.gather(unseen.iter().map(|it| Thread::KEY.is(&it.thread)))?;
+        view.gather(unseen.iter().map(|(it, _)| Message::KEY.is(&it.thread).is(&it.position)))?;
+    let threads = unseen.into_iter().map(|(_, thread)| thread);
     let mut mail: Vec<_> = messages.into_iter().zip(threads).collect();
     mail.sort_by_key(|(message, _)| (message.member.is_none(), !message.urgent));
 
@@ -89,9 +89,7 @@ pub(crate) fn standing(view: &View<'_>, part: &Name) -> Result<Standing> {
     for (message, thread) in mail {
         match budget_for(view, part, &message, &thread, parked_until(view, &state))? {
             Ok(budget) => return Ok(Standing::Due { thread: Box::new(thread), budget, newest }),
-            Err(hold @ Standing::Held(_, Some(_))) => held = hold,
-            Err(hold) if matches!(held, Standing::Held(_, None)) => held = hold,
-            Err(_) => {}
+            Err(hold) => held = hold,
         }
     }
     Ok(held)
@@ -108,8 +106,6 @@ fn budget_for(
     let now = view.now.into();
     if message.member.is_some() {
         return Ok(Ok(None));
-    } else if thread.quiet {
-        return Ok(Err(Standing::Held(Wake::Quiet, None)));
     } else if parked.is_some() {
         return Ok(Err(Standing::Held(Wake::Parked, parked)));
     } else if let Err(until) = thread.wakes.check(view.rate(Setting::ThreadWakesPerHour), now) {

@@ -100,11 +100,14 @@ on_every_store! {
         let (thread, alone) = (s.ask("ZEBRA subject", "Decision: ZEBRA stays here"), s.trusted("ZEBRA title", &"ZEBRA ".repeat(600)));
         (0..200).for_each(|n| _ = s.candidate(&format!("Note {n}"), &"filler ".repeat(n + 1)));
         s.recall("zebra");
-        s.api.event(EventRequest::contradicting(alone, "ZEBRA is wrong")).wait()?;
+        let twin = s.trusted("zebra, title", &"zebra ".repeat(600));
+        for agent in [&s.api, &s.main] {
+            agent.event(EventRequest::contradicting(alone, "ZEBRA is wrong")).wait()?;
+        }
         let extracted = close(s, thread);
-        assert_eq!(s.owner.purge(vec![alone], Some(thread)).wait()?.entries, [alone, extracted[0]]);
+        assert_eq!(s.owner.purge(vec![alone], Some(thread)).wait()?.entries, [alone, twin, extracted[0]]);
 
-        assert_eq!(s.candidate("Zebra title!", &"ZEBRA ".repeat(600)), alone);
+        assert_eq!(s.candidate("Zebra title!", &"ZEBRA ".repeat(600)), twin);
         let told = s.web.search(SearchRequest::new("zebra")).wait()?;
         assert_eq!((told.threads.len(), told.unread, &told.retracted[0].title), (0, 0, &None));
         assert_eq!(s.owner.entries(EntryFilter { query: Some("zebra".into()), ..EntryFilter::default() }).wait()?, []);
@@ -144,6 +147,12 @@ fn k4_secrets_are_masked_and_ordinary_text_is_not() {
             "",
         ),
         ("postgres://app:", "p@ss:w0rd".into(), "@db.example.com/shop"),
+        ("postgres://app:", "Xy9/abcDEF12".into(), "@db/x"),
+        ("mysql://root:", "%40bcD3fgh".into(), "@db/x"),
+        ("redis://me@example.com:", "Sup3rS3cret".into(), "@host/x"),
+        ("DB_PASSWORD=", "Xk9(a8s7d6f5".into(), ""),
+        ("password: ", "correcthorsebattery".into(), ""),
+        ("SECRET_KEY_BASE=", "abc123def456ghi789".into(), ""),
         ("redis://:", "hunter".into(), "@localhost"),
         ("DB_PASSWORD=", "correcthorse".into(), " in .env"),
         ("Authorization: Bearer ", "a1".repeat(12), ""),
@@ -155,7 +164,19 @@ fn k4_secrets_are_masked_and_ordinary_text_is_not() {
             (true, format!("{before}[redacted]{after}"))
         );
     }
+    s.api
+        .event(EventRequest::new(
+            "error",
+            json!({ "password": "Hunter2Hunter2", "token": "expired" }),
+        ))
+        .wait()
+        .unwrap();
+    assert_eq!(
+        s.owner.events(None, 1).wait().unwrap()[0].detail,
+        Some(json!({ "password": "[redacted]", "token": "expired" }))
+    );
     for ordinary in [
+        "Use password=get_password(user) and token = base64decode(raw), see https://host:8443/a/b@c",
         "Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8, see 550e8400-e29b-41d4-a716-446655440000.",
         "The password is hashed with argon2id. Password: required. Reset token: expires hourly.",
         "Set DB_PASSWORD=$SECRET, or password=<yours>, or token = os.environ['T1'], or secret: process.env.S3_KEY",

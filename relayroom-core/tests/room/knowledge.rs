@@ -98,6 +98,14 @@ on_every_store! {
         assert_eq!(s.owner.confirm(vec![alike]).wait()?[0].state, State::Trusted);
     }
 
+    fn a_changed_number_or_operator_is_no_cosmetic_edit(s) {
+        for (wrong, right) in [("Wait 1.5 s.", "Wait 15 s."), ("Use x > 5.", "Use x < 5."), ("Use a == b.", "Use a != b.")] {
+            let id = s.trusted("Rule", wrong);
+            contradict(&s.web, id);
+            assert_eq!(s.owner.confirm(vec![s.owner.revise(id, rewording(right)).wait()?.id]).wait()?[0].state, State::Trusted);
+        }
+    }
+
     fn law_13_doctor_finds_a_state_that_the_signals_do_not_explain(s) {
         let id = s.candidate("Totals", "In cents.");
         contradict(&s.web, s.trusted("Tax", "Included."));

@@ -104,6 +104,8 @@ on_every_store! {
         let thread = s.api.send(request).wait()?.thread_id;
         let (owner, reviewer) = (s.owner.as_human(), s.reviewer("kim").as_human());
         assert_eq!((inbox(&owner).len(), inbox(&reviewer).len()), (1, 1));
+        owner.close(CloseRequest { status: Some(ThreadStatus::Holding), ..CloseRequest::new(thread) }).wait()?;
+        assert_eq!(unread(&reviewer), 1);
         reviewer.reply(ReplyRequest::new(thread, "No.")).wait()?;
         assert_eq!(unread(&owner), 0);
         let answer = &inbox(&s.api)[0];
@@ -116,6 +118,15 @@ on_every_store! {
         refused(s.main.close(CloseRequest::new(thread)), Code::Forbidden);
         s.owner.as_human().close(CloseRequest { status: Some(ThreadStatus::Canceled), ..CloseRequest::new(thread) }).wait()?;
         refused(s.api.close(CloseRequest::new(thread)), Code::Conflict);
+    }
+
+    fn writes_that_share_a_commit_fail_alone(s) {
+        s.lift_limits();
+        let send = |n: usize| s.api.send(SendRequest::new("Hi", n.to_string()).to([["web", "nobody"][n % 2]]));
+        let sent: Vec<_> = tokio::runtime::Runtime::new().unwrap().block_on(async {
+            (0..200).map(|n| send(n).into_future()).collect::<tokio::task::JoinSet<_>>().join_all().await
+        });
+        assert_eq!((sent.iter().flatten().count(), unread(&s.web)), (100, 100));
     }
 
     fn limits_refuse_and_store_nothing(s) {

@@ -74,6 +74,16 @@ on_every_store! {
         }
     }
 
+    fn a_quiet_thread_hides_no_other_mail(s) {
+        s.lift_limits();
+        s.owner.set(Setting::ThreadWakesPerHour, 1).wait()?;
+        let thread = s.ask("Loop", "x");
+        assert!(claim(&s.web) && !inbox(&s.web).is_empty());
+        write(s, &s.main, true);
+        (0..120).try_for_each(|n| s.api.reply(ReplyRequest::new(thread, n.to_string())).wait().map(drop))?;
+        assert!(s.web.check_in(CheckIn {}).wait()?.urgent && s.web.await_mail(AwaitMail { seconds: 0 }).wait()?.ok && claim(&s.web));
+    }
+
     fn a_held_wake_goes_out_when_its_budget_returns(s) {
         s.owner.set(Setting::WakesPerHour, 1).wait()?;
         s.owner.set(Setting::UrgentWakesPerHour, 1).wait()?;

@@ -2,13 +2,13 @@
 //! credential, and only then its body.
 
 use super::visit::Visit;
-use super::{AGENT_PATH, ATTEST_PATH, Hub, MAX_BODY_BYTES, UNSEEN_HEADER};
+use super::{AGENT_PATH, ATTEST_PATH, Hub, MAX_BODY_BYTES, UNSEEN_HEADER, direct};
 use axum::body::{Body, HttpBody};
 use axum::extract::{Query, Request, State};
-use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use relayroom_core::{Code, Error, Result};
+use relayroom_core::{Code, Error, Result, roster::Admitted};
 use serde::Deserialize;
 use std::time::{Duration, Instant};
 
@@ -53,7 +53,7 @@ pub(super) async fn gate(State(hub): State<Hub>, request: Request, next: Next) -
     response
 }
 
-async fn pass(hub: &Hub, door: Door, mut request: Request, next: Next) -> Result<Response> {
+async fn pass(hub: &Hub, door: Door, request: Request, next: Next) -> Result<Response> {
     if !hub.0.exposure.allows(request.headers()) {
         return Err(Error::new(
             Code::Forbidden,
@@ -66,21 +66,54 @@ async fn pass(hub: &Hub, door: Door, mut request: Request, next: Next) -> Result
     if door == Door::Mcp && request.method() != Method::POST {
         return Ok((StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")]).into_response());
     }
-    let visit = match door {
-        Door::Mcp | Door::Agent => Some(admit(hub, door, &mut request).await?),
-        Door::Health | Door::Attest | Door::People => None,
+    if !matches!(door, Door::Mcp | Door::Agent) {
+        return enter(None, door, request, next).await;
+    }
+    let visit = Visit::begin(hub, &bearer(request.headers())?).await?;
+    let response = async {
+        check_claims(visit.admitted(), request.uri())?;
+        enter(Some(&visit), door, request, next).await
     };
+    // MCP would wrap the hub's own refusals in a 200, but a client or a proxy must see their status.
+    let response = response.await;
+    visit.conclude().await.and(response)
+}
+
+async fn enter(
+    visit: Option<&Visit>,
+    door: Door,
+    request: Request,
+    next: Next,
+) -> Result<Response> {
     let (mut head, body) = request.into_parts();
     let Ok(body) =
         tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, MAX_BODY_BYTES)).await
     else {
         return Ok((StatusCode::REQUEST_TIMEOUT, [(header::CONNECTION, "close")]).into_response());
     };
-    head.extensions.insert(visit.clone());
-    let response =
-        next.run(Request::from_parts(head, Body::from(body.map_err(|_| too_large())?))).await;
-    // MCP would wrap these in a 200, but a client or a proxy must see their status.
-    visit.and_then(|visit| visit.turned_away()).map_or(Ok(response), Err)
+    let body = body.map_err(|_| too_large())?;
+    match (visit, door) {
+        (Some(visit), Door::Mcp) => {
+            if let Some(response) = direct::answer(visit, &head.headers, &body).await {
+                return Ok(response);
+            }
+        }
+        (Some(visit), _) if !head.headers.contains_key(UNSEEN_HEADER) => {
+            visit.show_online(None).await
+        }
+        _ => {}
+    }
+    head.extensions.insert(visit.cloned());
+    Ok(next.run(Request::from_parts(head, Body::from(body))).await)
+}
+
+fn bearer(headers: &HeaderMap) -> Result<String> {
+    let credential =
+        headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let (_, token) = credential
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .ok_or_else(no_credential)?;
+    Ok(token.trim().into())
 }
 
 #[derive(Default, Deserialize)]
@@ -89,18 +122,9 @@ struct Claims {
     project: Option<String>,
 }
 
-async fn admit(hub: &Hub, door: Door, request: &mut Request) -> Result<Visit> {
-    let credential = request
-        .headers()
-        .get(header::AUTHORIZATION)
-        .and_then(|value| value.to_str().ok()?.split_once(' '));
-    let (_, token) = credential
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .ok_or_else(no_credential)?;
-    let admitted = hub.0.room.admit(token.trim()).await?;
-
-    let Query(claims): Query<Claims> = Query::try_from_uri(request.uri())
-        .map_err(|_| Error::invalid("the query string is malformed"))?;
+fn check_claims(admitted: &Admitted, uri: &Uri) -> Result<()> {
+    let Query(claims): Query<Claims> =
+        Query::try_from_uri(uri).map_err(|_| Error::invalid("the query string is malformed"))?;
     let (part, project) = (admitted.agent.part(), &admitted.project);
     if claims.part.is_some_and(|claimed| !claimed.eq_ignore_ascii_case(part.as_str()))
         || claims.project.is_some_and(|claimed| {
@@ -116,11 +140,7 @@ async fn admit(hub: &Hub, door: Door, request: &mut Request) -> Result<Visit> {
             ),
         ));
     }
-    let visit = Visit::new(hub.clone(), admitted);
-    if door == Door::Agent && !request.headers().contains_key(UNSEEN_HEADER) {
-        visit.show_online(None).await;
-    }
-    Ok(visit)
+    Ok(())
 }
 
 pub(super) fn no_credential() -> Error {

@@ -12,6 +12,7 @@
 //! ```
 
 mod api;
+mod direct;
 mod exposure;
 mod gate;
 mod listen;
@@ -46,6 +47,7 @@ struct Shared {
     room: Room,
     exposure: Exposure,
     load: visit::Load,
+    recent: visit::Recent,
     stopping: CancellationToken,
 }
 
@@ -56,6 +58,7 @@ impl Hub {
             room,
             exposure,
             load: visit::Load::default(),
+            recent: visit::Recent::default(),
             stopping: CancellationToken::new(),
         }))
     }

@@ -7,7 +7,9 @@ use relayroom_core::agent::{Reply, Request, Terms};
 use relayroom_core::roster::Admitted;
 use relayroom_core::{Agent, Answer, Call, Code, Error, Name, ProjectId, Result};
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
 /// Calls that may be running or queued for the store.
 const MAX_CALLS: usize = 2_048;
@@ -18,6 +20,22 @@ type Lane = Option<(ProjectId, Name)>;
 
 /// How many requests are in each lane.
 pub(super) type Load = Mutex<HashMap<Lane, usize>>;
+
+/// The tokens that have worked, and when.
+pub(super) type Recent = Mutex<HashMap<String, (Instant, Admitted)>>;
+
+const RECENT: Duration = Duration::from_secs(1);
+
+async fn admit(hub: &Hub, token: &str) -> Result<Admitted> {
+    let admitted = hub.0.room.admit(token).await;
+    match &admitted {
+        Ok(admitted) => {
+            hub.0.recent.lock().insert(token.into(), (Instant::now(), admitted.clone()))
+        }
+        Err(_) => hub.0.recent.lock().remove(token),
+    };
+    admitted
+}
 
 struct Place(Hub, Lane);
 
@@ -56,32 +74,63 @@ pub(super) struct Visit(Arc<Inner>);
 
 struct Inner {
     hub: Hub,
+    token: String,
     admitted: Admitted,
+    /// Whether the store has accepted the token during this request.
+    is_proven: AtomicBool,
     turned_away: OnceLock<Error>,
 }
 
 impl Visit {
-    pub(super) fn new(hub: Hub, admitted: Admitted) -> Self {
-        Self(Arc::new(Inner { hub, admitted, turned_away: OnceLock::new() }))
+    /// A token that worked a moment ago is let in without a trip to the store, since the call that
+    /// it makes checks it again. [`conclude`](Self::conclude) covers a request that makes none.
+    pub(super) async fn begin(hub: &Hub, token: &str) -> Result<Self> {
+        let recent = hub
+            .0
+            .recent
+            .lock()
+            .get(token)
+            .filter(|(at, _)| at.elapsed() < RECENT)
+            .map(|(_, it)| it.clone());
+        let is_proven = recent.is_none().into();
+        let admitted = match recent {
+            Some(admitted) => admitted,
+            None => admit(hub, token).await?,
+        };
+        Ok(Self(Arc::new(Inner {
+            hub: hub.clone(),
+            token: token.into(),
+            admitted,
+            is_proven,
+            turned_away: OnceLock::new(),
+        })))
     }
 
-    /// Why the hub itself refused the call, if it did.
-    pub(super) fn turned_away(&self) -> Option<Error> {
-        self.0.turned_away.get().cloned()
+    pub(super) fn admitted(&self) -> &Admitted {
+        &self.0.admitted
+    }
+
+    /// The hub's own refusal, if there is one. It takes the place of any response.
+    pub(super) async fn conclude(&self) -> Result<()> {
+        if !self.0.is_proven.load(Relaxed) {
+            admit(&self.0.hub, &self.0.token).await?;
+        }
+        self.0.turned_away.get().cloned().map_or(Ok(()), Err)
     }
 
     /// Writes presence only when it is about to lapse, or the client has a new name.
     pub(super) async fn show_online(&self, client: Option<&str>) {
         let Admitted { agent, online_as, .. } = &self.0.admitted;
-        if online_as.as_deref().is_none_or(|known| client.is_some_and(|client| client != known))
-            && let Err(error) = agent.note_call(client.map(str::to_owned)).await
-        {
-            tracing::debug!(%error, "presence was not recorded");
+        if online_as.as_deref().is_none_or(|known| client.is_some_and(|client| client != known)) {
+            if let Err(error) = agent.note_call(client.map(str::to_owned)).await {
+                tracing::debug!(%error, "presence was not recorded");
+            }
+            self.0.hub.0.recent.lock().remove(&self.0.token);
         }
     }
 
     async fn run(&self, mut request: Request, terms: Terms) -> Result<Answer<Reply>> {
-        let Inner { hub, admitted, turned_away } = &*self.0;
+        let Inner { hub, admitted, is_proven, turned_away, .. } = &*self.0;
         let turn_away = |error: Error| turned_away.get_or_init(|| error).clone();
         let waits = request
             .wait_seconds_mut()
@@ -93,6 +142,7 @@ impl Visit {
             outcome = admitted.agent.perform(request, terms).into_future() => outcome,
             () = hub.0.stopping.cancelled(), if waits => Err(Error::new(Code::Unavailable, "the hub is stopping; try again shortly")),
         };
+        is_proven.fetch_or(outcome.is_ok(), Relaxed);
         outcome.map_err(|error| match error.code {
             Code::Unauthorized | Code::Paused | Code::Removed | Code::Unavailable => {
                 turn_away(error)

@@ -2,7 +2,7 @@
 //! a secret, and it outlives a worktree, so that the worktree's parts can be told to leave.
 
 use super::{Client, Location, Place};
-use crate::state_file;
+use crate::{remote::HubUrl, state_file};
 use relayroom_core::{Code, Name, Result, roster::Departure};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -14,19 +14,26 @@ const FILE: &str = "bindings.json";
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Bindings {
-    /// The room, unless it is the repository's own.
-    pub room: Option<Address>,
-    /// The project's id.
-    pub project: Option<String>,
+    /// Where a worktree with no binding of its own goes.
+    pub(super) default: Option<Destination>,
     /// By git's name for the worktree, which for the main one is empty.
     worktrees: BTreeMap<String, Seats>,
+}
+
+/// A project of a room.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Destination {
+    /// The room.
+    pub room: Address,
+    /// The project's name.
+    pub project: String,
 }
 
 /// A room's address.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Address {
-    /// A database.
+    /// A database. A relative path is within RelayRoom's folder, so the repository can be moved.
     Db(PathBuf),
     /// A hub.
     Url(String),
@@ -35,6 +42,8 @@ pub enum Address {
 /// Who a client is.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
+    /// Where it acts.
+    pub destination: Option<Destination>,
     /// Its part, unless that is the worktree's own.
     pub part: Option<String>,
     /// Its token, on a hub.
@@ -50,8 +59,10 @@ struct Seats {
 
 impl Seats {
     fn identities(&self) -> impl Iterator<Item = Identity> {
-        let derived =
-            self.derived.iter().map(|part| Identity { part: Some(part.to_string()), token: None });
+        let derived = self
+            .derived
+            .iter()
+            .map(|part| Identity { part: Some(part.to_string()), ..Identity::default() });
         derived.chain(self.clients.values().filter(|it| it.part.is_some()).cloned())
     }
 }
@@ -59,6 +70,13 @@ impl Seats {
 impl Address {
     pub(super) fn of(db: Option<PathBuf>, url: Option<String>) -> Option<Self> {
         db.map(Self::Db).or(url.map(Self::Url))
+    }
+
+    pub(super) fn place(&self, home: &Path, token: Option<String>) -> Result<Place> {
+        Ok(match self {
+            Self::Db(db) => Place::File(home.join(db)),
+            Self::Url(url) => Place::Hub { url: HubUrl::parse(url)?, token },
+        })
     }
 }
 
@@ -85,23 +103,29 @@ impl Bindings {
         }
     }
 
-    /// Binds a client in a worktree.
+    /// Binds a client in a worktree. It also sets the repository's default, unless another client
+    /// is bound there, whose new worktrees must not be moved.
     pub fn bind(&mut self, worktree: Option<String>, client: Client, identity: Identity) {
-        self.worktrees
-            .entry(worktree.unwrap_or_default())
-            .or_default()
-            .clients
-            .insert(client, identity);
+        let worktree = worktree.unwrap_or_default();
+        self.worktrees.entry(worktree.clone()).or_default().clients.remove(&client);
+        if !self.identities().any(|other| other.destination == self.default) {
+            self.default.clone_from(&identity.destination);
+        }
+        self.worktrees.entry(worktree).or_default().clients.insert(client, identity);
     }
 
-    /// Unbinds a client. With the last one goes the repository's binding to a room.
+    /// Unbinds a client. The default goes too, once no worktree relies on it.
     pub fn unbind(&mut self, worktree: Option<String>, client: Client) {
-        self.worktrees
-            .entry(worktree.unwrap_or_default())
-            .and_modify(|seats| drop(seats.clients.remove(&client)));
-        if self.worktrees.values().all(|seats| seats.clients.is_empty()) {
-            (self.room, self.project) = (None, None);
+        self.worktrees.entry(worktree.unwrap_or_default()).or_default().clients.remove(&client);
+        if self.identities().next().is_none()
+            && self.worktrees.values().all(|it| it.derived.is_none())
+        {
+            self.default = None;
         }
+    }
+
+    fn identities(&self) -> impl Iterator<Item = &Identity> {
+        self.worktrees.values().flat_map(|seats| seats.clients.values())
     }
 }
 
@@ -128,12 +152,15 @@ impl Location {
             let in_use = |part: &Identity| {
                 live.iter().flat_map(|(_, seats)| seats.identities()).any(|it| it.part == part.part)
             };
-            for Identity { part, token } in seats.identities().filter(|it| !in_use(it)) {
-                let place = match self.place.clone() {
-                    Place::Hub { url, .. } => Place::Hub { url, token },
-                    file => file,
+            for Identity { destination, part, token } in seats.identities().filter(|it| !in_use(it))
+            {
+                let (place, project) = match destination {
+                    Some(Destination { room, project }) => {
+                        (room.place(&self.home, token)?, Some(project))
+                    }
+                    None => (self.place.clone(), self.project.clone()),
                 };
-                match (Self { place, part, ..self.clone() })
+                match (Self { place, project, part, ..self.clone() })
                     .agent()
                     .and_then(|agent| agent.depart(Departure {}).wait())
                 {

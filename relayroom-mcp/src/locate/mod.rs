@@ -5,7 +5,7 @@ mod bindings;
 mod client;
 mod git;
 
-pub use bindings::{Address, Bindings, Identity};
+pub use bindings::{Address, Bindings, Destination, Identity};
 pub use client::Client;
 pub use git::Worktree;
 
@@ -97,33 +97,23 @@ impl Options {
         let identity = |name| variable(name).filter(|_| self.client != Some(Client::Codex));
 
         let chosen = Address::of(self.db.as_ref().map(|db| folder.join(db)), self.url.clone());
-        let is_bound = chosen.is_none() || chosen == bindings.room;
-        let bound = bindings
-            .identity(name.as_deref(), self.client)
-            .filter(|_| is_bound)
-            .cloned()
-            .unwrap_or_default();
+        let own = bindings.identity(name.as_deref(), self.client).cloned();
+        let mut bound =
+            own.unwrap_or(Identity { destination: bindings.default, ..Identity::default() });
+        if chosen.is_some() && chosen.as_ref() != bound.destination.as_ref().map(|it| &it.room) {
+            bound = Identity::default();
+        }
+        let (room, project) = bound.destination.map(|it| (it.room, it.project)).unzip();
         let inherited = || {
             Address::of(
                 variable("RELAYROOM_DB").map(|db| folder.join(db)),
                 variable("RELAYROOM_URL"),
             )
         };
-        let place = match chosen.or(bindings.room).or_else(inherited) {
-            Some(Address::Db(db)) => Place::File(db),
-            Some(Address::Url(url)) => Place::Hub {
-                url: HubUrl::parse(&url)?,
-                token: bound.token.or_else(|| identity("RELAYROOM_TOKEN")),
-            },
-            None => Place::File(home.join(ROOM_FILE)),
-        };
+        let room = chosen.or(room).or_else(inherited).unwrap_or(Address::Db(ROOM_FILE.into()));
         Ok(Location {
-            place,
-            project: self
-                .project
-                .clone()
-                .or(bindings.project.filter(|_| is_bound))
-                .or_else(|| variable("RELAYROOM_PROJECT")),
+            place: room.place(&home, bound.token.or_else(|| identity("RELAYROOM_TOKEN")))?,
+            project: self.project.clone().or(project).or_else(|| variable("RELAYROOM_PROJECT")),
             part: self.part.clone().or(bound.part).or_else(|| identity("RELAYROOM_PART")),
             folder,
             worktree,

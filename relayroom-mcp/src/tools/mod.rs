@@ -104,12 +104,24 @@ pub(crate) fn server_config() -> ServerConfig {
 
 /// What MCP sends for a call's outcome: one text block, of the result or of `{"error":…}`.
 pub fn to_result(outcome: Result<String>) -> CallToolResult {
-    match outcome {
-        Ok(json) => CallToolResult::success(vec![ContentBlock::text(json)]),
-        Err(error) => CallToolResult::error(vec![ContentBlock::text(
-            serde_json::json!({ "error": error }).to_string(),
-        )]),
+    let (text, is_error) = to_text(outcome);
+    let result = if is_error { CallToolResult::error } else { CallToolResult::success };
+    result(vec![ContentBlock::text(text)])
+}
+
+pub(crate) fn to_text(outcome: Result<String>) -> (String, bool) {
+    outcome.map_or_else(
+        |error| (serde_json::json!({ "error": error }).to_string(), true),
+        |json| (json, false),
+    )
+}
+
+/// A misnamed argument is often why a call was refused.
+fn mentioning(ignored: &[String], mut error: Error) -> Error {
+    if !ignored.is_empty() {
+        error.message += &format!(" (unknown arguments were ignored: {})", ignored.join(", "));
     }
+    error
 }
 
 #[derive(Serialize)]
@@ -152,7 +164,10 @@ impl Tool {
     /// Reads arguments as models send them. Also gives the names of those that it does not know.
     pub fn request(&self, mut arguments: JsonObject) -> Result<(Request, Vec<String>)> {
         let ignored = arguments::tidy(&mut arguments, &self.described().input);
-        Ok(((self.parse)(arguments)?, ignored))
+        match (self.parse)(arguments) {
+            Ok(request) => Ok((request, ignored)),
+            Err(error) => Err(mentioning(&ignored, error)),
+        }
     }
 
     /// Calls the tool as `agent`. The result is one compact JSON object.
@@ -170,7 +185,14 @@ impl Tool {
             max_wait_seconds: Some(MAX_WAIT_SECONDS),
             peek: false,
         };
-        agent.perform(request, terms).and_then(|answer| {
+        let call = agent.perform(request, terms);
+        let call = if ignored.is_empty() {
+            call
+        } else {
+            let ignored = ignored.clone();
+            Call::future(async move { call.await.map_err(|error| mentioning(&ignored, error)) })
+        };
+        call.and_then(|answer| {
             serde_json::to_string(&Output { answer, ignored })
                 .map_err(|error| Error::invalid(error.to_string()))
         })

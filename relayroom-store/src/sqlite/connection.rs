@@ -3,7 +3,7 @@
 use super::PATIENCE;
 use crate::sql::{self, Shape};
 use crate::{
-    Column, Hint, ProjectId, Row, Select, Snapshot, StoreError, Table, Transaction, Value,
+    Column, Hint, ProjectId, Row, Select, Snapshot, StoreError, Table, Transaction, Value, Verdict,
 };
 use rusqlite::types::ValueRef;
 use rusqlite::{CachedStatement, ErrorCode, OpenFlags, config::DbConfig};
@@ -12,7 +12,7 @@ use std::{cell::RefCell, collections::HashMap, path::Path};
 pub(super) struct Connection {
     sqlite: rusqlite::Connection,
     statements: RefCell<HashMap<Shape, String>>,
-    /// Hints from the job that is running.
+    /// Hints from the open transaction.
     pub(super) hints: RefCell<Vec<Hint>>,
 }
 
@@ -50,6 +50,13 @@ impl Connection {
 
     pub(super) fn in_transaction(&self) -> bool {
         !self.sqlite.is_autocommit()
+    }
+
+    /// SQLite rolls a whole transaction back by itself when the disk fills or fails.
+    pub(super) fn still_open(&self) -> Result<(), StoreError> {
+        let failed =
+            || StoreError::Unavailable("a write failed; check the disk and its free space".into());
+        self.in_transaction().then_some(()).ok_or_else(failed)
     }
 
     /// Moves the write-ahead log into the file and cuts it to nothing.
@@ -125,6 +132,22 @@ impl Transaction for Connection {
         let shape = Shape::Delete { rows: select.into() };
         self.bound(shape, select.table, sql::parameters(&project, select))?.raw_execute()?;
         Ok(())
+    }
+
+    fn attempt(&self, job: &mut dyn FnMut() -> Verdict) -> Result<(), StoreError> {
+        // Outside a transaction, a savepoint would begin one and its release would commit it.
+        self.still_open()?;
+        self.run("SAVEPOINT attempt")?;
+        let hints = self.hints.borrow().len();
+        if job() == Verdict::Rollback {
+            self.hints.borrow_mut().truncate(hints);
+            if self.run("ROLLBACK TO attempt").is_err() {
+                // Half of it may be left, so nothing of this transaction may be committed.
+                let _ = self.run("ROLLBACK");
+                return Ok(());
+            }
+        }
+        self.run("RELEASE attempt").inspect_err(|_| drop(self.run("ROLLBACK")))
     }
 
     fn hint(&self, hint: Hint) {

@@ -21,7 +21,7 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use turn::Turns;
-use writer::GroupWriter;
+use writer::Writer;
 
 /// How long a writer waits for other processes before it reports [`StoreError::Busy`].
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -40,7 +40,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 /// ```
 pub struct SqliteStore {
     readers: Pool,
-    writer: GroupWriter,
+    writer: Writer,
     bells: Bells,
 }
 
@@ -82,7 +82,7 @@ impl SqliteStore {
         let mut sync_folder = path.clone().into_os_string();
         sync_folder.push("-sync");
         let sync_folder = PathBuf::from(sync_folder);
-        let writer = GroupWriter::new(Turns::new(&sync_folder));
+        let writer = Writer::new(Turns::new(&sync_folder));
         Ok(Self { readers: Pool::new(path), writer, bells: Bells::new(sync_folder) })
     }
 }

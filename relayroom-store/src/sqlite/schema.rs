@@ -1,6 +1,6 @@
 //! Recognising a room, and making a new one.
 
-use super::{Connection, GroupWriter};
+use super::{Connection, Writer};
 use crate::{ColumnType, SCHEMA_VERSION, StoreError, records::TABLES, sql};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -26,7 +26,7 @@ pub(super) fn check_version(connection: &Connection) -> Result<(), StoreError> {
 pub(super) fn create_if_blank(
     connection: &Connection,
     path: &Path,
-    writer: &GroupWriter,
+    writer: &Writer,
 ) -> Result<(), StoreError> {
     let is_blank =
         || connection.number("SELECT count(*) FROM sqlite_schema").map(|objects| objects == 0);

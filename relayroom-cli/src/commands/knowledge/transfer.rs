@@ -74,6 +74,12 @@ pub(super) fn purge(context: &Context, ids: Vec<EntryId>, thread: Option<ThreadI
                 "\nThe source may still hold the words: relayroom knowledge purge --thread {id}"
             )
         });
+        let remaining = remaining.chain(
+            purged
+                .remaining_entries
+                .iter()
+                .map(|id| format!("\nAnother entry may too: relayroom knowledge show {id}")),
+        );
         format!("Erased {entries} and {messages}.{}", remaining.collect::<String>())
     })
 }
