@@ -68,6 +68,20 @@ impl<'a> Change<'a> {
         self.tallies.as_ref().map_or(Ok(()), |tallies| self.put(tallies))
     }
 
+    /// Runs `job` so that an error undoes what it did, and nothing that came before it.
+    pub(crate) fn attempt<T>(&mut self, job: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        // Loaded first, since that can write a row which the job's failure must not undo.
+        let before = (self.tallies()?.clone(), self.unindexed.clone(), self.project.clone());
+        let (tx, was_newsworthy) = (self.tx, std::mem::replace(&mut self.newsworthy, true));
+        let outcome = tx.attempt(|_| job(self));
+        self.newsworthy = was_newsworthy || (self.newsworthy && outcome.is_ok());
+        if outcome.is_err() {
+            (self.tallies, self.unindexed, self.view.project) =
+                (Some(before.0), before.1, before.2);
+        }
+        outcome
+    }
+
     pub(crate) fn put(&self, record: &impl Record) -> Result<()> {
         Ok(self.tx.put(record)?)
     }

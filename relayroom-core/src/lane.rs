@@ -6,7 +6,7 @@ use crate::context::Change;
 use crate::{Call, Code, Error, ProjectHandle, Result};
 use async_channel::Receiver;
 use parking_lot::Mutex;
-use relayroom_store::{ProjectId, Writer};
+use relayroom_store::ProjectId;
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -17,7 +17,7 @@ const MAX_BATCH: usize = 64;
 
 /// A write, in the stages that it goes through. Each stage gives the next.
 type Queued = Box<dyn FnOnce() -> Option<Prepared> + Send>;
-type Prepared = Box<dyn FnOnce(Result<&Writer<'_>>) -> Ran>;
+type Prepared = Box<dyn FnOnce(Option<&mut Change<'_>>) -> Ran>;
 type Ran = Box<dyn FnOnce(&Result<()>)>;
 
 #[derive(Default)]
@@ -65,15 +65,14 @@ impl ProjectHandle {
         T: Send + 'static,
         Job: FnOnce(&mut Change<'_>) -> Result<T> + 'static,
     {
-        let ((sender, receiver), project) = (async_channel::bounded(1), self.clone());
+        let (sender, receiver) = async_channel::bounded(1);
         let queued: Queued = Box::new(move || {
             let job = prepare().map_err(|refusal| sender.try_send(Err(refusal))).ok()?;
-            Some(Box::new(move |tx| {
-                let run = |tx: &Writer<'_>| {
-                    catch_unwind(AssertUnwindSafe(|| project.change_in(*tx, job)))
-                        .unwrap_or_else(|_| Err(lost()))
+            Some(Box::new(move |change| {
+                let run = |change: &mut Change<'_>| {
+                    catch_unwind(AssertUnwindSafe(|| job(change))).unwrap_or_else(|_| Err(lost()))
                 };
-                let outcome = tx.and_then(|tx| tx.attempt(run));
+                let outcome = change.ok_or_else(lost).and_then(|change| change.attempt(run));
                 Box::new(move |commit| drop(sender.try_send(commit.clone().and(outcome))))
             }))
         });
@@ -104,11 +103,12 @@ fn drain(jobs: &mpsc::Receiver<(ProjectHandle, Queued)>) {
             continue;
         }
         let mut ran: Vec<Ran> = Vec::new();
-        let commit = project.room.0.store.write(project.id, |tx| {
-            ran.extend(waiting.drain(..).map(|run| run(Ok(tx))));
+        let commit = project.change(|change| {
+            change.newsworthy = false;
+            ran.extend(waiting.drain(..).map(|run| run(Some(change))));
             Ok(())
         });
-        ran.extend(waiting.into_iter().map(|never_ran| never_ran(Err(lost()))));
+        ran.extend(waiting.into_iter().map(|never_ran| never_ran(None)));
         ran.into_iter().for_each(|answer| answer(&commit));
     }
 }

@@ -26,7 +26,7 @@ static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
         | (?i:password|passwd)(?:=|["']?\ ?[:=]\ ?["'])(?<password>[!\#-&(-+\--:<-_a-~]{6,})
         | (?i:password|passwd):\ (?<passphrase>[A-Za-z]{14,})(?m:\r?$)
         | (?i:password|passwd|secret(?:_key_base)?|token|(?:api|access|secret|account|private)[_-]?key)
-          ["']?\ *[:=]\ *["']?(?<assigned>[\w+/=.!@\#%^&*~(-]{8,})
+          ["']?\ *[:=]\ *["']?(?<assigned>[\w+/=.!@\#%^&*~()-]{8,})
         "#,
     )
     .expect("the pattern is valid")

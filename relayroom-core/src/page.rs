@@ -25,8 +25,13 @@ impl Page {
 
     /// Makes room for `value` if it fits.
     pub(crate) fn take(&mut self, value: &impl Serialize) -> bool {
+        self.take_bytes(|| json_len(value))
+    }
+
+    /// Like [`take`](Self::take), for a value whose size is known without writing it.
+    pub(crate) fn take_bytes(&mut self, size: impl FnOnce() -> usize) -> bool {
         let Some(left) = &mut self.left else { return true };
-        left.checked_sub(json_len(value) + 1).map(|rest| *left = rest).is_some()
+        left.checked_sub(size() + 1).map(|rest| *left = rest).is_some()
     }
 
     /// The first items that fit, up to `limit`, and whether any were left out.
@@ -105,6 +110,19 @@ pub struct Piece {
     /// Whether the body goes on in the next page.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub more: bool,
+}
+
+/// At least the bytes that a text takes between its quotes.
+pub(crate) fn escaped_len(text: &str) -> usize {
+    let extra = |&byte: &u8| {
+        u8::from(matches!(byte, b'"' | b'\\' | ..0x20)) + 4 * u8::from(byte < 0x20 && byte != b'\n')
+    };
+    // Summed in bytes, a chunk at a time, so that it compiles to vector instructions.
+    let extras = text
+        .as_bytes()
+        .chunks(48)
+        .map(|chunk| usize::from(chunk.iter().map(extra).fold(0, u8::wrapping_add)));
+    text.len() + extras.sum::<usize>()
 }
 
 pub(crate) fn json_len(value: &impl Serialize) -> usize {

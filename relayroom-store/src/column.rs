@@ -203,7 +203,7 @@ impl<T: Serialize + DeserializeOwned> Column for Vec<T> {
     }
 
     fn from_value(value: Value<'_>) -> Option<Self> {
-        from_json(&value)
+        if value.text()? == "[]" { Some(Vec::new()) } else { from_json(&value) }
     }
 }
 

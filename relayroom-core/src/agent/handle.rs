@@ -7,6 +7,10 @@ use crate::{Call, Name, ProjectHandle, Result, event, knowledge, roster, wake};
 /// Bytes of a result that its list may not use: its cursor, its counts and a retraction.
 const ENVELOPE: usize = 1_500;
 
+/// A body of up to this many bytes is tokenised by its caller. That takes microseconds, and spares
+/// the one thread that writes.
+const SHORT_BODY: usize = 2_048;
+
 /// An [`Agent`] on a room that this process has open. This is what a host gives to an agent.
 ///
 /// It has no way to promote an entry, nor to get a handle that can:
@@ -58,14 +62,11 @@ impl Agent for AgentHandle {
             }
 
             Request::Send(it) => {
-                self.prepare_and_write(terms, Reply::Send, || mail::Letter::opening(it), mail::post)
+                self.post(terms, Reply::Send, it.body.len(), || mail::Letter::opening(it))
             }
-            Request::Reply(it) => self.prepare_and_write(
-                terms,
-                Reply::Reply,
-                || mail::Letter::replying(it),
-                mail::post,
-            ),
+            Request::Reply(it) => {
+                self.post(terms, Reply::Reply, it.body.len(), || mail::Letter::replying(it))
+            }
             Request::Ack(it) => {
                 self.write(terms, Reply::Ack, |change, me| mail::ack(change, me, it))
             }
@@ -186,6 +187,20 @@ impl AgentHandle {
                 .write(terms, reply, |change, _| mail::mark_seen(change, seen).map(|()| result))
                 .wait()
         })
+    }
+
+    fn post(
+        &self,
+        terms: Terms,
+        reply: fn(mail::Sent) -> Reply,
+        bytes: usize,
+        letter: impl FnOnce() -> Result<mail::Letter> + Send + 'static,
+    ) -> Performed {
+        if bytes > SHORT_BODY {
+            return self.prepare_and_write(terms, reply, letter, mail::post);
+        }
+        let letter = letter();
+        self.prepare_and_write(terms, reply, || letter, mail::post)
     }
 
     fn check_in_now(&self, terms: Terms) -> Result<Answer<Reply>> {

@@ -92,7 +92,7 @@ pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) 
     let lesson = request.lesson.map(draft).transpose()?;
 
     // Setting a thread aside does not answer it, so it stays before the members.
-    if me.member.is_none() || is_finished(status) || thread.quiet {
+    if me.member.is_none() || is_finished(status) || thread.is_quiet() {
         delivery::read_thread(change, me, id)?;
     }
     if me.member.is_some() {

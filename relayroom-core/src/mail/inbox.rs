@@ -1,7 +1,7 @@
 use super::delivery::{Sighting, UNREAD};
 use crate::agent::Actor;
 use crate::context::View;
-use crate::page::{Cursor, Page};
+use crate::page::{Cursor, Page, escaped_len};
 use crate::{Error, MessageId, Name, Result, ThreadId, Time, clip};
 use relayroom_store::records::{Delivery, Message, Stage, Thread};
 use schemars::JsonSchema;
@@ -79,6 +79,19 @@ pub struct InboxMessage {
     pub preview: Option<String>,
 }
 
+impl InboxMessage {
+    /// At least its bytes as JSON. Writing it out to count them is slow.
+    fn size(&self) -> usize {
+        const FRAME: &str = r#"{"messageId":"msg_123456789012","threadId":"thr_123456789012","subject":"","from":"","at":"2027-01-01T00:00:00.000Z","unread":false,"preview":""}"#;
+        let member =
+            self.member.as_ref().map_or(0, |name| r#","member":"""#.len() + name.as_str().len());
+        let flags =
+            (usize::from(self.urgent) + usize::from(self.quiet)) * r#","urgent":true"#.len();
+        let text = self.body.as_ref().or(self.preview.as_ref()).map_or(0, |text| escaped_len(text));
+        FRAME.len() + member + flags + text + escaped_len(&self.subject) + self.from.as_str().len()
+    }
+}
+
 pub(crate) fn inbox(
     view: &View<'_>,
     me: &Actor,
@@ -98,29 +111,29 @@ pub(crate) fn inbox(
     let wanted = &deliveries[..deliveries.len().min(limit)];
     let stored =
         view.gather(wanted.iter().map(|it| Message::KEY.is(&it.thread).is(&it.position).limit(1)))?;
-    let threads = view.gather(wanted.iter().map(|it| Thread::KEY.is(&it.thread).limit(1)))?;
-    if stored.len() != wanted.len() || threads.len() != wanted.len() {
+    let quiet = view.all(Thread::BY_QUIET)?;
+    if stored.len() != wanted.len() {
         return Err(Error::damaged("a delivered message is missing"));
     }
 
     let (mut messages, mut sightings) = (Vec::with_capacity(wanted.len()), Vec::new());
-    for ((delivery, message), thread) in wanted.iter().zip(stored).zip(threads) {
+    for (delivery, message) in wanted.iter().zip(stored) {
         let mut row = InboxMessage {
             message_id: message.id,
-            thread_id: thread.id,
-            subject: thread.subject,
+            thread_id: message.thread,
+            subject: message.subject,
             from: message.from,
             member: message.member,
             at: message.at,
             unread: delivery.stage != Stage::Read,
             urgent: message.urgent,
-            quiet: thread.quiet,
+            quiet: quiet.iter().any(|thread| thread.id == message.thread),
             body: Some(message.body),
             preview: None,
         };
-        if !page.take(&row) {
+        if !page.take_bytes(|| row.size()) {
             row.preview = row.body.take().map(|body| clip(&body, PREVIEW_CHARS).into_owned());
-            if !page.take(&row) && !messages.is_empty() {
+            if !page.take_bytes(|| row.size()) && !messages.is_empty() {
                 break;
             }
         }

@@ -20,7 +20,7 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
     let to = recipients(change, me, &letter, thread.as_ref())?;
     let digest = digest(me, &letter, &to);
     if let Some(first) = earlier_attempt(change, me, &letter, digest)? {
-        return receipt(change, &first, thread.is_some_and(|it| it.quiet), true);
+        return receipt(change, &first, thread.is_some_and(|it| it.is_quiet()), true);
     }
     let mut thread = match thread {
         Some(thread) => continued(change, me, thread)?,
@@ -38,6 +38,7 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
         urgent: letter.urgent,
         at: change.now,
         retry_key: retry_key(change.now, digest),
+        subject: thread.subject.clone(),
         body: letter.body,
     };
     change.put(&message)?;
@@ -51,7 +52,7 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
     }
     // The message that makes a thread go quiet also goes before the people.
     let alarm = wake::runs_away(change, &thread).then(Name::human);
-    thread.quiet |= alarm.is_some();
+    thread.quiet_since = thread.quiet_since.or(alarm.as_ref().map(|_| change.now));
     touch_thread(change, &mut thread)?;
 
     for part in message.to.iter().chain(alarm.iter().filter(|human| !message.to.contains(human))) {
@@ -66,7 +67,7 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
         delivery::edit_mailbox(change, part, |mailbox| mailbox.unread += 1)?;
         change.alert(part);
     }
-    receipt(change, &message, thread.quiet, false)
+    receipt(change, &message, thread.is_quiet(), false)
 }
 
 fn opened(change: &mut Change<'_>, subject: String, tags: Vec<String>) -> Result<Thread> {
@@ -82,7 +83,7 @@ fn opened(change: &mut Change<'_>, subject: String, tags: Vec<String>) -> Result
         updated_at,
         change: 0,
         wakes: Default::default(),
-        quiet: false,
+        quiet_since: None,
     })
 }
 

@@ -69,7 +69,7 @@ pub(crate) fn add(
 
 pub(crate) fn flush(change: &mut Change<'_>) -> Result<()> {
     for (corpus, mut postings) in std::mem::take(&mut change.unindexed) {
-        postings.sort_unstable();
+        postings.sort_by_key(|&(term, _)| term);
         let end = change.tallies()?.corpora[corpus as usize].pending;
         change.tallies()?.corpora[corpus as usize].pending =
             append(change, corpus, ROOT, end, &postings)?;
@@ -98,7 +98,8 @@ fn append(
         all.extend(Run::new(&stored.data).all());
     }
     all.extend(postings);
-    all.sort_unstable();
+    // A stable sort merges the runs, which are sorted already.
+    all.sort_by_key(|&(term, _)| term);
     change.delete(PostingRun::KEY.is(&corpus).is(&node))?;
 
     let child_of = |posting: &(Term, Posting)| node_at(depth + 1, posting.0);

@@ -79,7 +79,9 @@ fn unseen(view: &View<'_>, part: &Name, limit: usize) -> Result<Vec<(Delivery, T
         let threads = view.gather(page.iter().map(|it| Thread::KEY.is(&it.thread)))?;
         before = page.get(limit - 1).map(|last| last.message);
         found.extend(
-            page.into_iter().zip(threads).filter(|(_, thread)| !thread.quiet || part.is_human()),
+            page.into_iter()
+                .zip(threads)
+                .filter(|(_, thread)| !thread.is_quiet() || part.is_human()),
         );
         if before.is_none() || found.len() >= limit {
             return Ok(found);
@@ -149,15 +151,15 @@ pub(crate) fn charge_wait(change: &Change<'_>, me: &Actor, delivery: &Delivery) 
 /// Whether an agent's message has just made the thread go quiet.
 pub(crate) fn runs_away(view: &View<'_>, thread: &Thread) -> bool {
     let rate = view.rate(Setting::ThreadWakesPerHour);
-    !thread.quiet && rate.limit > 0 && thread.wakes.check(rate, view.now.into()).is_err()
+    !thread.is_quiet() && rate.limit > 0 && thread.wakes.check(rate, view.now.into()).is_err()
 }
 
 /// A person has acted on the thread, so it may wake again.
 pub(crate) fn revive(change: &Change<'_>, thread: &mut Thread) {
-    if thread.quiet {
+    if thread.is_quiet() {
         thread.participants.iter().for_each(|part| change.alert(part));
     }
-    (thread.quiet, thread.wakes) = (false, Default::default());
+    (thread.quiet_since, thread.wakes) = (None, Default::default());
 }
 
 /// A `limited` event holds the part's wakes until its `resetAt`: a time, or Unix seconds or milliseconds.

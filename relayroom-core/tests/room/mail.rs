@@ -144,6 +144,16 @@ on_every_store! {
         send(SendRequest::new("x", "over")).wait()?;
     }
 
+    fn an_inbox_of_any_text_fits_its_page(s) {
+        s.lift_limits();
+        for (n, piece) in ["x", "\"\\\n", "\u{1}\t", "🦀"].iter().cycle().take(120).enumerate() {
+            let request = SendRequest::new(format!("{n}{}.", piece.repeat(n % 60)), format!(".{}", piece.repeat(n * 3)));
+            s.owner.as_human().send(SendRequest { urgent: true, ..request.to(["web"]) }).wait()?;
+        }
+        let pages = pages(&s.web, |cursor| InboxRequest { cursor, limit: Some(200), ..InboxRequest::default() }.into());
+        assert_eq!(items(&pages, "messages").count(), 120);
+    }
+
     fn long_rosters_and_thread_lists_are_paged(s) {
         s.lift_limits();
         s.owner.project().add_parts(&(0..300).map(|n| format!("part-with-a-long-name-{n}")).collect::<Vec<_>>()).wait()?;

@@ -63,11 +63,19 @@ table! {
         change: u32,
         /// The wakes that it has caused since a person last acted on it.
         wakes: Meter,
-        /// Whether it ran away, and so wakes nobody.
-        quiet: bool,
+        /// When it ran away. From then it wakes nobody, until a person acts on it.
+        quiet_since: Option<Time>,
     }
     KEY(id: ThreadId);
     BY_STATUS(status: ThreadStatus, change: u32);
+    BY_QUIET(quiet_since: Time, id: ThreadId);
+}
+
+impl Thread {
+    /// Whether it ran away, and waits for a person.
+    pub fn is_quiet(&self) -> bool {
+        self.quiet_since.is_some()
+    }
 }
 
 table! {
@@ -91,6 +99,8 @@ table! {
         at: Time,
         /// Equal for a message and its retry in the same minute.
         retry_key: i64,
+        /// Its thread's subject, so that listing an inbox reads no thread.
+        subject: String,
         /// Its text.
         body: String,
     }

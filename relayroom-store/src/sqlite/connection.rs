@@ -9,6 +9,14 @@ use rusqlite::types::ValueRef;
 use rusqlite::{CachedStatement, ErrorCode, OpenFlags, config::DbConfig};
 use std::{cell::RefCell, collections::HashMap, path::Path};
 
+const SETTINGS: &str = "
+    PRAGMA synchronous = FULL;
+    PRAGMA fullfsync = ON;              -- On macOS nothing less reaches the disk.
+    PRAGMA temp_store = MEMORY;         -- Or each savepoint spills to a file.
+    PRAGMA wal_autocheckpoint = 4000;   -- A hot page is then copied once for many commits.
+    PRAGMA journal_size_limit = 20000000;
+";
+
 pub(super) struct Connection {
     sqlite: rusqlite::Connection,
     statements: RefCell<HashMap<Shape, String>>,
@@ -25,8 +33,7 @@ impl Connection {
             sqlite.set_prepared_statement_cache_capacity(128);
             // Otherwise binding a value can make SQLite plan the statement again.
             sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
-            // On macOS only `fullfsync` reaches the disk. Elsewhere it does nothing.
-            sqlite.execute_batch("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216")?;
+            sqlite.execute_batch(SETTINGS)?;
             Ok(Self { sqlite, statements: RefCell::default(), hints: RefCell::default() })
         };
         open().map_err(|error: rusqlite::Error| match error.sqlite_error_code() {

@@ -117,7 +117,8 @@ impl Store for SqliteStore {
         // `secure_delete` misses the copies that rebalancing a page leaves, so rewrite the file.
         let _turn = self.writer.turns.take()?;
         self.readers.with(|connection| {
-            connection.run("VACUUM")?;
+            // The copy that this makes is as large as the room.
+            connection.run_all("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")?;
             connection.empty_log()
         })
     }

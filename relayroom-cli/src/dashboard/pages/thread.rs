@@ -25,9 +25,9 @@ pub(super) fn page(frame: &Frame, id: ThreadId, query: &Fields) -> Result<Page> 
         &thread.subject,
         html! {
             div #thread-status.toolbar data-live {
-                p.meta { (badge(thread.status)) " " (list(&thread.participants)) @if thread.quiet { " " span.badge.warn { "ran away: it wakes nobody until you reply or change its status" } } @for tag in &thread.tags { " " span.badge { (tag) } } }
+                p.meta { (badge(thread.status)) " " (list(&thread.participants)) @if thread.is_quiet() { " " span.badge.warn { "ran away: it wakes nobody until you reply or change its status" } } @for tag in &thread.tags { " " span.badge { (tag) } } }
                 div.row {
-                    @if thread.quiet && !is_finished { (set(thread.status, "Let it go on")) }
+                    @if thread.is_quiet() && !is_finished { (set(thread.status, "Let it go on")) }
                 @if is_finished && awaits_us { (set(thread.status, "Mark as handled")) }
                     @if is_finished || thread.status == Holding { (set(Open, "Reopen")) } @else { (set(Holding, "Hold")) }
                     @if !is_finished { (set(Closed, "Close")) (set(Canceled, "Cancel")) }
