@@ -76,7 +76,10 @@ impl Error {
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
         let code = match error {
-            StoreError::Missing(_) | StoreError::NotARoom(_) | StoreError::Newer(_) => Code::NoRoom,
+            StoreError::Missing(_)
+            | StoreError::NotARoom(_)
+            | StoreError::Newer(_)
+            | StoreError::Older(_) => Code::NoRoom,
             StoreError::Busy => Code::Unavailable,
             _ => Code::Storage,
         };

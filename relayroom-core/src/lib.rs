@@ -48,6 +48,7 @@ mod secret;
 pub mod settings;
 pub mod stats;
 mod text;
+pub mod upkeep;
 pub mod wake;
 mod watch;
 mod world;

@@ -17,6 +17,11 @@ pub enum StoreError {
         known = crate::SCHEMA_VERSION
     )]
     Newer(u32),
+    /// An earlier release wrote the room, and this opener may not migrate it.
+    #[error(
+        "the room has format version {0}; any relayroom command but a hook brings it up to date"
+    )]
+    Older(u32),
     /// Another writer kept the room for too long, or too many are queued.
     #[error("the room is busy with other writes; try again shortly")]
     Busy,

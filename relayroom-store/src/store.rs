@@ -26,6 +26,11 @@ pub trait Store: Send + Sync {
         Ok(Vec::new())
     }
 
+    /// Copies one moment of the room to a new file.
+    fn backup(&self, _file: &std::path::Path) -> Result<(), StoreError> {
+        Err(StoreError::Unavailable("this kind of store has no backup of its own".into()))
+    }
+
     /// Erases any trace that deleted or overwritten rows have left.
     fn scrub(&self) -> Result<(), StoreError> {
         Ok(())

@@ -18,6 +18,7 @@ mod review;
 mod serve;
 mod stats;
 mod tools;
+mod upkeep;
 
 pub(crate) use ci::variables as ci_variables;
 
@@ -75,6 +76,10 @@ pub(crate) enum Command {
     /// See and change a project's settings
     #[command(subcommand)]
     Config(config::Config),
+    /// Copy the room to a file, while it is in use
+    Backup(upkeep::Backup),
+    /// Delete old events and finished threads (owner)
+    Prune(upkeep::Prune),
     /// Replace a lost owner key
     #[command(hide = true)]
     Recover(recover::Recover),
@@ -108,6 +113,8 @@ impl Command {
             Self::Member(command) => command.run(context),
             Self::Project(command) => command.run(context),
             Self::Config(command) => command.run(context),
+            Self::Backup(command) => command.run(context),
+            Self::Prune(command) => command.run(context),
             Self::Recover(command) => command.run(context),
             Self::Completions { shell } => {
                 let mut script = Vec::new();

@@ -76,7 +76,7 @@ impl Hook {
         if input.agent_id.is_some() {
             return Ok(None);
         }
-        let location = self.locate(options, &input)?;
+        let location = Location { migrates: false, ..self.locate(options, &input)? };
         let agent = location.remote()?.map_or_else(
             || location.agent(),
             |remote| Ok(Arc::new(remote.in_background(Duration::ZERO)) as _),

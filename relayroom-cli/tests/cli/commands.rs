@@ -72,6 +72,7 @@ fn without_a_key_the_command_is_an_agent() {
         "member add kim --role owner",
         "member list",
         "part token web",
+        "prune --before 2027-01-01",
         "part revoke main",
         "ci key",
         "ci revoke",

@@ -321,14 +321,7 @@ fn killing_the_hub_under_load_loses_no_acknowledged_message() {
             acknowledged.extend(senders.into_iter().flat_map(|sender| sender.join().unwrap()));
         });
     }
-    let (mut stored, mut cursor) = (Vec::new(), json!(""));
-    while let Some(from) = cursor.as_str() {
-        let mut page = s.json(&["inbox", "--peek", "--limit", "1000", "--cursor", from]);
-        stored.extend(
-            page["messages"].as_array().unwrap().iter().map(|message| message["messageId"].clone()),
-        );
-        cursor = page["nextCursor"].take();
-    }
+    let stored = s.whole_inbox("messageId");
     assert!(acknowledged.len() > 100 && acknowledged.iter().all(|id| stored.contains(id)));
     assert!(s.command(&["doctor"]).output().unwrap().status.success());
 }

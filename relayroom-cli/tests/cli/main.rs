@@ -5,6 +5,7 @@ mod commands;
 mod connect;
 mod daily_work;
 mod dashboard;
+mod durability;
 mod hooks;
 mod hub;
 mod real_clients;

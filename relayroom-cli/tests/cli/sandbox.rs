@@ -88,6 +88,17 @@ impl Sandbox {
         text(&self.json(&["learn", "--kind", "fact", "--title", title, body])["id"]).into()
     }
 
+    /// One field of each of `main`'s unread messages.
+    pub(crate) fn whole_inbox(&self, field: &str) -> Vec<Value> {
+        let (mut values, mut cursor) = (Vec::new(), json!(""));
+        while let Some(from) = cursor.as_str() {
+            let mut page = self.json(&["inbox", "--peek", "--limit", "1000", "--cursor", from]);
+            values.extend(page["messages"].as_array().unwrap().iter().map(|it| it[field].clone()));
+            cursor = page["nextCursor"].take();
+        }
+        values
+    }
+
     pub(crate) fn server(&self, part: &str) -> Probe {
         Probe::start(&mut self.command(&["mcp", "--part", part]), "claude-code").unwrap()
     }

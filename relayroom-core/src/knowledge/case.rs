@@ -89,7 +89,7 @@ impl Case {
             retraction::cancel(change, entry.id)?;
         } else if before == State::Trusted {
             tallies.learning.demoted += u32::from(entry.state == State::Contradicted);
-            text::remove(change, Corpus::Trusted, entry.id.number(), &[passage(entry)])?;
+            text::remove(change, Corpus::Trusted, &[entry.id.number()], &[passage(entry)])?;
             retraction::issue(change, entry.id)?;
         }
         Ok(())

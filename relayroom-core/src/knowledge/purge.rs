@@ -37,7 +37,9 @@ impl MemberHandle {
         let erase = self.change_as_owner(move |change, me| {
             let mut purged = Purged::default();
             if let Some(thread) = thread {
-                purged.messages = mail::erase(change, thread)?;
+                let doomed = mail::find_thread(change, thread)?;
+                purged.messages = doomed.length;
+                mail::erase(change, &[doomed])?;
                 ledger::record(change, &me.label(), Action::on("purge", thread))?;
                 entries
                     .extend(change.all(Entry::BY_THREAD.is(&thread))?.iter().map(|entry| entry.id));
@@ -92,7 +94,7 @@ fn erase(change: &mut Change<'_>, me: &Actor, id: EntryId) -> Result<Option<Thre
         return Ok(thread);
     }
     case.decide(change, &me.label(), |history, _, now| history.retire(now))?;
-    text::remove(change, Corpus::Entries, id.number(), &[passage(&case.entry)])?;
+    text::remove(change, Corpus::Entries, &[id.number()], &[passage(&case.entry)])?;
 
     // Evidence against an entry often quotes it.
     for mut row in case.rows {

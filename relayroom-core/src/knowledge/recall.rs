@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 const DEFAULT_LIMIT: u32 = 5;
 const MAX_LIMIT: u32 = 20;
+/// The log keeps this many recalls. The totals that `stats` shows outlive it.
+const LOGGED: u32 = 100_000;
 
 /// Trusted knowledge about this project, best first. Call before you start on a task.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -199,6 +201,7 @@ pub(crate) fn hand_out(
     let given: Vec<_> = entries.iter().map(|entry| entry.id).collect();
     retraction::note_handouts(change, &me.part, &given)?;
     let id = change.next_id(RecallId::new, |tallies| &mut tallies.recalls)?;
+    change.delete(Recall::KEY.within(..RecallId::new(id.number().saturating_sub(LOGGED), 0)))?;
     demand::raise(change, &found.wanted)?;
     let searched = found.asked.is_some();
     let learning = &mut change.tallies()?.learning;

@@ -118,11 +118,11 @@ fn append(
     Ok(0)
 }
 
-/// Erases a document, given all of its passages.
+/// Erases documents, given all of their passages.
 pub(crate) fn remove(
     change: &mut Change<'_>,
     corpus: Corpus,
-    document: u32,
+    documents: &[u32],
     passages: &[Passage],
 ) -> Result<()> {
     flush(change)?;
@@ -141,9 +141,11 @@ pub(crate) fn remove(
         let nodes = nodes_at(depth, &terms).map(|node| PostingRun::KEY.is(&corpus).is(&node));
         change.each(nodes, |stored| {
             let run = Run::new(&stored.data);
-            let holds = |&term| run.postings_of(term).any(|posting| posting.document == document);
+            let holds =
+                |&term| run.postings_of(term).any(|posting| documents.contains(&posting.document));
             if terms[under(stored.node, &terms)].iter().any(holds) {
-                let kept: Vec<_> = run.all().filter(|(_, it)| it.document != document).collect();
+                let kept: Vec<_> =
+                    run.all().filter(|(_, it)| !documents.contains(&it.document)).collect();
                 affected.push(PostingRun { data: run::encode(&kept), ..stored });
             }
         })?;

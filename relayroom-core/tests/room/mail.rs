@@ -154,6 +154,27 @@ on_every_store! {
         assert_eq!(items(&pages, "messages").count(), 120);
     }
 
+    fn pruning_takes_only_what_is_old_finished_and_read(s) {
+        s.lift_limits();
+        let finish = |subject: &str| {
+            let thread = s.ask(subject, "deploy");
+            s.web.show(ShowRequest::new(thread)).wait().unwrap();
+            s.web.event(EventRequest::new("note", json!({}))).wait().unwrap();
+            s.web.close(CloseRequest::new(thread)).wait().unwrap();
+        };
+        s.api.close(CloseRequest::new(s.ask("unread", "deploy"))).wait()?;
+        (0..450).for_each(|n| finish(&format!("old {n}")));
+        s.ask("open", "deploy");
+        s.pass(DAY);
+        finish("recent");
+
+        refused(s.reviewer("kim").prune(s.world.now()), Code::Forbidden);
+        let pruned = s.owner.prune(s.world.now()).wait()?;
+        assert_eq!((pruned.events, pruned.threads, s.owner.events(None, 9).wait()?.len(), unread(&s.web)), (450, 450, 1, 2));
+        let left = s.web.search(SearchRequest::new("deploy")).wait()?.result.threads;
+        assert_eq!(left.iter().map(|it| it.subject.as_str()).collect::<Vec<_>>(), ["recent", "open", "unread"]);
+    }
+
     fn long_rosters_and_thread_lists_are_paged(s) {
         s.lift_limits();
         s.owner.project().add_parts(&(0..300).map(|n| format!("part-with-a-long-name-{n}")).collect::<Vec<_>>()).wait()?;

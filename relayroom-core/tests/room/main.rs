@@ -28,10 +28,12 @@ macro_rules! on_every_store {
 
 mod attestation;
 mod equivalence;
+mod faults;
 mod finding;
 mod intake;
 mod knowledge;
 mod mail;
 mod people;
 mod scene;
+mod simulation;
 mod waking;

@@ -55,7 +55,7 @@ impl Scene {
         )
     }
 
-    fn on(store: Arc<dyn Store>, folder: Option<tempfile::TempDir>) -> Self {
+    pub(crate) fn on(store: Arc<dyn Store>, folder: Option<tempfile::TempDir>) -> Self {
         let world = Arc::new(FakeWorld(Mutex::new((
             "2027-01-01T09:00:00Z".parse().unwrap(),
             fastrand::Rng::with_seed(1),

@@ -10,6 +10,7 @@ pub use client::Client;
 pub use git::Worktree;
 
 use crate::remote::{HubUrl, RemoteAgent};
+use relayroom_core::store::SqliteStore;
 use relayroom_core::{Agent, AgentHandle, Code, Error, ProjectHandle, Result, Room};
 use std::path::{Path, PathBuf};
 use std::{sync::Arc, time::Duration};
@@ -69,6 +70,8 @@ pub struct Location {
     pub worktree: Option<Worktree>,
     /// RelayRoom's own folder, which all worktrees share and git does not track.
     pub home: PathBuf,
+    /// Whether opening the room may migrate it.
+    pub migrates: bool,
 }
 
 /// An environment variable, unless it is empty.
@@ -118,6 +121,7 @@ impl Options {
             folder,
             worktree,
             home,
+            migrates: true,
         })
     }
 }
@@ -157,7 +161,12 @@ impl Location {
     /// Opens the room. It never creates one.
     pub fn room(&self) -> Result<Room> {
         let db = self.db()?;
-        Room::open(db).map_err(|error| match error.code {
+        let room = if self.migrates {
+            Room::open(db)
+        } else {
+            SqliteStore::open_current(db).map(Room::new).map_err(Error::from)
+        };
+        room.map_err(|error| match error.code {
             Code::NoRoom if !db.exists() => Error::new(
                 Code::NoRoom,
                 format!("{error}; a person makes one with `relayroom init`"),

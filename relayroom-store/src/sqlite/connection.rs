@@ -66,6 +66,13 @@ impl Connection {
         self.in_transaction().then_some(()).ok_or_else(failed)
     }
 
+    pub(super) fn copy_into(&self, empty_file: &Path) -> Result<(), StoreError> {
+        Ok(self
+            .sqlite
+            .execute("VACUUM INTO ?", [ValueRef::Text(empty_file.as_os_str().as_encoded_bytes())])
+            .map(drop)?)
+    }
+
     /// Moves the write-ahead log into the file and cuts it to nothing.
     pub(super) fn empty_log(&self) -> Result<(), StoreError> {
         let blocked = self.number("PRAGMA wal_checkpoint(TRUNCATE)")? != 0;

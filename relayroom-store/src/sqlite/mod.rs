@@ -5,8 +5,10 @@
 //! holds no data, only what processes use to take [turns](turn) and to ring each other's
 //! [bells](bell).
 
+mod backup;
 mod bell;
 mod connection;
+mod migrate;
 mod pool;
 mod schema;
 mod turn;
@@ -45,8 +47,14 @@ pub struct SqliteStore {
 }
 
 impl SqliteStore {
-    /// Opens the room at `path`. Anything else there is refused and left as it is.
+    /// Opens the room at `path`, migrating it if an earlier release wrote it. Anything else there is
+    /// refused and left as it is.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
+        Self::at(path.as_ref())?.up_to_date()
+    }
+
+    /// Like [`open`](Self::open), but refuses a room that needs migrating, which can take long.
+    pub fn open_current(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let store = Self::at(path.as_ref())?;
         store.readers.with(|connection| schema::check(connection, store.readers.path()))?;
         Ok(store)
@@ -67,7 +75,18 @@ impl SqliteStore {
         store.readers.with(|connection| {
             schema::create_if_blank(connection, store.readers.path(), &store.writer)
         })?;
-        Ok(store)
+        store.up_to_date()
+    }
+
+    fn up_to_date(self) -> Result<Self, StoreError> {
+        let path = self.readers.path();
+        self.readers.with(|connection| match schema::check(connection, path) {
+            Err(StoreError::Older(_)) => {
+                migrate::migrate(connection, path, &self.writer.turns, &migrate::MIGRATIONS)
+            }
+            checked => checked,
+        })?;
+        Ok(self)
     }
 
     fn at(path: &Path) -> Result<Self, StoreError> {
@@ -111,6 +130,10 @@ impl Store for SqliteStore {
 
     fn verify(&self) -> Result<Vec<String>, StoreError> {
         self.readers.with(Connection::integrity_problems)
+    }
+
+    fn backup(&self, file: &Path) -> Result<(), StoreError> {
+        self.readers.with(|connection| backup::write(connection, file))
     }
 
     fn scrub(&self) -> Result<(), StoreError> {

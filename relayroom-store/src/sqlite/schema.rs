@@ -2,6 +2,7 @@
 
 use super::{Connection, Writer};
 use crate::{ColumnType, SCHEMA_VERSION, StoreError, records::TABLES, sql};
+use std::cmp::Ordering;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -15,11 +16,19 @@ pub(super) fn check(connection: &Connection, path: &Path) -> Result<(), StoreErr
     check_version(connection)
 }
 
-pub(super) fn check_version(connection: &Connection) -> Result<(), StoreError> {
+pub(super) fn version(connection: &Connection) -> Result<u32, StoreError> {
     match connection.number("PRAGMA user_version")? {
-        SCHEMA_VERSION => Ok(()),
         0 => Err(StoreError::Damaged("it has no format version".into())),
-        newer => Err(StoreError::Newer(newer)),
+        version => Ok(version),
+    }
+}
+
+pub(super) fn check_version(connection: &Connection) -> Result<(), StoreError> {
+    let version = version(connection)?;
+    match version.cmp(&SCHEMA_VERSION) {
+        Ordering::Less => Err(StoreError::Older(version)),
+        Ordering::Equal => Ok(()),
+        Ordering::Greater => Err(StoreError::Newer(version)),
     }
 }
 
@@ -41,7 +50,7 @@ pub(super) fn create_if_blank(
             ))?;
         }
     }
-    check(connection, path)
+    Ok(())
 }
 
 fn definitions() -> String {

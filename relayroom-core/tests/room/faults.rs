@@ -1,0 +1,210 @@
+//! Fails a use case's first call to the store, then its second, and so on. Each time, all of it
+//! happened or none did.
+
+use crate::scene::*;
+use relayroom_core::ci::Attestation;
+use relayroom_core::reflection::ProposalStatus;
+use relayroom_core::store::{records::TABLES, *};
+use relayroom_core::wake::{BriefingRequest, CheckIn, ClaimWake};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
+
+/// The calls left before one fails.
+struct Fuse(AtomicI64);
+
+impl Fuse {
+    fn burn(&self) -> Result<(), StoreError> {
+        if self.0.fetch_sub(1, SeqCst) == 0 { Err(StoreError::Full) } else { Ok(()) }
+    }
+}
+
+struct Faulty<T>(T, Arc<Fuse>);
+
+impl Store for Faulty<Box<dyn Store>> {
+    fn snapshot(&self, job: &mut dyn FnMut(&dyn Snapshot)) -> Result<(), StoreError> {
+        self.1.burn()?;
+        self.0.snapshot(&mut |rows| job(&Faulty(rows, self.1.clone())))
+    }
+
+    fn transact(
+        &self,
+        project: ProjectId,
+        job: &mut dyn FnMut(&dyn Transaction) -> Verdict,
+    ) -> Result<(), StoreError> {
+        self.1.burn()?;
+        let mut commit = Ok(());
+        self.0.transact(project, &mut |rows| {
+            let verdict = job(&Faulty(rows, self.1.clone()));
+            commit = self.1.burn();
+            if commit.is_ok() { verdict } else { Verdict::Rollback }
+        })?;
+        commit
+    }
+
+    fn listen(&self, listener: Listener) -> Result<(), StoreError> {
+        self.0.listen(listener)
+    }
+}
+
+impl<T: Snapshot + ?Sized> Snapshot for Faulty<&T> {
+    fn select(
+        &self,
+        project: ProjectId,
+        selects: &[Select],
+        visit: &mut dyn FnMut(&dyn Row) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        self.1.burn().and_then(|()| self.0.select(project, selects, visit))
+    }
+}
+
+impl<T: Transaction + ?Sized> Transaction for Faulty<&T> {
+    fn put(
+        &self,
+        project: ProjectId,
+        table: &'static Table,
+        row: &[relayroom_core::store::Value<'_>],
+    ) -> Result<(), StoreError> {
+        self.1.burn().and_then(|()| self.0.put(project, table, row))
+    }
+
+    fn delete(&self, project: ProjectId, select: &Select) -> Result<(), StoreError> {
+        self.1.burn().and_then(|()| self.0.delete(project, select))
+    }
+
+    fn attempt(&self, job: &mut dyn FnMut() -> Verdict) -> Result<(), StoreError> {
+        self.1.burn().and_then(|()| self.0.attempt(job))
+    }
+
+    fn hint(&self, hint: Hint) {
+        self.0.hint(hint);
+    }
+}
+
+fn every_row(s: &Scene) -> Vec<String> {
+    let mut dump = Vec::new();
+    let mut read = |rows: &dyn Snapshot| {
+        for (project, table) in [ProjectId::ROOM, s.owner.project().id()]
+            .into_iter()
+            .flat_map(|it| TABLES.iter().map(move |table| (it, table)))
+        {
+            let mut keep = |row: &dyn Row| {
+                dump.push(format!(
+                    "{:?}",
+                    (0..table.columns.len()).map(|n| row.column(n)).collect::<Vec<_>>()
+                ));
+                Ok(())
+            };
+            rows.select(project, &[Select::all(table, 0)], &mut keep).unwrap();
+        }
+    };
+    s.store.snapshot(&mut read).unwrap();
+    dump
+}
+
+fn every_use_case_is_all_or_nothing(store: Box<dyn Store>) {
+    let fuse = Arc::new(Fuse(AtomicI64::new(-1)));
+    let s = Scene::on(Arc::new(Faulty(store, fuse.clone())), None);
+    let mut by_turns = [false, true].into_iter().cycle();
+    // Awaited, a write shares a commit; waited for, it has its own. Both are tried.
+    let mut check = |name: &str, call: &dyn Fn() -> Call<()>| {
+        let before = every_row(&s);
+        for healthy_calls in 0.. {
+            for awaited in by_turns.by_ref().take(2) {
+                fuse.0.store(healthy_calls, SeqCst);
+                let outcome = if awaited {
+                    futures_lite::future::block_on(call().into_future())
+                } else {
+                    call().wait()
+                };
+                let failed = fuse.0.swap(-1, SeqCst) < 0;
+                assert_eq!(
+                    outcome.as_ref().err().map(|error| error.code),
+                    failed.then_some(Code::Storage),
+                    "{name} {healthy_calls}: {outcome:?}"
+                );
+                assert_eq!(every_row(&s) == before, failed, "{name}, after {healthy_calls} calls");
+                if !failed {
+                    return;
+                }
+            }
+        }
+    };
+    macro_rules! check {
+        ($($call:expr;)+) => {$(check(stringify!($call), &|| $call.and_then(|_| Ok(())));)+};
+    }
+
+    let (thread, entry, other) = (
+        s.ask("Totals", "Decision: use whole cents"),
+        s.candidate("Totals", "In cents."),
+        s.trusted("Tax", "Included."),
+    );
+    let (kim, key, query_id) = (
+        s.reviewer("kim"),
+        s.owner.issue_ci_key().wait().unwrap(),
+        s.web.recall(RecallRequest::new("tax")).wait().unwrap().query_id,
+    );
+    let attestation = Attestation {
+        issued_at: s.world.now().to_string(),
+        ..Attestation::new(&key, "unit", "1", None)
+    }
+    .sign(&key.secret);
+    let revision = Revision { body: Some("In pence.".into()), ..Revision::default() };
+    check! {
+        s.api.send(SendRequest::new("Hi", "x").to(["web", "main"]));
+        s.web.check_in(CheckIn {});
+        s.web.claim_wake(ClaimWake {});
+        s.web.show(ShowRequest::new(thread));
+        s.web.inbox(InboxRequest::default());
+        s.web.ack(AckRequest { thread_id: Some(thread), ..AckRequest::default() });
+        s.web.reply(ReplyRequest::new(thread, "Agreed."));
+        s.api.close(CloseRequest::new(thread));
+        s.web.learn(LearnRequest::new(Kind::Fact, "New", "Text."));
+        s.main.briefing(BriefingRequest {});
+        s.api.recall(RecallRequest::new("tax"));
+        s.web.recall_used(RecallUsedRequest { query_id, knowledge_id: other });
+        s.api.event(EventRequest::contradicting(other, "it failed"));
+        s.main.event(EventRequest::contradicting(other, "it failed"));
+        s.web.whoami(WhoamiRequest {});
+        s.web.attend(Attendance { connection: 1.try_into().unwrap(), client: Some("Codex".into()), wakes: true });
+        s.owner.map_check("unit", vec![entry]);
+        s.room.ci().attest(attestation.clone());
+        s.owner.unmap_check("unit", vec![entry]);
+        kim.support(vec![entry]);
+        s.owner.remove_member(name("kim"));
+        s.owner.confirm(vec![entry]);
+        s.owner.revise(entry, revision.clone());
+        s.owner.contradict(entry, "wrong");
+        s.owner.retire(vec![entry]);
+        s.owner.import(Rules::parse("- One.\n- Two.", None).unwrap(), || {});
+    }
+    let proposal = s.owner.proposals(ProposalStatus::Pending, 1).wait().unwrap()[0].id;
+    check! {
+        s.owner.approve(proposal, Revision::default());
+        s.owner.purge(vec![other], Some(thread));
+        s.owner.issue_ci_key();
+        s.owner.revoke_ci();
+        s.owner.issue_token("new");
+        s.owner.revoke_tokens(name("new"));
+        s.owner.project().add_parts(&["a", "b"]);
+        s.owner.make_main(name("a"));
+        s.owner.set_part_status(name("b"), PartStatus::Removed);
+        s.owner.add_member(name("lee"), Role::Owner);
+        s.owner.open_session();
+        s.owner.set(Setting::IssuersRequired, 3);
+        s.owner.project().recover(None);
+        s.owner.add_project("other");
+    }
+}
+
+#[test]
+fn in_memory() {
+    every_use_case_is_all_or_nothing(Box::new(MemoryStore::new()));
+}
+
+#[test]
+fn sqlite() {
+    let folder = tempfile::tempdir().unwrap();
+    every_use_case_is_all_or_nothing(Box::new(
+        SqliteStore::open_or_create(folder.path().join("room.db")).unwrap(),
+    ));
+}
