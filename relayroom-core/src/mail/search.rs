@@ -6,9 +6,12 @@ use crate::{Result, ThreadId, limits};
 use relayroom_store::records::{Corpus, Message, Thread};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 
 const DEFAULT_LIMIT: u32 = 10;
 const MAX_LIMIT: u32 = 100;
+/// A status with fewer threads than this is rare.
+const RARE: usize = 2_000;
 
 /// Find past threads by words, identifiers or error text, best first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -66,15 +69,23 @@ pub(super) fn query(text: &str) -> Result<Query> {
     Ok(Query::new(text))
 }
 
-/// Up to `count` wanted threads, from the rank `start` on.
+/// Up to `count` threads, from the rank `start` on.
 pub(super) fn ranked(
     view: &View<'_>,
     query: &Query,
     start: u32,
     count: usize,
-    wanted: impl Fn(&Thread) -> bool,
+    status: Option<ThreadStatus>,
 ) -> Result<Vec<Found>> {
-    let mut hits = (0..).zip(text::rank(view, Corpus::Mail, query)?).skip(start as usize);
+    let wanted = |thread: &Thread| status.is_none_or(|status| status == thread.status);
+    // With a rare status, nearly every hit would be loaded only to be passed over.
+    let with_status = view.gather(status.iter().map(|it| Thread::BY_STATUS.is(it).limit(RARE)))?;
+    let rare = (status.is_some() && with_status.len() < RARE)
+        .then(|| with_status.iter().map(|it| it.id.number()).collect::<HashSet<_>>());
+    let hits = (0..).zip(text::rank(view, Corpus::Mail, query)?).skip(start as usize);
+    let possible =
+        hits.filter(|(_, hit)| rare.as_ref().is_none_or(|it| it.contains(&hit.document)));
+    let mut hits = possible.take(rare.as_ref().map_or(usize::MAX, HashSet::len));
     let mut found = Vec::new();
     while found.len() < count {
         let batch: Vec<_> = hits.by_ref().take(count - found.len()).collect();
@@ -96,7 +107,7 @@ pub(crate) fn search(view: &View<'_>, request: &SearchRequest, mut page: Page) -
     let query = query(limits::present("query", &request.query)?)?;
     let limit = request.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT) as usize;
     let start = Cursor::parse('s', request.cursor.as_deref())?.unwrap_or_default().position;
-    let found = ranked(view, &query, start, limit + 1, |_| true)?;
+    let found = ranked(view, &query, start, limit + 1, None)?;
     let messages =
         view.gather(found.iter().map(|it| Message::KEY.is(&it.thread.id).is(&it.position)))?;
 

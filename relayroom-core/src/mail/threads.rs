@@ -59,14 +59,12 @@ pub(crate) fn threads(
     // Each thread, with the cursor that follows it.
     let found: Vec<(u32, Thread)> = match query {
         Some(query) => {
-            let wanted =
-                |thread: &Thread| request.status.is_none_or(|status| status == thread.status);
             let ranked = search::ranked(
                 view,
                 &search::query(query)?,
                 cursor.unwrap_or(0),
                 PER_PAGE + 1,
-                wanted,
+                request.status,
             )?;
             ranked.into_iter().map(|found| (found.rank + 1, found.thread)).collect()
         }

@@ -73,7 +73,11 @@ on_every_store! {
     fn a_thread_matches_on_words_from_several_messages(s) {
         let thread = s.ask("Webhook failures", "They began on Monday.");
         s.web.reply(ReplyRequest::new(thread, "The signature header was renamed.")).wait()?;
-        s.ask("Webhook docs", "Where are they?");
+        let open = s.ask("Webhook docs", "Where are they?");
+        for (status, expected) in [(ThreadStatus::Open, vec![open]), (ThreadStatus::Answered, vec![thread]), (ThreadStatus::Closed, vec![])] {
+            let listed = s.web.threads(ThreadsRequest { status: Some(status), q: Some("webhook".into()), cursor: None }).wait()?;
+            assert_eq!(listed.threads.iter().map(|it| it.thread_id).collect::<Vec<_>>(), expected);
+        }
         let best = &search(s, "webhook signature")[0];
         assert_eq!((best.thread_id, best.snippet.as_str()), (thread, "The signature header was renamed."));
     }
