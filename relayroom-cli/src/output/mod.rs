@@ -1,4 +1,4 @@
-//! Printing. Text that others wrote goes through [`line`], [`quoted`] or a [`table`], which leave
+//! Printing. Text that others wrote goes through [`line()`], [`quoted`] or a [`table`], which leave
 //! nothing in it for a terminal to obey.
 
 mod answers;
