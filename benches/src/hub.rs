@@ -26,15 +26,26 @@ fn load(
             clients.spawn(async move {
                 let mut durations = Vec::new();
                 for turn in (first..).take_while(|_| start.elapsed() < RUN) {
-                    let send = || json!({ "subject": text(6), "body": text(60), "to": [part((turn + 1) % PARTS)] });
-                    let (arguments, sent) = (if tool == "send" { send() } else { json!({}) }, Instant::now());
+                    let arguments = match tool {
+"send" => json!({ "subject": text(6), "body": text(60), "to": [part((turn + 1) % PARTS)] }),
+"search" => json!({ "query": text(2) }),
+_ => json!({}),
+};
+                    let sent = Instant::now();
                     connection.call(&tokens[turn % PARTS], tool, &arguments).await?;
                     durations.push(sent.elapsed());
                 }
                 anyhow::Ok(durations)
             });
         }
-        Ok(clients.join_all().await.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        Ok(clients
+            .join_all()
+            .await
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?
+            .into_iter()
+            .flatten()
+            .collect())
     })
 }
 
@@ -67,12 +78,12 @@ pub(crate) fn run() -> Result<()> {
         format_args!("median {ours:.2} ms, {:.2} × the ceiling's ({most:.2} ms)", ours / most),
     );
     compare("send", ("send", rate(&ceiling, "send")?))?;
-    report(
-        "the WAL after that",
-        format_args!("{:.1} MB", bench.folder.join("room.db-wal").metadata()?.len() as f64 / 1e6),
-    );
     let whoami = ("whoami", rate(&ceiling, "whoami")?);
     ["whoami", "roster", "inbox"].into_iter().try_for_each(|tool| compare(tool, whoami))?;
+    report(
+        "the WAL's peak under sends and searches",
+        format_args!("{:.0} MB", peak_log(&bench, &hub, &tokens)?),
+    );
     report(
         "the hub's peak memory",
         format_args!(
@@ -82,6 +93,22 @@ pub(crate) fn run() -> Result<()> {
         ),
     );
     waiting_agents()
+}
+
+/// In MB. Readers that overlap are what keeps SQLite from starting its log afresh.
+fn peak_log(bench: &Bench, hub: &Server, tokens: &Arc<[String]>) -> Result<f64> {
+    std::thread::scope(|scope| {
+        let loads = ["send", "search"].map(|tool| scope.spawn(move || load(hub, tokens, tool, 16)));
+        let mut peak = 0;
+        while !loads.iter().all(std::thread::ScopedJoinHandle::is_finished) {
+            peak = peak.max(bench.folder.join("room.db-wal").metadata()?.len());
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        loads
+            .into_iter()
+            .try_for_each(|load| load.join().expect("a load does not panic").map(drop))?;
+        Ok(peak as f64 / 1e6)
+    })
 }
 
 fn waiting_agents() -> Result<()> {

@@ -7,7 +7,7 @@ use crate::{
 };
 use rusqlite::types::ValueRef;
 use rusqlite::{CachedStatement, ErrorCode, OpenFlags, config::DbConfig};
-use std::{cell::RefCell, collections::HashMap, path::Path};
+use std::{cell::RefCell, collections::HashMap, path::Path, time::Duration};
 
 const SETTINGS: &str = "
     PRAGMA synchronous = FULL;
@@ -73,10 +73,12 @@ impl Connection {
             .map(drop)?)
     }
 
-    /// Moves the write-ahead log into the file and cuts it to nothing.
-    pub(super) fn empty_log(&self) -> Result<(), StoreError> {
-        let blocked = self.number("PRAGMA wal_checkpoint(TRUNCATE)")? != 0;
-        if blocked { Err(StoreError::Busy) } else { Ok(()) }
+    /// Moves the write-ahead log into the file and cuts it to nothing, waiting this long for readers.
+    pub(super) fn empty_log(&self, patience: Duration) -> Result<(), StoreError> {
+        self.sqlite.busy_timeout(patience)?;
+        let blocked = self.number("PRAGMA wal_checkpoint(TRUNCATE)");
+        self.sqlite.busy_timeout(PATIENCE)?;
+        if blocked? != 0 { Err(StoreError::Busy) } else { Ok(()) }
     }
 
     pub(super) fn integrity_problems(&self) -> Result<Vec<String>, StoreError> {

@@ -142,7 +142,7 @@ impl Store for SqliteStore {
         self.readers.with(|connection| {
             // The copy that this makes is as large as the room.
             connection.run_all("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")?;
-            connection.empty_log()
+            connection.empty_log(PATIENCE)
         })
     }
 }

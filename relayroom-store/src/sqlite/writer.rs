@@ -4,15 +4,25 @@ use super::turn::Turns;
 use super::{Connection, Pool, schema};
 use crate::{Hint, StoreError, Transaction, Verdict};
 use parking_lot::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{path::Path, time::Duration};
+
+/// SQLite starts its log afresh only at a moment with no reader, which under steady reads never
+/// comes. Past this size, a writer waits for one.
+const MAX_LOG_BYTES: u64 = 24 * 1024 * 1024;
+/// Long enough for ordinary reads to end, and no burden if one is a backup.
+const READER_TIME: Duration = Duration::from_millis(100);
 
 pub(super) struct Writer {
     pub(super) turns: Turns,
     connection: Mutex<Option<Connection>>,
+    /// The log's size when waiting last failed.
+    stuck_at: AtomicU64,
 }
 
 impl Writer {
     pub(super) fn new(turns: Turns) -> Self {
-        Self { turns, connection: Mutex::default() }
+        Self { turns, connection: Mutex::default(), stuck_at: AtomicU64::new(0) }
     }
 
     /// Gives the job's hints, once its writes are durable.
@@ -36,7 +46,19 @@ impl Writer {
         }
         open.0.still_open()?;
         open.0.run("COMMIT")?;
+        self.bound_log(open.0, pool.path());
         Ok(open.0.hints.take())
+    }
+
+    /// The write is already durable, so a failure here is only a reason to try again later.
+    fn bound_log(&self, connection: &Connection, room: &Path) {
+        let mut log = room.as_os_str().to_owned();
+        log.push("-wal");
+        let size = std::fs::metadata(log).map_or(0, |log| log.len());
+        let stuck_at = self.stuck_at.fetch_min(size, Relaxed).min(size);
+        if size > MAX_LOG_BYTES && (stuck_at == 0 || size > stuck_at + MAX_LOG_BYTES / 4) {
+            self.stuck_at.store(connection.empty_log(READER_TIME).map_or(size, |()| 0), Relaxed);
+        }
     }
 }
 
