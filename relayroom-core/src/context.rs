@@ -8,14 +8,20 @@ use std::ops::Deref;
 
 pub(crate) struct View<'a> {
     tx: Reader<'a>,
+    pub(crate) world: &'a dyn World,
     pub(crate) now: Time,
     pub(crate) project: Project,
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn open(tx: Reader<'a>, now: Time) -> Result<Self> {
+    pub(crate) fn open(tx: Reader<'a>, world: &'a dyn World) -> Result<Self> {
         let missing = || Error::new(Code::NotFound, "this room has no such project");
-        Ok(Self { project: tx.first(Project::KEY)?.ok_or_else(missing)?, tx, now })
+        Ok(Self {
+            project: tx.first(Project::KEY)?.ok_or_else(missing)?,
+            tx,
+            world,
+            now: world.now(),
+        })
     }
 
     pub(crate) fn project_ref(&self) -> ProjectRef {
@@ -39,7 +45,6 @@ impl<'a> Deref for View<'a> {
 pub(crate) struct Change<'a> {
     view: View<'a>,
     tx: Writer<'a>,
-    pub(crate) world: &'a dyn World,
     tallies: Option<Tallies>,
     /// Collected so that a thousand new entries are one write to the index.
     pub(crate) unindexed: Unindexed,
@@ -49,15 +54,8 @@ pub(crate) struct Change<'a> {
 
 impl<'a> Change<'a> {
     pub(crate) fn open(tx: Writer<'a>, world: &'a dyn World) -> Result<Self> {
-        let view = View::open(*tx, world.now())?;
-        Ok(Self {
-            view,
-            tx,
-            world,
-            tallies: None,
-            unindexed: Unindexed::default(),
-            newsworthy: true,
-        })
+        let view = View::open(*tx, world)?;
+        Ok(Self { view, tx, tallies: None, unindexed: Unindexed::default(), newsworthy: true })
     }
 
     pub(crate) fn finish(mut self) -> Result<()> {

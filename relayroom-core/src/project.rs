@@ -45,7 +45,7 @@ impl ProjectHandle {
 
     /// Runs a use case that only reads.
     pub(crate) fn view<T>(&self, job: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
-        self.room.0.store.read(self.id, |tx| job(&View::open(*tx, self.room.0.world.now())?))
+        self.room.0.store.read(self.id, |tx| job(&View::open(*tx, &*self.room.0.world)?))
     }
 
     /// Runs a use case as one transaction.

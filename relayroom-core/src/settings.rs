@@ -1,11 +1,10 @@
-//! The numbers that an owner can set, and the rate limits that they drive.
+//! The numbers that an owner can set.
 
-use crate::context::{Change, View};
+use crate::context::View;
 use crate::ledger::{self, Action};
-use crate::{Call, Code, Error, MemberHandle, ProjectHandle, Result, Time};
-use relayroom_store::records::RateMeter;
+use crate::{Call, Error, MemberHandle, ProjectHandle};
 pub use relayroom_store::records::Setting;
-use relayroom_trust::{Policy, Rate};
+use relayroom_trust::Policy;
 use serde::Serialize;
 use std::{ops::RangeInclusive, time::Duration};
 
@@ -64,15 +63,6 @@ impl View<'_> {
         self.project.settings.get(&setting).copied().unwrap_or_else(|| definition(setting).0)
     }
 
-    pub(crate) fn rate(&self, setting: Setting) -> Rate {
-        let per_period = match setting {
-            Setting::MessagesPerMinute | Setting::EventsPerMinute => Rate::per_minute,
-            Setting::ContradictionsPerDay | Setting::ProjectContradictionsPerDay => Rate::per_day,
-            _ => Rate::per_hour,
-        };
-        per_period(self.setting(setting))
-    }
-
     pub(crate) fn policy(&self) -> Policy {
         Policy {
             issuers_required: self.setting(Setting::IssuersRequired),
@@ -82,36 +72,9 @@ impl View<'_> {
         }
     }
 
-    pub(crate) fn meter(&self, holder: &str, setting: Setting) -> Result<RateMeter> {
-        let holder = holder.to_owned();
-        let stored = self.first(RateMeter::KEY.is(&holder).is(&setting))?;
-        Ok(stored.unwrap_or(RateMeter { holder, setting, meter: Default::default() }))
-    }
-
     fn setting_value(&self, name: Setting) -> SettingValue {
         let (default, _, about) = definition(name);
         SettingValue { name, value: self.setting(name), default, about }
-    }
-}
-
-impl Change<'_> {
-    /// Uses up one of the holder's allowance, or refuses.
-    pub(crate) fn spend(&self, holder: &str, setting: Setting) -> Result<()> {
-        let (mut stored, rate) = (self.meter(holder, setting)?, self.rate(setting));
-        stored.meter.spend(rate, self.now.into()).map_err(|retry_at| {
-            if rate.limit == 0 {
-                return Error::new(
-                    Code::RateLimited,
-                    format!("an owner has turned this off: {setting} = 0"),
-                );
-            }
-            let (limit, retry_at) = (rate.limit, Time::from(retry_at));
-            let message = format!(
-                "{holder} has reached its limit, {setting} = {limit}; try again at {retry_at}"
-            );
-            Error::new(Code::RateLimited, message).until(retry_at)
-        })?;
-        self.put(&stored)
     }
 }
 

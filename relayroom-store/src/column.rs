@@ -1,6 +1,6 @@
 //! How Rust values become column values.
 
-use relayroom_trust::{Meter, State};
+use relayroom_trust::State;
 use serde::{Serialize, de::DeserializeOwned};
 use std::borrow::Cow;
 
@@ -180,20 +180,6 @@ column!(String as Text, |text| text.into(), |value| value.text().map(str::to_own
 column!(Box<[u8]> as Bytes, |bytes| Cow::Borrowed(&**bytes), |value| value.bytes().map(Box::from));
 column!([u8; 32] as Bytes, |hash| hash.into(), |value| value.bytes()?.try_into().ok());
 column!(State as Text, |state| state.as_str().into(), |value| value.text()?.parse().ok());
-column!(
-    Meter as Text,
-    |meter| {
-        let slots: Vec<_> =
-            meter.slots.iter().map(|&(at, uses)| (crate::Time::from(at).millis(), uses)).collect();
-        to_json(&slots).into()
-    },
-    |value| {
-        let slots = from_json::<Vec<(i64, u32)>>(&value)?.into_iter();
-        Some(Meter {
-            slots: slots.map(|(at, uses)| (crate::Time::from_millis(at).into(), uses)).collect(),
-        })
-    }
-);
 
 impl<T: Serialize + DeserializeOwned> Column for Vec<T> {
     const TYPE: ColumnType = ColumnType::Text;

@@ -6,7 +6,7 @@ use crate::context::Change;
 use crate::mask::mask;
 use crate::settings::Setting;
 use crate::{Call, Code, EntryId, Error, MemberHandle, Result, limits};
-use relayroom_store::records::{Entry, RateMeter, SignalRow};
+use relayroom_store::records::{Entry, SignalRow};
 use relayroom_store::state_as_text;
 use relayroom_trust::{Budgets, Issuer, Reason, Support, Witness};
 use serde::Serialize;
@@ -35,14 +35,15 @@ pub(crate) fn contradict(
     evidence: &str,
 ) -> Result<Reason> {
     let actor = by.to_string();
-    let part = change.meter(&actor, Setting::ContradictionsPerDay)?;
-    let project = change.meter("", Setting::ProjectContradictionsPerDay)?;
-    let mut budgets = Budgets { part: part.meter.clone(), project: project.meter.clone() };
+    let mut budgets = Budgets {
+        part: change.meter(&actor, Setting::ContradictionsPerDay)?,
+        project: change.meter("", Setting::ProjectContradictionsPerDay)?,
+    };
     let reason = case.decide(change, &actor, |history, policy, now| {
         history.contradict(by, evidence, &mut budgets, policy, now)
     })?;
-    change.put(&RateMeter { meter: budgets.part, ..part })?;
-    change.put(&RateMeter { meter: budgets.project, ..project })?;
+    change.put_meter(&actor, Setting::ContradictionsPerDay, budgets.part)?;
+    change.put_meter("", Setting::ProjectContradictionsPerDay, budgets.project)?;
 
     if let Some(block) = case.history.block(change.now.into()) {
         for twin in change.all(Entry::BY_LIKENESS.is(&case.entry.likeness))? {

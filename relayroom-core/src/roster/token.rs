@@ -43,7 +43,7 @@ impl Room {
             let project = room.handle(project.ok_or_else(wrong_token)?);
             room.0.store.read(project.id, |tx| {
                 let part = find(tx, &hash)?.part;
-                let view = View::open(*tx, room.0.world.now())?;
+                let view = View::open(*tx, &*room.0.world)?;
                 parts::find_active(&view, &part)?;
                 let online_as = presence::calling_as(&view, &part)?;
                 let agent = AgentHandle {

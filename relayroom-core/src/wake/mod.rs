@@ -123,9 +123,10 @@ pub(crate) fn claim(change: &mut Change<'_>, me: &Actor) -> Result<Done> {
     Ok(Done { ok: true })
 }
 
-fn charge_thread(change: &Change<'_>, mut thread: Thread) -> Result<()> {
-    thread.wakes.record(change.rate(Setting::ThreadWakesPerHour), change.now.into());
-    change.put(&thread)
+fn charge_thread(change: &Change<'_>, thread: Thread) -> Result<()> {
+    let mut wakes = change.to_meter(&thread.wakes);
+    wakes.record(change.rate(Setting::ThreadWakesPerHour), change.now.into());
+    change.put(&Thread { wakes: change.to_uses(wakes), ..thread })
 }
 
 /// The newest unseen message that ends a wait.
@@ -151,7 +152,9 @@ pub(crate) fn charge_wait(change: &Change<'_>, me: &Actor, delivery: &Delivery) 
 /// Whether an agent's message has just made the thread go quiet.
 pub(crate) fn runs_away(view: &View<'_>, thread: &Thread) -> bool {
     let rate = view.rate(Setting::ThreadWakesPerHour);
-    !thread.is_quiet() && rate.limit > 0 && thread.wakes.check(rate, view.now.into()).is_err()
+    !thread.is_quiet()
+        && rate.limit > 0
+        && view.to_meter(&thread.wakes).check(rate, view.now.into()).is_err()
 }
 
 /// A person has acted on the thread, so it may wake again.

@@ -108,7 +108,9 @@ fn budget_for(
         return Ok(Ok(None));
     } else if parked.is_some() {
         return Ok(Err(Standing::Held(Wake::Parked, parked)));
-    } else if let Err(until) = thread.wakes.check(view.rate(Setting::ThreadWakesPerHour), now) {
+    } else if let Err(until) =
+        view.to_meter(&thread.wakes).check(view.rate(Setting::ThreadWakesPerHour), now)
+    {
         return Ok(Err(Standing::Held(Wake::OverBudget, Some(until.into()))));
     }
     let mut soonest = None::<Time>;
@@ -116,12 +118,7 @@ fn budget_for(
         .into_iter()
         .chain(message.urgent.then_some(Setting::UrgentWakesPerHour))
     {
-        match view
-            .meter(part.as_str(), budget)?
-            .meter
-            .check(view.rate(budget), now)
-            .map_err(Time::from)
-        {
+        match view.meter(part.as_str(), budget)?.check(view.rate(budget), now).map_err(Time::from) {
             Ok(()) => return Ok(Ok(Some(budget))),
             Err(until) => soonest = Some(soonest.map_or(until, |other| other.min(until))),
         }

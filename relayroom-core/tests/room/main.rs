@@ -27,6 +27,7 @@ macro_rules! on_every_store {
 }
 
 mod attestation;
+mod clock;
 mod equivalence;
 mod faults;
 mod finding;

@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 pub(crate) use relayroom_core::agent::{Reply, Request, Terms};
 use relayroom_core::store::{MemoryStore, SqliteStore, Store};
 pub(crate) use relayroom_core::{
-    Agent, AgentHandle, Call, Code, EntryId, MemberHandle, Name, Room, ThreadId, Time, World,
+    Agent, AgentHandle, Boot, Call, Code, EntryId, MemberHandle, Name, Room, ThreadId, Time, World,
 };
 pub(crate) use relayroom_core::{
     event::*, knowledge::*, mail::*, member::Role, roster::*, settings::Setting,
@@ -18,15 +18,26 @@ pub(crate) const DAY: Duration = Duration::from_secs(86_400);
 pub(crate) const CAPPED: Terms =
     Terms { max_bytes: Some(16_000), max_wait_seconds: None, peek: false };
 
-pub(crate) struct FakeWorld(Mutex<(Time, fastrand::Rng)>);
+pub(crate) struct FakeWorld(Mutex<Machine>);
+
+struct Machine {
+    boot: Boot,
+    uptime: Duration,
+    rng: fastrand::Rng,
+}
 
 impl World for FakeWorld {
     fn now(&self) -> Time {
-        self.0.lock().0
+        let machine = self.0.lock();
+        machine.boot.at + machine.uptime
+    }
+
+    fn boot(&self) -> Option<Boot> {
+        Some(self.0.lock().boot)
     }
 
     fn fill(&self, bytes: &mut [u8]) {
-        self.0.lock().1.fill(bytes);
+        self.0.lock().rng.fill(bytes);
     }
 }
 
@@ -56,10 +67,11 @@ impl Scene {
     }
 
     pub(crate) fn on(store: Arc<dyn Store>, folder: Option<tempfile::TempDir>) -> Self {
-        let world = Arc::new(FakeWorld(Mutex::new((
-            "2027-01-01T09:00:00Z".parse().unwrap(),
-            fastrand::Rng::with_seed(1),
-        ))));
+        let world = Arc::new(FakeWorld(Mutex::new(Machine {
+            boot: Boot { id: 0, at: "2027-01-01T09:00:00Z".parse().unwrap() },
+            uptime: Duration::ZERO,
+            rng: fastrand::Rng::with_seed(1),
+        })));
         let room = Room::in_world(store.clone(), world.clone());
         let owner_key = room.init("shop").wait().unwrap().owner_key;
         let owner = room.sign_in(&owner_key).wait().unwrap();
@@ -69,8 +81,18 @@ impl Scene {
     }
 
     pub(crate) fn pass(&self, time: Duration) {
-        let now = &mut self.world.0.lock().0;
-        *now = *now + time;
+        self.world.0.lock().uptime += time;
+    }
+
+    /// No time passes.
+    pub(crate) fn set_clock(&self, to: Time) {
+        let machine = &mut *self.world.0.lock();
+        machine.boot.at = to - machine.uptime;
+    }
+
+    pub(crate) fn reboot(&self, at: Time) {
+        let machine = &mut *self.world.0.lock();
+        (machine.boot, machine.uptime) = (Boot { id: machine.boot.id + 1, at }, Duration::ZERO);
     }
 
     pub(crate) fn join(&self, part: &str) -> AgentHandle {

@@ -1,6 +1,5 @@
-use super::TokenUse;
+use super::{TokenUse, Uses};
 use crate::{MessageId, Name, ThreadId, Time};
-use relayroom_trust::Meter;
 
 table! {
     /// What waits for a part, as counts.
@@ -62,7 +61,7 @@ table! {
         /// The project's count of thread changes at that moment.
         change: u32,
         /// The wakes that it has caused since a person last acted on it.
-        wakes: Meter,
+        wakes: Uses,
         /// When it ran away. From then it wakes nobody, until a person acts on it.
         quiet_since: Option<Time>,
     }

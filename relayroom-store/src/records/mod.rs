@@ -7,11 +7,13 @@ mod index;
 mod knowledge;
 mod mail;
 mod project;
+mod rate;
 mod roster;
 mod wake;
 
 pub use {
-    activity::*, ci::*, event::*, index::*, knowledge::*, mail::*, project::*, roster::*, wake::*,
+    activity::*, ci::*, event::*, index::*, knowledge::*, mail::*, project::*, rate::*, roster::*,
+    wake::*,
 };
 
 use crate::{Record, Table};

@@ -1,6 +1,6 @@
 use super::TokenUse;
 use crate::{EntryId, Name, ProjectId, Time};
-use relayroom_trust::{Meter, State};
+use relayroom_trust::State;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -195,19 +195,6 @@ table! {
     }
     KEY(hash: [u8; 32]);
     BY_EXPIRY(expires_at: Time, hash: [u8; 32]);
-}
-
-table! {
-    /// Recent uses of something that is rate-limited.
-    RateMeter in "meters", wide: false {
-        /// A part's name, or empty for the whole project.
-        holder: String,
-        /// The setting that holds the limit.
-        setting: Setting,
-        /// The uses.
-        meter: Meter,
-    }
-    KEY(holder: String, setting: Setting);
 }
 
 table! {
