@@ -54,11 +54,12 @@ impl Probe {
     }
 
     fn write(&mut self, message: &Value) -> io::Result<()> {
-        self.child
-            .stdin
-            .as_mut()
-            .ok_or(io::ErrorKind::BrokenPipe)?
-            .write_all(format!("{message}\n").as_bytes())
+        self.write_raw(format!("{message}\n").as_bytes())
+    }
+
+    /// Sends bytes as they are.
+    pub fn write_raw(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?.write_all(bytes)
     }
 
     fn finish(&mut self) -> io::Result<Value> {

@@ -154,6 +154,22 @@ fn d3_stdout_holds_only_json_rpc_whatever_is_logged_or_sent() {
 }
 
 #[test]
+fn a_line_that_cannot_be_read_is_refused_with_its_cause_and_the_server_goes_on() {
+    let s = Sandbox::new();
+    let mut web = s.server("web");
+    let nested = format!(r#"{{"params":{}{},"id":7}}"#, "[".repeat(100_000), "]".repeat(100_000));
+    let endless = format!(r#"{{"id":7,"params":"{}"#, "x".repeat(3 << 20));
+    for (line, cause) in [(nested + "\n", "recursion limit"), (endless, "2 MiB")] {
+        web.write_raw(line.as_bytes()).unwrap();
+        let refusal = web.finish_call().unwrap_err().to_string();
+        assert!(refusal.contains(r#""id":7"#) && refusal.contains(cause), "{refusal}");
+    }
+    web.write_raw(b"\"}\n{\"method\":7}\n").unwrap();
+    let crowd = json!({ "subject": "Hi", "body": "x", "to": vec!["main"; 100_000] });
+    assert_eq!(web.call("send", crowd).unwrap()["error"]["code"], "too_large");
+}
+
+#[test]
 fn d4_a_server_ends_with_its_client_even_in_a_wait() {
     let s = Sandbox::new();
     let mut web = s.server("web");

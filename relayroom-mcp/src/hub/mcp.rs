@@ -3,7 +3,6 @@
 use super::visit::Visit;
 use crate::{client_name::display_name, tools};
 use axum::http::request::Parts;
-use relayroom_core::{Code, Error};
 use rmcp::model::*;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
@@ -64,10 +63,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let (tool, visit) = (tools::find_or_refuse(&request.name)?, greet(&context, None).await?);
-        let outcome = tokio::select! {
-            outcome = tool.call(&visit, request.arguments.unwrap_or_default()).into_future() => outcome,
-            () = context.ct.cancelled() => Err(Error::new(Code::Unavailable, "the call was canceled")),
-        };
-        Ok(tools::to_result(outcome).into())
+        let call = tool.call(&visit, request.arguments.unwrap_or_default());
+        Ok(tools::to_result(tools::unless_canceled(call, &context).await).into())
     }
 }

@@ -18,12 +18,12 @@ mod arguments;
 mod schema;
 
 use relayroom_core::agent::{Reply, Request, Terms};
-use relayroom_core::{Agent, Answer, Call, Error, Result, event, knowledge, mail, roster};
-use rmcp::ErrorData;
+use relayroom_core::{Agent, Answer, Call, Code, Error, Result, event, knowledge, mail, roster};
 use rmcp::model::{
     CallToolResult, ContentBlock, Implementation, JsonObject, ServerCapabilities, ServerConfig,
     ToolAnnotations,
 };
+use rmcp::{ErrorData, RoleServer, service::RequestContext};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use std::sync::{Arc, OnceLock};
@@ -100,6 +100,14 @@ pub(crate) fn server_config() -> ServerConfig {
     ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
         .with_server_info(Implementation::new("relayroom", env!("CARGO_PKG_VERSION")))
         .with_instructions(INSTRUCTIONS)
+}
+
+pub(crate) async fn unless_canceled(
+    call: Call<String>,
+    context: &RequestContext<RoleServer>,
+) -> Result<String> {
+    let outcome = context.ct.run_until_cancelled(call.into_future()).await;
+    outcome.unwrap_or_else(|| Err(Error::new(Code::Unavailable, "the call was canceled")))
 }
 
 /// What MCP sends for a call's outcome: one text block, of the result or of `{"error":…}`.

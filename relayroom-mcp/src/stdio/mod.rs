@@ -1,13 +1,14 @@
 //! The server that an MCP client starts. It is online for as long as its client keeps stdin open.
 
+mod lines;
+
 use crate::locate::{Location, Options};
 use crate::waker::Session;
 use crate::{client_name, tools};
 use relayroom_core::roster::{Attendance, HEARTBEAT};
 use relayroom_core::{Agent, Call, Code, Error, RealWorld, Result, World};
 use rmcp::model::*;
-use rmcp::service::{RequestContext, RxJsonRpcMessage, TxJsonRpcMessage};
-use rmcp::transport::{Transport, async_rw::AsyncRwTransport, io::stdio_pipes};
+use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{
@@ -18,9 +19,6 @@ use std::{
 };
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Mutex, watch};
-
-/// Room for the largest body with every character escaped.
-const MAX_LINE_BYTES: usize = 2 * 1024 * 1024;
 
 /// How long a client has to name itself before the part shows as online without a name.
 const HANDSHAKE: Duration = Duration::from_millis(100);
@@ -65,11 +63,9 @@ async fn serve(agent: Arc<dyn Agent>, location: Location, session: Option<Sessio
         client: Mutex::default(),
         input_closed,
     });
-    let (input, output) = stdio_pipes();
-    let inner = AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_LINE_BYTES);
 
     let session = async {
-        match server.clone().serve(Watched { inner, closed }).await {
+        match server.clone().serve(lines::Lines::on_stdio(closed)).await {
             Ok(running) => drop(running.waiting().await),
             Err(_) => tracing::debug!("the client left before its first request"),
         }
@@ -222,40 +218,10 @@ impl ServerHandler for Server {
         let may_wait = request.name == "inbox";
         let call = tool.call(&*self.agent, request.arguments.unwrap_or_default());
         let outcome = tokio::select! {
-            outcome = call.into_future() => outcome,
-            () = context.ct.cancelled() => Err(Error::new(Code::Unavailable, "the call was canceled")),
+            outcome = tools::unless_canceled(call, &context) => outcome,
             () = self.client_gone(), if may_wait => Err(Error::new(Code::Unavailable, "the client has closed its connection")),
         };
         tracing::trace!(tool = %request.name, refused = outcome.is_err(), "called");
         Ok(tools::to_result(outcome).into())
-    }
-}
-
-/// A transport that says when its input ends.
-struct Watched<T> {
-    inner: T,
-    closed: watch::Sender<bool>,
-}
-
-impl<T: Transport<RoleServer>> Transport<RoleServer> for Watched<T> {
-    type Error = T::Error;
-
-    fn send(
-        &mut self,
-        item: TxJsonRpcMessage<RoleServer>,
-    ) -> impl Future<Output = Result<(), T::Error>> + Send + 'static {
-        self.inner.send(item)
-    }
-
-    async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
-        let message = self.inner.receive().await;
-        if message.is_none() {
-            self.closed.send_replace(true);
-        }
-        message
-    }
-
-    async fn close(&mut self) -> Result<(), T::Error> {
-        self.inner.close().await
     }
 }
