@@ -10,7 +10,7 @@ use tokio::net::TcpStream;
 /// It is killed when this is dropped.
 pub(crate) struct Server {
     pub(crate) child: Child,
-    address: String,
+    pub(crate) address: String,
 }
 
 impl Server {
@@ -63,6 +63,14 @@ impl Connection {
         Ok(body)
     }
 
+    /// Posts any body to the MCP route.
+    pub(crate) async fn post(&mut self, token: &str, body: &str) -> Result<String> {
+        let headers = format!(
+            "authorization: Bearer {token}\r\ncontent-type: application/json\r\naccept: application/json, text/event-stream\r\nmcp-protocol-version: 2025-06-18\r\n"
+        );
+        self.request("POST /mcp", &headers, body).await
+    }
+
     /// A tool's refusal is an error.
     pub(crate) async fn call(
         &mut self,
@@ -70,13 +78,10 @@ impl Connection {
         tool: &str,
         arguments: &Value,
     ) -> Result<String> {
-        let headers = format!(
-            "authorization: Bearer {token}\r\ncontent-type: application/json\r\naccept: application/json, text/event-stream\r\nmcp-protocol-version: 2025-06-18\r\n"
-        );
         let call = format!(
             r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{"name":"{tool}","arguments":{arguments}}}}}"#
         );
-        let response = self.request("POST /mcp", &headers, &call).await?;
+        let response = self.post(token, &call).await?;
         ensure!(
             response.contains(r#""result""#) && !response.contains(r#""isError":true"#),
             "{response}"

@@ -8,8 +8,10 @@ mod knowledge;
 mod matrix;
 mod measure;
 mod processes;
+mod refusals;
 mod retrieval;
 mod rooms;
+mod soak;
 mod words;
 
 use clap::Parser;
@@ -32,8 +34,15 @@ enum Suite {
     Processes,
     /// Each page of the dashboard, in the large room
     Dashboard,
-    /// All but retrieval
+    /// Input far past the limits, under a 256 MB memory cap
+    Refusals,
+    /// All of the above but retrieval
     All,
+    /// Memory, open files and latency under steady, mixed load
+    Soak {
+        #[arg(default_value_t = 30)]
+        minutes: u32,
+    },
     /// Serve the ceiling, for the other suites
     #[command(hide = true)]
     Ceiling { db: PathBuf },
@@ -51,9 +60,13 @@ fn main() -> anyhow::Result<()> {
         Suite::Hub => hub::run(),
         Suite::Processes => processes::run(),
         Suite::Dashboard => dashboard::run(),
-        Suite::All => [hub::run, processes::run, matrix::run, knowledge::run, dashboard::run]
-            .iter()
-            .try_for_each(|run| run()),
+        Suite::Refusals => refusals::run(),
+        Suite::Soak { minutes } => soak::run(minutes),
+        Suite::All => {
+            [hub::run, processes::run, matrix::run, knowledge::run, dashboard::run, refusals::run]
+                .iter()
+                .try_for_each(|run| run())
+        }
         Suite::Ceiling { db } => ceiling::serve(&db),
     }
 }

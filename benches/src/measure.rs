@@ -48,11 +48,23 @@ pub(crate) fn report(what: &str, figure: impl fmt::Display) {
     println!("{what:<56}{figure}");
 }
 
-/// The most memory that a process has held, in MB. Linux only, as is [`cpu_percent`].
+/// The most memory that a process has held, in MB. Linux only, as is all that follows.
 pub(crate) fn peak_memory(pid: u32) -> Result<f64> {
+    megabytes(pid, "VmHWM:")
+}
+
+pub(crate) fn memory(pid: u32) -> Result<f64> {
+    megabytes(pid, "VmRSS:")
+}
+
+pub(crate) fn open_files(pid: u32) -> Result<usize> {
+    Ok(std::fs::read_dir(format!("/proc/{pid}/fd"))?.count())
+}
+
+fn megabytes(pid: u32, field: &str) -> Result<f64> {
     let status = std::fs::read_to_string(format!("/proc/{pid}/status"))?;
     let kilobytes = status.lines().find_map(|line| {
-        line.strip_prefix("VmHWM:")?.trim().trim_end_matches(" kB").parse::<f64>().ok()
+        line.strip_prefix(field)?.trim().trim_end_matches(" kB").parse::<f64>().ok()
     });
     Ok(kilobytes.context("the process has ended")? / 1024.0)
 }

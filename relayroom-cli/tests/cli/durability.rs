@@ -27,7 +27,7 @@ fn race<const N: usize>(s: &Sandbox, lines: [String; N]) -> [Value; N] {
 #[test]
 fn d2_each_acknowledged_message_is_there_once_although_senders_are_killed() {
     let s = Sandbox::new();
-    s.as_owner(&["config", "set", "messages-per-minute", "100000000"]);
+    s.lift_limits();
     let send_until_killed = |sender: usize| {
         let (mut server, mut acknowledged) = (s.server(&format!("p{sender}")), Vec::new());
         for n in 0..200 {

@@ -146,12 +146,7 @@ fn each_turns_tokens_are_counted_once_and_an_unreadable_transcript_is_reported()
     }
     hook(&s, "Stop", json!({ "transcript_path": "/nonexistent" }));
 
-    let owner = relayroom_core::Room::open(s.db())
-        .unwrap()
-        .sign_in(&std::fs::read_to_string(s.home.join("key")).unwrap())
-        .wait()
-        .unwrap();
-    let events = owner.events(None, 10).wait().unwrap();
+    let events = s.owner().events(None, 10).wait().unwrap();
     let turns: Vec<_> = events
         .iter()
         .flat_map(|it| &it.usage)

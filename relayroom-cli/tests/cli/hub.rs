@@ -292,41 +292,6 @@ fn a_bridge_rides_out_a_restart_and_leaves_with_its_client() {
 }
 
 #[test]
-fn killing_the_hub_under_load_loses_no_acknowledged_message() {
-    let s = Sandbox::new();
-    s.as_owner(&["config", "set", "messages-per-minute", "100000000"]);
-    let (token, mut acknowledged) = (s.token("web"), Vec::new());
-    for round in 1..=5 {
-        let hub = s.serve();
-        let send = |sender| {
-            let sent = |n| {
-                hub.try_call(
-                    &token,
-                    "send",
-                    json!({ "subject": "Load", "body": format!("{round} {sender} {n}") }),
-                )
-                .ok()
-            };
-            (0..100_000)
-                .map_while(sent)
-                .map(|reply| reply.tool_result()["messageId"].take())
-                .collect::<Vec<_>>()
-        };
-        thread::scope(|scope| {
-            let senders: Vec<_> = (0..8).map(|sender| scope.spawn(move || send(sender))).collect();
-            eventually(|| {
-                s.json(&["whoami"])["unread"].as_u64() > Some(acknowledged.len() as u64 + 40)
-            });
-            s.program("sh").args(["-c", &format!("kill -9 {}", hub.child.id())]).status().unwrap();
-            acknowledged.extend(senders.into_iter().flat_map(|sender| sender.join().unwrap()));
-        });
-    }
-    let stored = s.whole_inbox("messageId");
-    assert!(acknowledged.len() > 100 && acknowledged.iter().all(|id| stored.contains(id)));
-    assert!(s.command(&["doctor"]).output().unwrap().status.success());
-}
-
-#[test]
 #[ignore = "needs curl and openssl"]
 fn a_shell_script_gets_each_status_of_an_attestation() {
     let s = Sandbox::new();

@@ -8,6 +8,7 @@ mod dashboard;
 mod durability;
 mod hooks;
 mod hub;
+mod kills;
 mod real_clients;
 mod sandbox;
 mod served;

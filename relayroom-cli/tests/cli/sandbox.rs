@@ -84,6 +84,24 @@ impl Sandbox {
         self.json(&[&["--key-file", "../key"], arguments].concat())
     }
 
+    /// Through the library, in this process.
+    pub(crate) fn owner(&self) -> relayroom_core::MemberHandle {
+        let key = std::fs::read_to_string(self.home.join("key")).unwrap();
+        relayroom_core::Room::open(self.db()).unwrap().sign_in(&key).wait().unwrap()
+    }
+
+    pub(crate) fn lift_limits(&self) {
+        for limit in [
+            "messages-per-minute",
+            "events-per-minute",
+            "candidates-per-hour",
+            "contradictions-per-day",
+            "project-contradictions-per-day",
+        ] {
+            self.as_owner(&["config", "set", limit, "100000000"]);
+        }
+    }
+
     pub(crate) fn learn(&self, title: &str, body: &str) -> String {
         text(&self.json(&["learn", "--kind", "fact", "--title", title, body])["id"]).into()
     }

@@ -2,6 +2,7 @@
 //! happened or none did.
 
 use crate::scene::*;
+use futures_lite::future::{block_on, poll_once};
 use relayroom_core::ci::Attestation;
 use relayroom_core::reflection::ProposalStatus;
 use relayroom_core::store::{records::TABLES, *};
@@ -101,9 +102,13 @@ fn every_row(s: &Scene) -> Vec<String> {
     dump
 }
 
-fn every_use_case_is_all_or_nothing(store: Box<dyn Store>) {
+fn on_faulty(store: Box<dyn Store>) -> (Scene, Arc<Fuse>) {
     let fuse = Arc::new(Fuse(AtomicI64::new(-1)));
-    let s = Scene::on(Arc::new(Faulty(store, fuse.clone())), None);
+    (Scene::on(Arc::new(Faulty(store, fuse.clone())), None), fuse)
+}
+
+fn every_use_case_is_all_or_nothing(store: Box<dyn Store>) {
+    let (s, fuse) = on_faulty(store);
     let mut by_turns = [false, true].into_iter().cycle();
     // Awaited, a write shares a commit; waited for, it has its own. Both are tried.
     let mut check = |name: &str, call: &dyn Fn() -> Call<()>| {
@@ -111,11 +116,7 @@ fn every_use_case_is_all_or_nothing(store: Box<dyn Store>) {
         for healthy_calls in 0.. {
             for awaited in by_turns.by_ref().take(2) {
                 fuse.0.store(healthy_calls, SeqCst);
-                let outcome = if awaited {
-                    futures_lite::future::block_on(call().into_future())
-                } else {
-                    call().wait()
-                };
+                let outcome = if awaited { block_on(call().into_future()) } else { call().wait() };
                 let failed = fuse.0.swap(-1, SeqCst) < 0;
                 assert_eq!(
                     outcome.as_ref().err().map(|error| error.code),
@@ -193,6 +194,13 @@ fn every_use_case_is_all_or_nothing(store: Box<dyn Store>) {
         s.owner.set(Setting::IssuersRequired, 3);
         s.owner.project().recover(None);
         s.owner.add_project("other");
+        s.api.report_usage(Usage { output_tokens: 7, ..Usage::default() });
+        s.api.note_call(None);
+    }
+    s.web.reply(ReplyRequest::new(s.ask("Tax", "Included?"), "Yes.")).wait().unwrap();
+    check! {
+        s.api.await_mail(AwaitMail { seconds: 1 });
+        s.api.depart(Departure {});
     }
 }
 
@@ -207,4 +215,57 @@ fn sqlite() {
     every_use_case_is_all_or_nothing(Box::new(
         SqliteStore::open_or_create(folder.path().join("room.db")).unwrap(),
     ));
+}
+
+/// It takes several transactions, so a failure leaves some of its work for the next.
+#[test]
+fn a_prune_that_fails_leaves_a_sound_room_and_is_finished_by_the_next() {
+    for healthy_calls in 0.. {
+        let (s, fuse) = on_faulty(Box::new(MemoryStore::new()));
+        let thread = s.ask("Totals", "Cents?");
+        inbox(&s.web);
+        s.web.close(CloseRequest::new(thread)).wait().unwrap();
+        contradict(&s.api, s.trusted("Tax", "Included."));
+        let prune = || s.owner.prune(s.world.now() + DAY).wait();
+        fuse.0.store(healthy_calls, SeqCst);
+        let succeeded = prune().is_ok();
+        assert_eq!(succeeded, fuse.0.swap(-1, SeqCst) >= 0);
+
+        let found = || s.web.search(SearchRequest::new("cents")).wait().unwrap().threads.len();
+        assert_eq!(found(), s.web.show(ShowRequest::new(thread)).wait().iter().len());
+        prune().unwrap();
+        assert!(found() == 0 && s.owner.events(None, 1).wait().unwrap().is_empty());
+        if succeeded {
+            return;
+        }
+    }
+}
+
+#[test]
+fn a_write_that_fails_harms_no_other_in_its_batch() {
+    let (s, fuse) = on_faulty(Box::new(MemoryStore::new()));
+    s.lift_limits();
+    let (mut stored, mut failed_alone) = (0, 0);
+    for healthy_calls in 0..150 {
+        let mut sends: Vec<_> = (0..8)
+            .map(|n| SendRequest::new("Hi", format!("{healthy_calls} {n}")).to(["web"]))
+            .map(|request| s.api.send(request).into_future())
+            .collect();
+        // They queue up while the store is held, and so run together.
+        let mut early = Vec::new();
+        let hold = |_: &Writer<'_>| {
+            early.extend(sends.iter_mut().filter_map(|send| block_on(poll_once(send))));
+            // Two more: for this commit, and for the writer that is waiting to begin.
+            fuse.0.store(healthy_calls + 2, SeqCst);
+            Ok::<_, StoreError>(())
+        };
+        s.store.write(s.owner.project().id(), hold).unwrap();
+        assert!(early.is_empty());
+        let sent = sends.into_iter().filter_map(|send| block_on(send).ok()).count();
+        fuse.0.store(-1, SeqCst);
+        stored += sent;
+        failed_alone += usize::from(sent == 7);
+        assert_eq!(unread(&s.web) as usize, stored);
+    }
+    assert!(failed_alone > 50, "{failed_alone}");
 }

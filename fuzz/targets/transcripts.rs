@@ -1,0 +1,18 @@
+//! A client's transcript. Lines that are written twice are counted once.
+#![no_main]
+
+use relayroom_mcp::locate::Client;
+
+#[allow(dead_code)]
+#[path = "../../relayroom-cli/src/hook/transcript.rs"]
+mod transcript;
+
+libfuzzer_sys::fuzz_target!(|lines: &[u8]| {
+    let twice = [lines, b"\n", lines].concat();
+    for client in [Client::Claude, Client::Codex, Client::Gemini] {
+        assert_eq!(
+            transcript::totals(client, lines).ok(),
+            transcript::totals(client, &*twice).ok()
+        );
+    }
+});
