@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 /// The result of an operation on a room.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A refusal or a failure. Nothing was stored, and the message says what to do next.
+/// A refusal or a failure. Nothing was stored unless the message says so, and it says what to
+/// do next.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 #[error("{message}")]
 #[serde(rename_all = "camelCase")]
@@ -47,7 +48,7 @@ pub enum Code {
     RateLimited,
     /// There is no room, or it is not one that this release can open.
     NoRoom,
-    /// The room is too busy, or its hub cannot be reached. Trying again may work.
+    /// The room is too busy, or its hub or database cannot be reached. Trying again may work.
     Unavailable,
     /// The storage failed.
     Storage,
@@ -80,7 +81,7 @@ impl From<StoreError> for Error {
             | StoreError::NotARoom(_)
             | StoreError::Newer(_)
             | StoreError::Older(_) => Code::NoRoom,
-            StoreError::Busy => Code::Unavailable,
+            StoreError::Busy | StoreError::Unreachable(_) => Code::Unavailable,
             _ => Code::Storage,
         };
         Self::new(code, error.to_string())

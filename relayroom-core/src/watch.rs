@@ -21,8 +21,12 @@ impl Watchers {
         if !*listening {
             let events = self.events.clone();
             store.listen(Arc::new(move |hint| {
-                if let Some(event) = events.lock().get(hint) {
-                    event.notify(usize::MAX);
+                let (events, notify) =
+                    (events.lock(), |event: &Arc<Event>| _ = event.notify(usize::MAX));
+                if *hint == Hint::ANYTHING {
+                    events.values().for_each(notify)
+                } else {
+                    events.get(hint).into_iter().for_each(notify)
                 }
             }))?;
             *listening = true;

@@ -5,7 +5,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use std::borrow::Cow;
 
 /// What one column of one row holds. Text and bytes sort bytewise.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Value<'a> {
     /// No value.
     Null,

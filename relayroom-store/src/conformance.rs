@@ -7,7 +7,8 @@ use std::sync::{Arc, mpsc};
 use std::{thread, time::Duration};
 
 /// Declares one test for each rule of the storage contract. The expression must give a new, empty
-/// store and whatever has to outlive it, such as its temporary folder.
+/// store and whatever has to outlive it, such as its temporary folder. Attributes for the tests, such
+/// as `#[ignore]`, may follow it.
 ///
 /// ```
 /// mod in_memory {
@@ -16,7 +17,7 @@ use std::{thread, time::Duration};
 /// ```
 #[macro_export]
 macro_rules! conformance {
-    ($(#[$attribute:meta])* $new:expr) => {
+    ($new:expr $(, #[$attribute:meta])*) => {
         $crate::conformance!(@each [$(#[$attribute])*] $new;
             every_table_keeps_any_value
             a_put_replaces_the_row_in_every_index
@@ -26,6 +27,7 @@ macro_rules! conformance {
             projects_are_apart
             a_failed_job_leaves_nothing
             a_failed_attempt_fails_alone
+            a_failed_attempt_is_undone_whatever_it_has_read
             a_panicking_job_leaves_nothing
             writers_are_serial_and_fail_alone
             a_snapshot_never_sees_half_a_write
@@ -88,11 +90,8 @@ pub fn every_table_keeps_any_value(store: &dyn Store) -> Outcome {
         let selects: Vec<_> =
             (0..table.indexes.len()).map(|index| Select::all(table, index)).collect();
         store.snapshot(&mut |rows| {
-            let mut keep = |row: &dyn Row| {
-                let values = (0..table.columns.len()).map(|n| row.column(n).map(Value::into_owned));
-                found.push(values.collect::<Result<Vec<_>, _>>()?);
-                Ok(())
-            };
+            let mut keep =
+                |row: &dyn Row| row.values(table.columns.len()).map(|values| found.push(values));
             assert_eq!(rows.select(HERE, &selects, &mut keep), Ok(()));
         })?;
         assert_eq!(found, vec![row; selects.len()], "{}", table.name);
@@ -195,6 +194,27 @@ pub fn a_failed_attempt_fails_alone(store: &dyn Store) -> Outcome {
         positions(store, Delivery::BY_PART.is(&Name::main()).is(&Stage::Stored))?,
         [1, 2, 4]
     );
+    Ok(())
+}
+
+/// Attempts nest, and reading between writes does not make any of them stick.
+pub fn a_failed_attempt_is_undone_whatever_it_has_read(store: &dyn Store) -> Outcome {
+    let part = Name::main();
+    let count = |tx: &Writer<'_>| count_one(tx, &part);
+    let look = |tx: &Writer<'_>| tx.all(Delivery::BY_PART).map(drop);
+    let total = store.write(HERE, |tx| {
+        for (outer, inner) in [(true, true), (true, false), (false, true), (false, false)] {
+            let verdict = |keeps| if keeps { Ok(()) } else { Err(StoreError::Busy) };
+            let outcome = tx.attempt(|tx| {
+                let nested = tx.attempt(|tx| count(tx).and(look(tx)).and(verdict(inner)));
+                assert_eq!(nested, verdict(inner));
+                count(tx).and(verdict(outer))
+            });
+            assert_eq!(outcome, verdict(outer));
+        }
+        unread(tx, &part)
+    })?;
+    assert_eq!((total, store.read(HERE, |tx| unread(tx, &part))?), (3, 3));
     Ok(())
 }
 

@@ -1,15 +1,14 @@
-use std::path::PathBuf;
-
-/// Why a store could not do what was asked. A write that returns one has stored nothing.
+/// Why a store could not do what was asked. A write that returns one has stored nothing,
+/// unless it is [`Unconfirmed`](Self::Unconfirmed).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum StoreError {
-    /// There is no room at the path.
+    /// There is no room at the path or URL.
     #[error("there is no room at {0}")]
-    Missing(PathBuf),
+    Missing(String),
     /// The file is something else.
     #[error("{0} is not a RelayRoom room, and was left as it is")]
-    NotARoom(PathBuf),
+    NotARoom(String),
     /// A later release wrote the room.
     #[error(
         "the room has format version {0} and this RelayRoom knows versions up to {known}; \
@@ -25,6 +24,14 @@ pub enum StoreError {
     /// Another writer kept the room for too long, or too many are queued.
     #[error("the room is busy with other writes; try again shortly")]
     Busy,
+    /// The database's server is away.
+    #[error("the room's database cannot be reached ({0}); try again shortly")]
+    Unreachable(String),
+    /// The server went away during a commit.
+    #[error(
+        "the room's database went away during the write, so it may or may not be stored; look before you repeat it"
+    )]
+    Unconfirmed,
     /// The disk is full.
     #[error("the disk that holds the room is full; free some space and try again")]
     Full,

@@ -28,9 +28,13 @@ mod error;
 mod id;
 mod memory;
 mod name;
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+mod pool;
+#[cfg(feature = "postgres")]
+mod postgres;
 mod query;
 pub mod records;
-#[cfg(feature = "sqlite")]
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
 mod sql;
 #[cfg(feature = "sqlite")]
 mod sqlite;
@@ -43,6 +47,8 @@ pub use error::StoreError;
 pub use id::*;
 pub use memory::MemoryStore;
 pub use name::Name;
+#[cfg(feature = "postgres")]
+pub use postgres::{PostgresStore, PostgresUrl};
 pub use query::{Query, Select};
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteStore;

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeBounds;
 use std::sync::Arc;
 
-type Values = Arc<[Value<'static>]>;
+pub(crate) type Values = Arc<[Value<'static>]>;
 type Index = BTreeMap<Vec<Value<'static>>, Values>;
 
 /// A store in plain Rust that lasts as long as its process. It is the model that the other stores

@@ -1,8 +1,32 @@
 //! The SQL for every table, written once for all dialects. Values are always parameters: the
 //! project is `$1`, and the rest follow in order.
 
-use crate::{Column, IndexSpec, ProjectId, Select, Table, Value};
+use crate::{
+    Column, ColumnType, IndexSpec, ProjectId, SCHEMA_VERSION, Select, StoreError, Table, Value,
+};
+use std::cmp::Ordering;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
+
+/// All that differs between databases.
+pub(crate) struct Dialect {
+    pub(crate) type_name: fn(ColumnType) -> &'static str,
+    /// What follows a table's definition.
+    pub(crate) table_options: fn(&Table) -> &'static str,
+    /// For a planner that goes by guesses, and cannot be told which index to use. Each index but the
+    /// key then starts with its own expression of the project, so it serves only its own statements.
+    pub(crate) pins_indexes: bool,
+}
+
+impl Dialect {
+    /// How an index, by its position, holds a project.
+    fn lead(&self, project: &str, index: usize) -> String {
+        if self.pins_indexes && index > 0 {
+            format!("({project}::int8 + {index})")
+        } else {
+            project.into()
+        }
+    }
+}
 
 /// Everything about a statement but its parameters, so a cheap key for caching it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +53,7 @@ impl From<&Select> for Rows {
 }
 
 impl Shape {
-    pub(crate) fn sql(self, table: &Table) -> String {
+    pub(crate) fn sql(self, table: &Table, dialect: &Dialect) -> String {
         let name = table.name;
         let columns = quoted(table, 0..table.columns.len()).collect::<Vec<_>>().join(", ");
         match self {
@@ -44,7 +68,7 @@ impl Shape {
                 format!(
                     "INSERT INTO {name} (project, {columns}) VALUES ({}) ON CONFLICT ({}) DO UPDATE SET {}",
                     slots.join(", "),
-                    index_columns(table, key),
+                    index_columns("project", table, key),
                     updates.join(", "),
                 )
             }
@@ -55,17 +79,19 @@ impl Shape {
                 let order_by = if order.is_empty() { "" } else { " ORDER BY " };
                 format!(
                     "SELECT {columns} FROM {name} WHERE {}{order_by}{}",
-                    rows.sql(table),
+                    rows.sql(table, dialect),
                     order.join(", ")
                 )
             }
-            Self::Delete { rows } => format!("DELETE FROM {name} WHERE {}", rows.sql(table)),
+            Self::Delete { rows } => {
+                format!("DELETE FROM {name} WHERE {}", rows.sql(table, dialect))
+            }
         }
     }
 }
 
 impl Rows {
-    fn sql(self, table: &Table) -> String {
+    fn sql(self, table: &Table, dialect: &Dialect) -> String {
         let index = &table.indexes[self.index];
         let columns: Vec<_> = quoted(table, index.columns.iter().copied()).collect();
         let mut tests: Vec<_> = columns[..self.equal].iter().map(|column| (column, "=")).collect();
@@ -79,8 +105,8 @@ impl Rows {
         }
         let tests =
             tests.iter().zip(2..).map(|((column, test), n)| format!("{column} {test} ${n}"));
-        let all =
-            ["project = $1".to_owned()].into_iter().chain(tests).chain(not_null(table, index));
+        let project = ["project", "$1"].map(|side| dialect.lead(side, self.index)).join(" = ");
+        let all = [project].into_iter().chain(tests).chain(not_null(table, index));
         all.collect::<Vec<_>>().join(" AND ")
     }
 }
@@ -97,31 +123,39 @@ pub(crate) fn parameters<'a>(
     [project.to_value()].into_iter().chain(select.equal.iter().chain(bounds).map(Value::borrowed))
 }
 
+pub(crate) fn check_version(version: u32) -> Result<(), StoreError> {
+    match version.cmp(&SCHEMA_VERSION) {
+        Ordering::Less => Err(StoreError::Older(version)),
+        Ordering::Equal => Ok(()),
+        Ordering::Greater => Err(StoreError::Newer(version)),
+    }
+}
+
 /// The statements that create a table and its indexes.
-pub(crate) fn create(
-    table: &Table,
-    type_name: fn(crate::ColumnType) -> &'static str,
-    options: &str,
-) -> String {
-    let (name, key) = (table.name, index_columns(table, &table.indexes[0]));
+pub(crate) fn create(table: &Table, dialect: &Dialect) -> String {
+    let (name, key) = (table.name, index_columns("project", table, &table.indexes[0]));
+    let (type_name, options) = (dialect.type_name, (dialect.table_options)(table));
     let mut sql = format!("CREATE TABLE {name} (project {} NOT NULL", type_name(ProjectId::TYPE));
     for column in table.columns {
         let null = if column.nullable { "" } else { " NOT NULL" };
         sql += &format!(", \"{}\" {}{null}", column.name, type_name(column.holds));
     }
     sql += &format!(", PRIMARY KEY ({key})){options};\n");
-    for index in &table.indexes[1..] {
-        let filter = not_null(table, index).collect::<Vec<_>>().join(" AND ");
+    for (position, index) in table.indexes.iter().enumerate().skip(1) {
+        let lead = dialect.lead("project", position);
+        let pin = dialect.pins_indexes.then(|| format!("{lead} IS NOT NULL"));
+        let filter =
+            pin.into_iter().chain(not_null(table, index)).collect::<Vec<_>>().join(" AND ");
         let partial = if filter.is_empty() { "" } else { " WHERE " };
-        let (suffix, columns) = (index.name.to_lowercase(), index_columns(table, index));
+        let (suffix, columns) = (index.name.to_lowercase(), index_columns(&lead, table, index));
         sql += &format!("CREATE INDEX {name}_{suffix} ON {name} ({columns}){partial}{filter};\n");
     }
     sql
 }
 
-fn index_columns(table: &Table, index: &IndexSpec) -> String {
+fn index_columns(lead: &str, table: &Table, index: &IndexSpec) -> String {
     quoted(table, index.columns.iter().copied())
-        .fold("project".into(), |list, column| list + ", " + &column)
+        .fold(lead.into(), |list, column| list + ", " + &column)
 }
 
 fn not_null(table: &Table, index: &IndexSpec) -> impl Iterator<Item = String> {

@@ -28,7 +28,7 @@ pub trait Store: Send + Sync {
 
     /// Copies one moment of the room to a new file.
     fn backup(&self, _file: &std::path::Path) -> Result<(), StoreError> {
-        Err(StoreError::Unavailable("this kind of store has no backup of its own".into()))
+        Err(StoreError::Unavailable("only a SQLite room has a backup of its own; use the database's tools, or copy the project to a file".into()))
     }
 
     /// Erases any trace that deleted or overwritten rows have left.
@@ -39,7 +39,8 @@ pub trait Store: Send + Sync {
 
 /// A consistent view of the rows.
 pub trait Snapshot {
-    /// Visits the project's rows that match each of `selects`, in order.
+    /// Visits the project's rows that match each of `selects`, in order. `visit` must not use
+    /// the snapshot.
     fn select(
         &self,
         project: ProjectId,
@@ -73,6 +74,11 @@ pub trait Transaction: Snapshot {
 pub trait Row {
     /// The value at this position of the table's columns.
     fn column(&self, position: usize) -> Result<Value<'_>, StoreError>;
+
+    /// The values of its first `columns` columns.
+    fn values(&self, columns: usize) -> Result<Vec<Value<'static>>, StoreError> {
+        (0..columns).map(|position| self.column(position).map(Value::into_owned)).collect()
+    }
 }
 
 /// What becomes of a job's writes.
@@ -100,6 +106,9 @@ pub struct Hint {
 }
 
 impl Hint {
+    /// Stands for any number of hints that may have been lost.
+    pub const ANYTHING: Self = Self { project: ProjectId::ROOM, part: None };
+
     /// Reads what [`Display`](fmt::Display) wrote, for a backend that sends hints as text.
     pub fn from_line(line: &str) -> Option<Self> {
         let (project, part) = line.split_once(' ')?;

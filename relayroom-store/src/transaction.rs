@@ -1,6 +1,9 @@
 //! Typed access to one project's records.
 
-use crate::{Hint, Name, ProjectId, Query, Record, Snapshot, StoreError, Transaction, Verdict};
+use crate::{
+    Hint, Name, ProjectId, Query, Record, Select, Snapshot, StoreError, Table, Transaction, Value,
+    Verdict,
+};
 use std::ops::Deref;
 
 /// Reads one project's records. No query through it can reach another project's.
@@ -49,6 +52,17 @@ impl<'a> Reader<'a> {
         let selects: Vec<_> = queries.into_iter().map(|query| query.select).collect();
         self.rows.select(self.project, &selects, &mut |row| R::from_row(row).map(&mut visit))
     }
+
+    /// Visits every row of any table, in the order of its key.
+    pub fn each_row(
+        &self,
+        table: &'static Table,
+        mut visit: impl FnMut(&[Value<'_>]) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
+        self.rows.select(self.project, &[Select::all(table, 0)], &mut |row| {
+            visit(&row.values(table.columns.len())?)
+        })
+    }
 }
 
 /// Reads and changes one project's records.
@@ -70,7 +84,12 @@ impl<'a> Writer<'a> {
 
     /// Stores a record, in place of any with the same key.
     pub fn put<R: Record>(&self, record: &R) -> Result<(), StoreError> {
-        self.rows.put(self.project(), R::TABLE, &record.to_row())
+        self.put_row(R::TABLE, &record.to_row())
+    }
+
+    /// Stores a row of any table.
+    pub fn put_row(&self, table: &'static Table, row: &[Value<'_>]) -> Result<(), StoreError> {
+        self.rows.put(self.project(), table, row)
     }
 
     /// Deletes every record that matches, whatever the query's limit.

@@ -69,11 +69,9 @@ mod sqlite {
             .unwrap();
         for path in [root.join("notes"), root.join("other")] {
             let before = fs::read(&path).unwrap();
-            assert_eq!(SqliteStore::open(&path).err(), Some(StoreError::NotARoom(path.clone())));
-            assert_eq!(
-                SqliteStore::open_or_create(&path).err(),
-                Some(StoreError::NotARoom(path.clone()))
-            );
+            let refusal = Some(StoreError::NotARoom(path.display().to_string()));
+            assert_eq!(SqliteStore::open(&path).err(), refusal);
+            assert_eq!(SqliteStore::open_or_create(&path).err(), refusal);
             assert!(fs::read(&path).unwrap() == before);
         }
         assert_eq!(fs::read_dir(&root).unwrap().count(), 2);
@@ -87,5 +85,44 @@ mod sqlite {
         other.listen(Arc::new(move |hint| drop(sender.send(hint.clone())))).unwrap();
         write(&store).unwrap();
         assert_eq!(heard.recv_timeout(Duration::from_secs(10)).unwrap().part, Some(Name::main()));
+    }
+}
+
+/// `TEST_POSTGRES` is the URL of a database to fill with schemas. `.ci/postgres` provides one.
+#[cfg(feature = "postgres")]
+mod postgres {
+    use relayroom_store::{records::Mailbox, *};
+    use std::hash::{BuildHasher, RandomState};
+
+    fn new_url() -> PostgresUrl {
+        let database = std::env::var("TEST_POSTGRES").expect("TEST_POSTGRES is set");
+        format!("{database}?schema=store_{}", RandomState::new().hash_one(0))
+            .parse()
+            .expect("a URL")
+    }
+
+    conformance!((PostgresStore::open_or_create(&new_url())?, ()), #[ignore = "needs PostgreSQL"]);
+
+    #[test]
+    #[ignore = "needs PostgreSQL"]
+    fn openers_that_start_together_make_one_room_and_see_each_others_writes() {
+        let (url, project, part) = (new_url(), ProjectId::from_bits(1), Name::main());
+        assert_eq!(PostgresStore::open(&url).err(), Some(StoreError::Missing(url.to_string())));
+        let unread = |tx: &Reader<'_>| {
+            Ok::<_, StoreError>(tx.first(Mailbox::KEY.is(&part))?.map_or(0, |it| it.unread))
+        };
+        let count = || {
+            let store: &dyn Store = &PostgresStore::open_or_create(&url).unwrap();
+            for _ in 0..50 {
+                store
+                    .write(project, |tx| {
+                        tx.put(&Mailbox { unread: unread(tx)? + 1, ..Mailbox::empty(&part) })
+                    })
+                    .unwrap();
+            }
+        };
+        std::thread::scope(|scope| (0..4).for_each(|_| drop(scope.spawn(count))));
+        let store: &dyn Store = &PostgresStore::open(&url).unwrap();
+        assert_eq!(store.read(project, unread), Ok(200));
     }
 }

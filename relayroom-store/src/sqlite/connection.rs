@@ -1,6 +1,7 @@
 //! One SQLite connection, speaking in rows.
 
-use super::PATIENCE;
+use super::{PATIENCE, schema::DIALECT};
+use crate::pool::Pooled;
 use crate::sql::{self, Shape};
 use crate::{
     Column, Hint, ProjectId, Row, Select, Snapshot, StoreError, Table, Transaction, Value, Verdict,
@@ -37,7 +38,7 @@ impl Connection {
             Ok(Self { sqlite, statements: RefCell::default(), hints: RefCell::default() })
         };
         open().map_err(|error: rusqlite::Error| match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase) => StoreError::NotARoom(path.into()),
+            Some(ErrorCode::NotADatabase) => StoreError::NotARoom(path.display().to_string()),
             _ => error.into(),
         })
     }
@@ -95,9 +96,9 @@ impl Connection {
         parameters: impl Iterator<Item = Value<'a>>,
     ) -> Result<CachedStatement<'_>, StoreError> {
         let mut statements = self.statements.borrow_mut();
-        let mut statement = self
-            .sqlite
-            .prepare_cached(statements.entry(shape).or_insert_with(|| shape.sql(table)))?;
+        let mut statement = self.sqlite.prepare_cached(
+            statements.entry(shape).or_insert_with(|| shape.sql(table, &DIALECT)),
+        )?;
         for (value, position) in parameters.zip(1..) {
             let value = match &value {
                 Value::Null => ValueRef::Null,
@@ -108,6 +109,13 @@ impl Connection {
             statement.raw_bind_parameter(position, value)?;
         }
         Ok(statement)
+    }
+}
+
+impl Pooled for Connection {
+    /// One that a failure left in a transaction is closed, which ends the transaction.
+    fn is_reusable(&self) -> bool {
+        !self.in_transaction()
     }
 }
 

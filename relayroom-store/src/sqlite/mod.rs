@@ -9,15 +9,14 @@ mod backup;
 mod bell;
 mod connection;
 mod migrate;
-mod pool;
 mod schema;
 mod turn;
 mod writer;
 
+use crate::pool::Pool;
 use crate::{Listener, ProjectId, Snapshot, Store, StoreError, Transaction, Verdict};
 use bell::Bells;
 use connection::Connection;
-use pool::Pool;
 use std::fs::{DirBuilder, OpenOptions};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -27,6 +26,9 @@ use writer::Writer;
 
 /// How long a writer waits for other processes before it reports [`StoreError::Busy`].
 const PATIENCE: Duration = Duration::from_secs(20);
+
+/// Each connection has its own page cache, so their number bounds memory.
+const MAX_READERS: usize = 4;
 
 /// A room in a SQLite file.
 ///
@@ -41,7 +43,8 @@ const PATIENCE: Duration = Duration::from_secs(20);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct SqliteStore {
-    readers: Pool,
+    path: PathBuf,
+    readers: Pool<Connection>,
     writer: Writer,
     bells: Bells,
 }
@@ -56,7 +59,7 @@ impl SqliteStore {
     /// Like [`open`](Self::open), but refuses a room that needs migrating, which can take long.
     pub fn open_current(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let store = Self::at(path.as_ref())?;
-        store.readers.with(|connection| schema::check(connection, store.readers.path()))?;
+        store.readers.with(|connection| schema::check(connection, &store.path))?;
         Ok(store)
     }
 
@@ -72,14 +75,14 @@ impl SqliteStore {
             _ => {}
         }
         let store = Self::at(path)?;
-        store.readers.with(|connection| {
-            schema::create_if_blank(connection, store.readers.path(), &store.writer)
-        })?;
+        store
+            .readers
+            .with(|connection| schema::create_if_blank(connection, &store.path, &store.writer))?;
         store.up_to_date()
     }
 
     fn up_to_date(self) -> Result<Self, StoreError> {
-        let path = self.readers.path();
+        let path = &self.path;
         self.readers.with(|connection| match schema::check(connection, path) {
             Err(StoreError::Older(_)) => {
                 migrate::migrate(connection, path, &self.writer.turns, &migrate::MIGRATIONS)
@@ -92,17 +95,18 @@ impl SqliteStore {
     fn at(path: &Path) -> Result<Self, StoreError> {
         // Every name of the file must lead to the same locks and bells.
         let path = path.canonicalize().map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => StoreError::Missing(path.into()),
+            std::io::ErrorKind::NotFound => StoreError::Missing(path.display().to_string()),
             _ => StoreError::Unavailable(format!("cannot reach {}: {error}", path.display())),
         })?;
         if !path.is_file() {
-            return Err(StoreError::NotARoom(path));
+            return Err(StoreError::NotARoom(path.display().to_string()));
         }
         let mut sync_folder = path.clone().into_os_string();
         sync_folder.push("-sync");
         let sync_folder = PathBuf::from(sync_folder);
-        let writer = Writer::new(Turns::new(&sync_folder));
-        Ok(Self { readers: Pool::new(path), writer, bells: Bells::new(sync_folder) })
+        let (writer, file) = (Writer::new(Turns::new(&sync_folder)), path.clone());
+        let readers = Pool::new(MAX_READERS, move || Connection::open(&file));
+        Ok(Self { path, readers, writer, bells: Bells::new(sync_folder) })
     }
 }
 
@@ -120,7 +124,7 @@ impl Store for SqliteStore {
         _: ProjectId,
         job: &mut dyn FnMut(&dyn Transaction) -> Verdict,
     ) -> Result<(), StoreError> {
-        self.bells.ring(self.writer.write(&self.readers, job)?);
+        self.bells.ring(self.writer.write(&self.readers, &self.path, job)?);
         Ok(())
     }
 

@@ -2,16 +2,25 @@
 
 use super::{Connection, Writer};
 use crate::{ColumnType, SCHEMA_VERSION, StoreError, records::TABLES, sql};
-use std::cmp::Ordering;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 /// "RRoo", in the header field that SQLite keeps for telling file formats apart.
 const APPLICATION_ID: u32 = 0x5252_6f6f;
 
+pub(super) const DIALECT: sql::Dialect = sql::Dialect {
+    type_name: |holds| match holds {
+        ColumnType::Integer => "INTEGER",
+        ColumnType::Text => "TEXT",
+        ColumnType::Bytes => "BLOB",
+    },
+    table_options: |table| if table.wide { " STRICT" } else { " STRICT, WITHOUT ROWID" },
+    pins_indexes: false,
+};
+
 pub(super) fn check(connection: &Connection, path: &Path) -> Result<(), StoreError> {
     if connection.number("PRAGMA application_id")? != APPLICATION_ID {
-        return Err(StoreError::NotARoom(path.into()));
+        return Err(StoreError::NotARoom(path.display().to_string()));
     }
     check_version(connection)
 }
@@ -24,12 +33,7 @@ pub(super) fn version(connection: &Connection) -> Result<u32, StoreError> {
 }
 
 pub(super) fn check_version(connection: &Connection) -> Result<(), StoreError> {
-    let version = version(connection)?;
-    match version.cmp(&SCHEMA_VERSION) {
-        Ordering::Less => Err(StoreError::Older(version)),
-        Ordering::Equal => Ok(()),
-        Ordering::Greater => Err(StoreError::Newer(version)),
-    }
+    sql::check_version(version(connection)?)
 }
 
 pub(super) fn create_if_blank(
@@ -54,13 +58,7 @@ pub(super) fn create_if_blank(
 }
 
 fn definitions() -> String {
-    let type_name = |holds| match holds {
-        ColumnType::Integer => "INTEGER",
-        ColumnType::Text => "TEXT",
-        ColumnType::Bytes => "BLOB",
-    };
-    let options = |wide| if wide { " STRICT" } else { " STRICT, WITHOUT ROWID" };
-    TABLES.iter().map(|table| sql::create(table, type_name, options(table.wide))).collect()
+    TABLES.iter().map(|table| sql::create(table, &DIALECT)).collect()
 }
 
 #[cfg(test)]
@@ -83,7 +81,8 @@ mod tests {
                 for fixed in 0..=index.columns.len() {
                     let select =
                         Select { equal: vec![Value::Null; fixed], ..Select::all(table, position) };
-                    let sql = Shape::Select { rows: (&select).into(), descending: true }.sql(table);
+                    let sql = Shape::Select { rows: (&select).into(), descending: true }
+                        .sql(table, &DIALECT);
                     let mut explain =
                         database.prepare(&format!("EXPLAIN QUERY PLAN {sql}")).unwrap();
                     let plan: Vec<String> =

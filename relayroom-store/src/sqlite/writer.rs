@@ -1,7 +1,8 @@
 //! The one connection of a process that writes.
 
 use super::turn::Turns;
-use super::{Connection, Pool, schema};
+use super::{Connection, schema};
+use crate::pool::Pool;
 use crate::{Hint, StoreError, Transaction, Verdict};
 use parking_lot::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -28,12 +29,14 @@ impl Writer {
     /// Gives the job's hints, once its writes are durable.
     pub(super) fn write(
         &self,
-        pool: &Pool,
+        pool: &Pool<Connection>,
+        room: &Path,
         job: &mut dyn FnMut(&dyn Transaction) -> Verdict,
     ) -> Result<Vec<Hint>, StoreError> {
         let mut kept = self.connection.lock();
         let connection = match &mut *kept {
             Some(connection) => connection,
+            // So a process that reads and then writes opens only one.
             vacant => vacant.insert(pool.take()?),
         };
         let _turn = self.turns.take()?;
@@ -46,7 +49,7 @@ impl Writer {
         }
         open.0.still_open()?;
         open.0.run("COMMIT")?;
-        self.bound_log(open.0, pool.path());
+        self.bound_log(open.0, room);
         Ok(open.0.hints.take())
     }
 
