@@ -8,12 +8,25 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 
-const PARTS: usize = 64;
+pub(crate) const PARTS: usize = 64;
 const RUN: Duration = Duration::from_secs(4);
 const WAITERS: usize = 1_000;
 
+fn arguments(tool: &str, turn: usize) -> serde_json::Value {
+    match tool {
+        "send" => json!({ "subject": text(6), "body": text(60), "to": [part((turn + 1) % PARTS)] }),
+        "search" => json!({ "query": text(2) }),
+        "recall" => json!({ "query": text(6) }),
+        _ => json!({}),
+    }
+}
+
+pub(crate) fn per_second(load: Timings) -> f64 {
+    load.count() as f64 / RUN.as_secs_f64()
+}
+
 /// Calls one tool flat out, as each part in turn.
-fn load(
+pub(crate) fn load(
     server: &Server,
     tokens: &Arc<[String]>,
     tool: &'static str,
@@ -26,11 +39,7 @@ fn load(
             clients.spawn(async move {
                 let mut durations = Vec::new();
                 for turn in (first..).take_while(|_| start.elapsed() < RUN) {
-                    let arguments = match tool {
-"send" => json!({ "subject": text(6), "body": text(60), "to": [part((turn + 1) % PARTS)] }),
-"search" => json!({ "query": text(2) }),
-_ => json!({}),
-};
+                    let arguments = arguments(tool, turn);
                     let sent = Instant::now();
                     connection.call(&tokens[turn % PARTS], tool, &arguments).await?;
                     durations.push(sent.elapsed());
@@ -56,9 +65,7 @@ pub(crate) fn run() -> Result<()> {
     let ceiling = Server::start(
         isolated(&std::env::current_exe()?, &bench.folder.0).args(["ceiling", "ceiling.db"]),
     )?;
-    let rate = |server, tool| {
-        anyhow::Ok(load(server, &tokens, tool, 32)?.count() as f64 / RUN.as_secs_f64())
-    };
+    let rate = |server, tool| load(server, &tokens, tool, 32).map(per_second);
     let compare = |tool, (name, most): (&str, f64)| {
         let ours = rate(&hub, tool)?;
         report(

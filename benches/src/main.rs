@@ -7,6 +7,7 @@ mod hub;
 mod knowledge;
 mod matrix;
 mod measure;
+mod postgres;
 mod processes;
 mod refusals;
 mod retrieval;
@@ -38,6 +39,8 @@ enum Suite {
     Refusals,
     /// All of the above but retrieval
     All,
+    /// One hub and two on PostgreSQL; run it under .ci/postgres
+    Postgres,
     /// Memory, open files and latency under steady, mixed load
     Soak {
         #[arg(default_value_t = 30)]
@@ -60,6 +63,7 @@ fn main() -> anyhow::Result<()> {
         Suite::Hub => hub::run(),
         Suite::Processes => processes::run(),
         Suite::Dashboard => dashboard::run(),
+        Suite::Postgres => postgres::run(),
         Suite::Refusals => refusals::run(),
         Suite::Soak { minutes } => soak::run(minutes),
         Suite::All => {

@@ -47,7 +47,7 @@ impl Attest {
         let location = context.location()?;
         let attested = match &location.place {
             Place::Hub { url, .. } => url.attest(signed).wait()?,
-            Place::File(_) => location.room()?.ci().attest(signed).wait()?,
+            Place::Database(_) => location.room()?.ci().attest(signed).wait()?,
         };
         warn(&attested);
         context.print(&attested, |it| results(&it.results))

@@ -73,10 +73,10 @@ impl Connect {
         };
         let (room, token) = match &location.place {
             Place::Hub { url, token } => (Address::Url(url.as_str().into()), token.clone()),
-            Place::File(db) => {
+            Place::Database(db) => {
                 // So that no worktree of the same name derives this part later.
                 location.project()?.claim_part(me.part.clone(), location.worktree_name()).wait()?;
-                (Address::Db(db.strip_prefix(&location.home).unwrap_or(db).into()), None)
+                (Address::Db(db.relative_to(&location.home)), None)
             }
         };
         let part = (location.part.is_some() || token.is_some()).then(|| me.part.to_string());

@@ -5,7 +5,7 @@ use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::health::Check;
 use relayroom_core::roster::{Roster, RosterRequest, RosterRow};
 use relayroom_core::{Agent, Error, Result};
-use relayroom_mcp::locate::{Location, Place};
+use relayroom_mcp::locate::{Database, Location, Place};
 use std::{os::unix::fs::PermissionsExt, path::Path};
 
 pub(super) fn run(context: &Context) -> Outcome {
@@ -21,7 +21,8 @@ fn examine(location: &Location) -> Vec<Check> {
         Place::Hub { url, .. } => {
             vec![Check::pass("room", format!("on the hub at {}", url.as_str()))]
         }
-        Place::File(db) => match location.project().and_then(|project| project.health().wait()) {
+        Place::Database(db) => match location.project().and_then(|project| project.health().wait())
+        {
             Ok(health) => [privacy(db)].into_iter().chain(health).collect(),
             Err(error) => return vec![Check::fail("room", "it cannot be read", error.message)],
         },
@@ -39,10 +40,9 @@ fn examine(location: &Location) -> Vec<Check> {
     checks
 }
 
-fn privacy(path: &Path) -> Check {
-    let db = path.display();
-    match path.metadata() {
-        Ok(file) if file.permissions().mode() & 0o077 != 0 => {
+fn privacy(db: &Database) -> Check {
+    match db.file().map(Path::metadata) {
+        Some(Ok(file)) if file.permissions().mode() & 0o077 != 0 => {
             Check::fail("room", format!("other users can open {db}"), format!("chmod 600 {db}"))
         }
         _ => Check::pass("room", db.to_string()),

@@ -1,7 +1,7 @@
 use crate::failure::Outcome;
 use crate::{Context, output};
-use relayroom_core::{NewProject, Result, Room, clip, limits};
-use relayroom_mcp::locate::Location;
+use relayroom_core::{NewProject, Result, clip, limits};
+use relayroom_mcp::locate::{Location, Opening};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ impl Init {
     pub(super) fn run(self, context: &Context) -> Outcome {
         let location = context.location()?;
         let NewProject { project, owner_key } = create(&location, self.name)?;
-        let db = location.db()?.display().to_string();
+        let db = location.db()?.to_string();
         context.print(&json!({ "project": project, "db": db, "ownerKey": owner_key }), |_| {
             format!(
                 "Made the project {} in {db}\n\n{}\nNext, connect an agent: relayroom connect claude (or codex, gemini)",
@@ -35,7 +35,7 @@ pub(super) fn create(location: &Location, name: Option<String>) -> Result<NewPro
     let name = name
         .or_else(|| location.project.clone())
         .unwrap_or_else(|| clip(&folder_name, limits::PROJECT_NAME.0).into_owned());
-    Room::open_or_create(location.db()?)?.init(name).wait()
+    location.db()?.open(Opening::Creating)?.init(name).wait()
 }
 
 pub(super) fn shown_once(what: &str, secret: &str) -> String {

@@ -4,6 +4,7 @@ mod attest;
 mod ci;
 mod config;
 mod connect;
+mod copy;
 mod demo;
 mod doctor;
 mod init;
@@ -78,6 +79,8 @@ pub(crate) enum Command {
     Config(config::Config),
     /// Copy the room to a file, while it is in use
     Backup(upkeep::Backup),
+    /// Copy the project to another database, SQLite or PostgreSQL (owner)
+    Copy(copy::Copy),
     /// Delete old events and finished threads (owner)
     Prune(upkeep::Prune),
     /// Replace a lost owner key
@@ -114,6 +117,7 @@ impl Command {
             Self::Project(command) => command.run(context),
             Self::Config(command) => command.run(context),
             Self::Backup(command) => command.run(context),
+            Self::Copy(command) => command.run(context),
             Self::Prune(command) => command.run(context),
             Self::Recover(command) => command.run(context),
             Self::Completions { shell } => {

@@ -10,7 +10,7 @@ use nix::poll::{PollFd, PollFlags, poll};
 use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::wake::{BriefingRequest, CheckIn, ClaimWake, NUDGE};
 use relayroom_core::{Agent, Error, Result};
-use relayroom_mcp::locate::{Client, Location, Options, variable};
+use relayroom_mcp::locate::{Client, Location, Opening, Options, variable};
 use relayroom_mcp::waker::{Pane, Session, Target};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -76,7 +76,7 @@ impl Hook {
         if input.agent_id.is_some() {
             return Ok(None);
         }
-        let location = Location { migrates: false, ..self.locate(options, &input)? };
+        let location = Location { opening: Opening::AsItIs, ..self.locate(options, &input)? };
         let agent = location.remote()?.map_or_else(
             || location.agent(),
             |remote| Ok(Arc::new(remote.in_background(Duration::ZERO)) as _),

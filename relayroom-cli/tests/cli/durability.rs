@@ -59,7 +59,10 @@ fn d2_each_acknowledged_message_is_there_once_although_senders_are_killed() {
 
 #[test]
 fn trust_cannot_be_raced_across_processes() {
-    let s = Sandbox::new();
+    race_for_trust(Sandbox::new());
+}
+
+pub(crate) fn race_for_trust(s: Sandbox) {
     for reviewer in ["kim", "lee"] {
         s.write(
             &format!("../{reviewer}"),

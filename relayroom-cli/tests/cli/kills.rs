@@ -19,7 +19,7 @@ pub(crate) enum Acknowledged {
 }
 
 impl Acknowledged {
-    pub(crate) fn check(&self, owner: &MemberHandle) {
+    fn check(&self, owner: &MemberHandle) {
         let entry = |id: &str| owner.entry(id.parse().unwrap()).wait().unwrap().entry;
         let holds = match self {
             Self::Sent { thread, body } => {
@@ -65,7 +65,7 @@ pub(crate) fn work(
     (0..100_000).map_while(write).collect()
 }
 
-pub(crate) fn kill(s: &Sandbox, victim: u32) {
+fn kill(s: &Sandbox, victim: u32) {
     s.program("sh").args(["-c", &format!("kill -9 {victim}")]).status().unwrap();
 }
 
@@ -115,7 +115,10 @@ fn round(s: &Sandbox, token: &str, number: u64) -> Vec<Acknowledged> {
 
 #[test]
 fn no_kill_loses_an_acknowledged_write_or_breaks_a_law() {
-    let s = Sandbox::new();
+    kill_and_check(Sandbox::new());
+}
+
+pub(crate) fn kill_and_check(s: Sandbox) {
     s.lift_limits();
     let kills: usize = std::env::var("KILLS").map_or(40, |kills| kills.parse().unwrap());
     let (token, mut all) = (s.token("hub"), Vec::new());

@@ -9,6 +9,7 @@ mod durability;
 mod hooks;
 mod hub;
 mod kills;
+mod postgres;
 mod real_clients;
 mod sandbox;
 mod served;

@@ -1,5 +1,6 @@
 //! A git repository with a room, a HOME of its own and a cleared environment.
 
+use relayroom_mcp::locate::{Database, Opening};
 pub(crate) use relayroom_mcp::probe::Probe;
 pub(crate) use serde_json::{Value, json};
 use std::io::Write;
@@ -12,13 +13,15 @@ pub(crate) struct Sandbox {
     _folder: tempfile::TempDir,
     pub(crate) home: PathBuf,
     pub(crate) repo: PathBuf,
+    /// The room's URL, unless it is in the repository.
+    pub(crate) postgres: Option<String>,
 }
 
 impl Sandbox {
     pub(crate) fn without_room() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let home = folder.path().canonicalize().unwrap();
-        let sandbox = Self { repo: home.join("shop"), home, _folder: folder };
+        let sandbox = Self { repo: home.join("shop"), home, postgres: None, _folder: folder };
         std::fs::create_dir(&sandbox.repo).unwrap();
         sandbox.git("init -q");
         sandbox.git("commit -q --allow-empty -m Start");
@@ -26,9 +29,12 @@ impl Sandbox {
     }
 
     pub(crate) fn new() -> Self {
-        let sandbox = Self::without_room();
-        sandbox.write("../key", text(&sandbox.json(&["init"])["ownerKey"]));
-        sandbox
+        Self::without_room().with_room()
+    }
+
+    pub(crate) fn with_room(self) -> Self {
+        self.write("../key", text(&self.json(&["init"])["ownerKey"]));
+        self
     }
 
     pub(crate) fn db(&self) -> PathBuf {
@@ -53,6 +59,7 @@ impl Sandbox {
             .env("HOME", &self.home)
             .env("TMUX_TMPDIR", &self.home)
             .env("PATH", path);
+        command.envs(self.postgres.iter().map(|url| ("RELAYROOM_DB", url)));
         command.current_dir(&self.repo).stdin(Stdio::null());
         command
     }
@@ -87,7 +94,8 @@ impl Sandbox {
     /// Through the library, in this process.
     pub(crate) fn owner(&self) -> relayroom_core::MemberHandle {
         let key = std::fs::read_to_string(self.home.join("key")).unwrap();
-        relayroom_core::Room::open(self.db()).unwrap().sign_in(&key).wait().unwrap()
+        let db = self.postgres.as_ref().map_or_else(|| self.db().into(), Database::from);
+        db.open(Opening::AsItIs).unwrap().sign_in(&key).wait().unwrap()
     }
 
     pub(crate) fn lift_limits(&self) {

@@ -49,6 +49,7 @@ impl Sandbox {
         let mut command = self.command(arguments);
         command
             .current_dir(&self.home)
+            .env_remove("RELAYROOM_DB")
             .env("RELAYROOM_URL", &hub.url)
             .env("RELAYROOM_TOKEN", token);
         command

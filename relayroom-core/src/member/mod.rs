@@ -107,6 +107,10 @@ impl MemberHandle {
         })
     }
 
+    pub(crate) fn check_owner(&self, view: &View<'_>) -> Result<()> {
+        self.pass.check_owner(view).map(drop)
+    }
+
     pub(crate) fn role_in(&self, view: &View<'_>) -> Result<Role> {
         Ok(self.pass.check(view)?.role)
     }

@@ -69,13 +69,27 @@ fn play(s: &Scene, seed: u64) -> Vec<Value> {
     answers
 }
 
+fn compare(real: &Scene, seed: u64) -> Result<(), TestCaseError> {
+    for (step, (model, real)) in
+        play(&Scene::in_memory(), seed).into_iter().zip(play(real, seed)).enumerate()
+    {
+        prop_assert_eq!(model, real, "step {}", step);
+    }
+    Ok(())
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(16))]
 
     #[test]
     fn sqlite_answers_as_the_in_memory_store_does(seed: u64) {
-        for (step, (model, real)) in play(&Scene::in_memory(), seed).into_iter().zip(play(&Scene::sqlite(), seed)).enumerate() {
-            prop_assert_eq!(model, real, "step {}", step);
-        }
+        compare(&Scene::sqlite(), seed)?;
+    }
+
+    #[test]
+    #[cfg(feature = "postgres")]
+    #[ignore = "needs PostgreSQL"]
+    fn postgres_answers_as_the_in_memory_store_does(seed: u64) {
+        compare(&Scene::postgres(), seed)?;
     }
 }

@@ -5,7 +5,7 @@ use crate::scene::*;
 use futures_lite::future::{block_on, poll_once};
 use relayroom_core::ci::Attestation;
 use relayroom_core::reflection::ProposalStatus;
-use relayroom_core::store::{records::TABLES, *};
+use relayroom_core::store::*;
 use relayroom_core::wake::{BriefingRequest, CheckIn, ClaimWake};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
@@ -21,7 +21,7 @@ impl Fuse {
 
 struct Faulty<T>(T, Arc<Fuse>);
 
-impl Store for Faulty<Box<dyn Store>> {
+impl Store for Faulty<Arc<dyn Store>> {
     fn snapshot(&self, job: &mut dyn FnMut(&dyn Snapshot)) -> Result<(), StoreError> {
         self.1.burn()?;
         self.0.snapshot(&mut |rows| job(&Faulty(rows, self.1.clone())))
@@ -81,38 +81,17 @@ impl<T: Transaction + ?Sized> Transaction for Faulty<&T> {
     }
 }
 
-fn every_row(s: &Scene) -> Vec<String> {
-    let mut dump = Vec::new();
-    let mut read = |rows: &dyn Snapshot| {
-        for (project, table) in [ProjectId::ROOM, s.owner.project().id()]
-            .into_iter()
-            .flat_map(|it| TABLES.iter().map(move |table| (it, table)))
-        {
-            let mut keep = |row: &dyn Row| {
-                dump.push(format!(
-                    "{:?}",
-                    (0..table.columns.len()).map(|n| row.column(n)).collect::<Vec<_>>()
-                ));
-                Ok(())
-            };
-            rows.select(project, &[Select::all(table, 0)], &mut keep).unwrap();
-        }
-    };
-    s.store.snapshot(&mut read).unwrap();
-    dump
-}
-
-fn on_faulty(store: Box<dyn Store>) -> (Scene, Arc<Fuse>) {
+fn on_faulty(store: Arc<dyn Store>) -> (Scene, Arc<Fuse>) {
     let fuse = Arc::new(Fuse(AtomicI64::new(-1)));
-    (Scene::on(Arc::new(Faulty(store, fuse.clone())), None), fuse)
+    (Scene::on(Arc::new(Faulty(store, fuse.clone()))), fuse)
 }
 
-fn every_use_case_is_all_or_nothing(store: Box<dyn Store>) {
+fn every_use_case_is_all_or_nothing(store: Arc<dyn Store>) {
     let (s, fuse) = on_faulty(store);
     let mut by_turns = [false, true].into_iter().cycle();
     // Awaited, a write shares a commit; waited for, it has its own. Both are tried.
     let mut check = |name: &str, call: &dyn Fn() -> Call<()>| {
-        let before = every_row(&s);
+        let before = every_row(&*s.store, s.owner.project().id());
         for healthy_calls in 0.. {
             for awaited in by_turns.by_ref().take(2) {
                 fuse.0.store(healthy_calls, SeqCst);
@@ -123,7 +102,11 @@ fn every_use_case_is_all_or_nothing(store: Box<dyn Store>) {
                     failed.then_some(Code::Storage),
                     "{name} {healthy_calls}: {outcome:?}"
                 );
-                assert_eq!(every_row(&s) == before, failed, "{name}, after {healthy_calls} calls");
+                assert_eq!(
+                    every_row(&*s.store, s.owner.project().id()) == before,
+                    failed,
+                    "{name}, after {healthy_calls} calls"
+                );
                 if !failed {
                     return;
                 }
@@ -206,22 +189,29 @@ fn every_use_case_is_all_or_nothing(store: Box<dyn Store>) {
 
 #[test]
 fn in_memory() {
-    every_use_case_is_all_or_nothing(Box::new(MemoryStore::new()));
+    every_use_case_is_all_or_nothing(Arc::new(MemoryStore::new()));
 }
 
 #[test]
 fn sqlite() {
     let folder = tempfile::tempdir().unwrap();
-    every_use_case_is_all_or_nothing(Box::new(
+    every_use_case_is_all_or_nothing(Arc::new(
         SqliteStore::open_or_create(folder.path().join("room.db")).unwrap(),
     ));
+}
+
+#[test]
+#[cfg(feature = "postgres")]
+#[ignore = "needs PostgreSQL"]
+fn postgres() {
+    every_use_case_is_all_or_nothing(new_postgres_room()());
 }
 
 /// It takes several transactions, so a failure leaves some of its work for the next.
 #[test]
 fn a_prune_that_fails_leaves_a_sound_room_and_is_finished_by_the_next() {
     for healthy_calls in 0.. {
-        let (s, fuse) = on_faulty(Box::new(MemoryStore::new()));
+        let (s, fuse) = on_faulty(Arc::new(MemoryStore::new()));
         let thread = s.ask("Totals", "Cents?");
         inbox(&s.web);
         s.web.close(CloseRequest::new(thread)).wait().unwrap();
@@ -243,7 +233,7 @@ fn a_prune_that_fails_leaves_a_sound_room_and_is_finished_by_the_next() {
 
 #[test]
 fn a_write_that_fails_harms_no_other_in_its_batch() {
-    let (s, fuse) = on_faulty(Box::new(MemoryStore::new()));
+    let (s, fuse) = on_faulty(Arc::new(MemoryStore::new()));
     s.lift_limits();
     let (mut stored, mut failed_alone) = (0, 0);
     for healthy_calls in 0..150 {

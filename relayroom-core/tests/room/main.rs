@@ -22,12 +22,20 @@ macro_rules! on_every_store {
             fn sqlite() {
                 run(&Scene::sqlite()).unwrap();
             }
+
+            #[test]
+            #[cfg(feature = "postgres")]
+            #[ignore = "needs PostgreSQL"]
+            fn postgres() {
+                run(&Scene::postgres()).unwrap();
+            }
         }
     )+};
 }
 
 mod attestation;
 mod clock;
+mod copy;
 mod equivalence;
 mod faults;
 mod finding;

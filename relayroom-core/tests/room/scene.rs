@@ -2,7 +2,7 @@
 
 use parking_lot::Mutex;
 pub(crate) use relayroom_core::agent::{Reply, Request, Terms};
-use relayroom_core::store::{MemoryStore, SqliteStore, Store};
+use relayroom_core::store::{MemoryStore, ProjectId, SqliteStore, Store, records::TABLES};
 pub(crate) use relayroom_core::{
     Agent, AgentHandle, Boot, Call, Code, EntryId, MemberHandle, Name, Room, ThreadId, Time, World,
 };
@@ -51,22 +51,45 @@ pub(crate) struct Scene {
     pub(crate) web: AgentHandle,
     pub(crate) world: Arc<FakeWorld>,
     pub(crate) folder: Option<tempfile::TempDir>,
+    /// Opens the store as another process would.
+    pub(crate) reopen: Box<dyn Fn() -> Arc<dyn Store>>,
+}
+
+/// A new schema in the database that `.ci/postgres` provides.
+#[cfg(feature = "postgres")]
+pub(crate) fn new_postgres_room() -> impl Fn() -> Arc<dyn Store> {
+    let url =
+        format!("{}?schema=core_{}", std::env::var("TEST_POSTGRES").unwrap(), fastrand::u64(..));
+    move || {
+        Arc::new(
+            relayroom_core::store::PostgresStore::open_or_create(&url.parse().unwrap()).unwrap(),
+        )
+    }
 }
 
 impl Scene {
     pub(crate) fn in_memory() -> Self {
-        Self::on(Arc::new(MemoryStore::new()), None)
+        Self::on(Arc::new(MemoryStore::new()))
     }
 
     pub(crate) fn sqlite() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self::on(
-            Arc::new(SqliteStore::open_or_create(folder.path().join("room.db")).unwrap()),
-            Some(folder),
-        )
+        let file = folder.path().join("room.db");
+        let scene = Self::opened_by(move || Arc::new(SqliteStore::open_or_create(&file).unwrap()));
+        Self { folder: Some(folder), ..scene }
     }
 
-    pub(crate) fn on(store: Arc<dyn Store>, folder: Option<tempfile::TempDir>) -> Self {
+    #[cfg(feature = "postgres")]
+    pub(crate) fn postgres() -> Self {
+        Self::opened_by(new_postgres_room())
+    }
+
+    pub(crate) fn on(store: Arc<dyn Store>) -> Self {
+        Self::opened_by(move || store.clone())
+    }
+
+    fn opened_by(open: impl Fn() -> Arc<dyn Store> + 'static) -> Self {
+        let store = open();
         let world = Arc::new(FakeWorld(Mutex::new(Machine {
             boot: Boot { id: 0, at: "2027-01-01T09:00:00Z".parse().unwrap() },
             uptime: Duration::ZERO,
@@ -77,7 +100,18 @@ impl Scene {
         let owner = room.sign_in(&owner_key).wait().unwrap();
         let [main, api, web] =
             ["main", "api", "web"].map(|part| owner.project().join(part).wait().unwrap());
-        Self { room, store, owner, owner_key, main, api, web, world, folder }
+        Self {
+            room,
+            store,
+            owner,
+            owner_key,
+            main,
+            api,
+            web,
+            world,
+            folder: None,
+            reopen: Box::new(open),
+        }
     }
 
     pub(crate) fn pass(&self, time: Duration) {
@@ -143,6 +177,25 @@ impl Scene {
             .map(|entry| entry.id)
             .collect()
     }
+}
+
+/// Every row of every table, for the project and the room.
+pub(crate) fn every_row(store: &dyn Store, project: ProjectId) -> Vec<String> {
+    let mut dump = Vec::new();
+    for (project, table) in [ProjectId::ROOM, project]
+        .into_iter()
+        .flat_map(|it| TABLES.iter().map(move |table| (it, table)))
+    {
+        store
+            .read(project, |tx| {
+                tx.each_row(table, |row| {
+                    dump.push(format!("{} {row:?}", table.name));
+                    Ok(())
+                })
+            })
+            .unwrap();
+    }
+    dump
 }
 
 pub(crate) fn name(text: &str) -> Name {

@@ -287,25 +287,30 @@ impl Simulation {
     /// Nothing that a process held in memory survives.
     fn restart(&mut self) {
         let s = &mut self.scene;
-        if let Some(folder) = &s.folder {
-            s.store = std::sync::Arc::new(
-                relayroom_core::store::SqliteStore::open(folder.path().join("room.db")).unwrap(),
-            );
-        }
+        s.store = (s.reopen)();
         s.room = Room::in_world(s.store.clone(), s.world.clone());
         s.owner = s.room.sign_in(&s.owner_key).wait().unwrap();
         self.reviewer = s.owner.project().vouch("kim", Role::Reviewer).wait().unwrap();
     }
 }
 
-#[test]
-fn the_laws_hold_and_no_mail_is_lost_or_doubled() {
+fn simulate(scene: fn(u64) -> Scene) {
     let seeds = std::env::var("SEEDS").unwrap_or("0..6".into());
     let (first, end) = seeds.split_once("..").expect("SEEDS is a range, such as 0..1000");
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
-        let run = || {
-            Simulation::run(if seed % 5 == 0 { Scene::sqlite() } else { Scene::in_memory() }, seed)
-        };
-        assert!(std::panic::catch_unwind(run).is_ok(), "replay it with SEEDS={seed}..{}", seed + 1);
+        let outcome = std::panic::catch_unwind(|| Simulation::run(scene(seed), seed));
+        assert!(outcome.is_ok(), "replay it with SEEDS={seed}..{}", seed + 1);
     }
+}
+
+#[test]
+fn the_laws_hold_and_no_mail_is_lost_or_doubled() {
+    simulate(|seed| if seed % 5 == 0 { Scene::sqlite() } else { Scene::in_memory() });
+}
+
+#[test]
+#[cfg(feature = "postgres")]
+#[ignore = "needs PostgreSQL"]
+fn on_postgres() {
+    simulate(|_| Scene::postgres());
 }

@@ -1,12 +1,12 @@
 //! What `connect` has bound. It is kept in git's own folder, so no tracked file holds an identity or
 //! a secret, and it outlives a worktree, so that the worktree's parts can be told to leave.
 
-use super::{Client, Location, Place};
+use super::{Client, Database, Location, Place};
 use crate::{remote::HubUrl, state_file};
 use relayroom_core::{Code, Name, Result, roster::Departure};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const FILE: &str = "bindings.json";
 
@@ -34,7 +34,7 @@ pub struct Destination {
 #[serde(rename_all = "lowercase")]
 pub enum Address {
     /// A database. A relative path is within RelayRoom's folder, so the repository can be moved.
-    Db(PathBuf),
+    Db(Database),
     /// A hub.
     Url(String),
 }
@@ -68,13 +68,13 @@ impl Seats {
 }
 
 impl Address {
-    pub(super) fn of(db: Option<PathBuf>, url: Option<String>) -> Option<Self> {
+    pub(super) fn of(db: Option<Database>, url: Option<String>) -> Option<Self> {
         db.map(Self::Db).or(url.map(Self::Url))
     }
 
     pub(super) fn place(&self, home: &Path, token: Option<String>) -> Result<Place> {
         Ok(match self {
-            Self::Db(db) => Place::File(home.join(db)),
+            Self::Db(db) => Place::Database(db.within(home)),
             Self::Url(url) => Place::Hub { url: HubUrl::parse(url)?, token },
         })
     }

@@ -3,14 +3,15 @@
 
 mod bindings;
 mod client;
+mod database;
 mod git;
 
 pub use bindings::{Address, Bindings, Destination, Identity};
 pub use client::Client;
+pub use database::{Database, Opening};
 pub use git::Worktree;
 
 use crate::remote::{HubUrl, RemoteAgent};
-use relayroom_core::store::SqliteStore;
 use relayroom_core::{Agent, AgentHandle, Code, Error, ProjectHandle, Result, Room};
 use std::path::{Path, PathBuf};
 use std::{sync::Arc, time::Duration};
@@ -24,9 +25,9 @@ const RESTART_TIME: Duration = Duration::from_secs(20);
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Room")]
 pub struct Options {
-    /// The room's database [env: RELAYROOM_DB] [default: the repository's]
-    #[arg(long, global = true, value_name = "PATH")]
-    pub db: Option<PathBuf>,
+    /// The room's file, or a postgres:// URL [env: RELAYROOM_DB] [default: the repository's]
+    #[arg(long, global = true)]
+    pub db: Option<Database>,
     /// A hub's URL, in place of a database; the token comes from RELAYROOM_TOKEN [env: RELAYROOM_URL]
     #[arg(long, global = true, conflicts_with = "db")]
     pub url: Option<String>,
@@ -44,8 +45,8 @@ pub struct Options {
 /// Where a room is.
 #[derive(Clone)]
 pub enum Place {
-    /// In a file. There may be none there yet.
-    File(PathBuf),
+    /// In a database. There may be none there yet.
+    Database(Database),
     /// On a hub.
     Hub {
         /// Its address.
@@ -70,8 +71,8 @@ pub struct Location {
     pub worktree: Option<Worktree>,
     /// RelayRoom's own folder, which all worktrees share and git does not track.
     pub home: PathBuf,
-    /// Whether opening the room may migrate it.
-    pub migrates: bool,
+    /// What opening the room may do to it.
+    pub opening: Opening,
 }
 
 /// An environment variable, unless it is empty.
@@ -99,7 +100,7 @@ impl Options {
         // Codex runs every terminal's hooks with the environment of the first.
         let identity = |name| variable(name).filter(|_| self.client != Some(Client::Codex));
 
-        let chosen = Address::of(self.db.as_ref().map(|db| folder.join(db)), self.url.clone());
+        let chosen = Address::of(self.db.as_ref().map(|db| db.within(&folder)), self.url.clone());
         let own = bindings.identity(name.as_deref(), self.client).cloned();
         let mut bound =
             own.unwrap_or(Identity { destination: bindings.default, ..Identity::default() });
@@ -109,7 +110,7 @@ impl Options {
         let (room, project) = bound.destination.map(|it| (it.room, it.project)).unzip();
         let inherited = || {
             Address::of(
-                variable("RELAYROOM_DB").map(|db| folder.join(db)),
+                variable("RELAYROOM_DB").map(|db| Database::from(db).within(&folder)),
                 variable("RELAYROOM_URL"),
             )
         };
@@ -121,7 +122,7 @@ impl Options {
             folder,
             worktree,
             home,
-            migrates: true,
+            opening: Opening::Migrating,
         })
     }
 }
@@ -133,9 +134,9 @@ fn loose_home(folder: &Path) -> PathBuf {
 
 impl Location {
     /// The room's database, for what cannot be done through a hub.
-    pub fn db(&self) -> Result<&Path> {
+    pub fn db(&self) -> Result<&Database> {
         match &self.place {
-            Place::File(db) => Ok(db),
+            Place::Database(db) => Ok(db),
             Place::Hub { url, .. } => Err(Error::new(
                 Code::Forbidden,
                 format!(
@@ -158,21 +159,9 @@ impl Location {
             .map_or_else(|| self.home.parent().unwrap_or(&self.folder), |it| &it.root)
     }
 
-    /// Opens the room. It never creates one.
+    /// Opens the room.
     pub fn room(&self) -> Result<Room> {
-        let db = self.db()?;
-        let room = if self.migrates {
-            Room::open(db)
-        } else {
-            SqliteStore::open_current(db).map(Room::new).map_err(Error::from)
-        };
-        room.map_err(|error| match error.code {
-            Code::NoRoom if !db.exists() => Error::new(
-                Code::NoRoom,
-                format!("{error}; a person makes one with `relayroom init`"),
-            ),
-            _ => error,
-        })
+        self.db()?.open(self.opening)
     }
 
     /// Opens the project.
@@ -200,7 +189,7 @@ impl Location {
     /// The agent on the hub, if the room is on one.
     pub fn remote(&self) -> Result<Option<RemoteAgent>> {
         match &self.place {
-            Place::File(_) => Ok(None),
+            Place::Database(_) => Ok(None),
             Place::Hub { url, token: Some(token) } => {
                 Ok(Some(url.agent(token).expecting(self.part.clone(), self.project.clone())))
             }
