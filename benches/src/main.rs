@@ -2,6 +2,7 @@
 
 mod ceiling;
 mod dashboard;
+mod files;
 mod http;
 mod hub;
 mod knowledge;
@@ -35,6 +36,8 @@ enum Suite {
     Processes,
     /// Each page of the dashboard, in the large room
     Dashboard,
+    /// Hooks and recall in a repository of 100,000 files
+    Files,
     /// Input far past the limits, under a 256 MB memory cap
     Refusals,
     /// All of the above but retrieval
@@ -64,13 +67,20 @@ fn main() -> anyhow::Result<()> {
         Suite::Processes => processes::run(),
         Suite::Dashboard => dashboard::run(),
         Suite::Postgres => postgres::run(),
+        Suite::Files => files::run(),
         Suite::Refusals => refusals::run(),
         Suite::Soak { minutes } => soak::run(minutes),
-        Suite::All => {
-            [hub::run, processes::run, matrix::run, knowledge::run, dashboard::run, refusals::run]
-                .iter()
-                .try_for_each(|run| run())
-        }
+        Suite::All => [
+            hub::run,
+            processes::run,
+            matrix::run,
+            knowledge::run,
+            dashboard::run,
+            refusals::run,
+            files::run,
+        ]
+        .iter()
+        .try_for_each(|run| run()),
         Suite::Ceiling { db } => ceiling::serve(&db),
     }
 }

@@ -48,10 +48,13 @@ impl Context {
     }
 
     pub(crate) fn agent(&self) -> Result<Arc<dyn Agent>> {
-        let location = self.location()?;
+        self.agent_at(&self.location()?)
+    }
+
+    pub(crate) fn agent_at(&self, location: &Location) -> Result<Arc<dyn Agent>> {
         match &location.part {
             Some(part) if part.eq_ignore_ascii_case("human") => {
-                Ok(Arc::new(self.member()?.as_human()))
+                Ok(location.attach(self.member()?.as_human()))
             }
             _ => location.agent(),
         }

@@ -30,6 +30,7 @@ mod context;
 mod copy;
 mod error;
 pub mod event;
+pub mod files;
 pub mod health;
 pub mod knowledge;
 mod lane;

@@ -18,6 +18,10 @@ pub const PROJECT_NAME: Chars = Chars(64);
 pub const LABEL: Chars = Chars(64);
 /// Tags on a thread, or paths on an entry.
 pub const LIST_ITEMS: usize = 20;
+/// Bytes in a path.
+pub const PATH_BYTES: usize = 255;
+/// Files in which a part is known to have uncommitted edits.
+pub const EDITED_FILES: usize = 1_000;
 /// Ids in one `ack`.
 pub const ACK_IDS: usize = 1_000;
 /// Bytes in a message's body.

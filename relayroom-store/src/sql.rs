@@ -65,8 +65,9 @@ impl Shape {
                     (0..table.columns.len()).filter(|column| !key.columns.contains(column));
                 let updates: Vec<_> =
                     quoted(table, others).map(|c| format!("{c} = excluded.{c}")).collect();
+                let action = if updates.is_empty() { "NOTHING" } else { "UPDATE SET " };
                 format!(
-                    "INSERT INTO {name} (project, {columns}) VALUES ({}) ON CONFLICT ({}) DO UPDATE SET {}",
+                    "INSERT INTO {name} (project, {columns}) VALUES ({}) ON CONFLICT ({}) DO {action}{}",
                     slots.join(", "),
                     index_columns("project", table, key),
                     updates.join(", "),

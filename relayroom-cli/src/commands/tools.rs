@@ -210,10 +210,11 @@ pub(crate) struct Event {
 impl Tool {
     pub(super) fn run(self, context: &Context) -> Outcome {
         // First, since a key on standard input comes before a body.
-        let agent = context.agent()?;
+        let location = context.location()?;
+        let agent = context.agent_at(&location)?;
         if matches!(self, Self::Roster | Self::Send { .. } | Self::Reply { .. }) {
             // What cannot be swept now is swept by a later call.
-            let _ = context.location()?.sweep();
+            let _ = location.sweep();
         }
         let peek = matches!(self, Self::Inbox { peek: true, .. } | Self::Show { peek: true, .. });
         context.perform(&*agent, self.request()?, peek)
@@ -259,12 +260,14 @@ impl Tool {
                 ended_at: event.ended_at,
             }
             .into(),
-            Self::Learn { kind, title, thread, paths, body } => {
-                LearnRequest { title, body: text(body)?, kind, source_thread_id: thread, paths }
-                    .into()
+            Self::Learn { kind, title, thread, paths, body } => LearnRequest {
+                source_thread_id: thread,
+                paths,
+                ..LearnRequest::new(kind, title, text(body)?)
             }
+            .into(),
             Self::Recall { query, kind, page: Page { limit, cursor } } => {
-                RecallRequest { query, kind, limit, cursor }.into()
+                RecallRequest { query, kind, limit, cursor, ..RecallRequest::default() }.into()
             }
             Self::RecallUsed { query_id, entry } => {
                 RecallUsedRequest { query_id, knowledge_id: entry }.into()

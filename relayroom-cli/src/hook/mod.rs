@@ -1,16 +1,20 @@
 //! `relayroom hook`. It sits in an agent's loop, so whatever is wrong it ends quickly with status 0.
 
+mod files;
+mod input;
 mod text;
 mod transcript;
 pub(crate) mod usage;
 
 use crate::failure::Outcome;
 use crate::{Context, output};
+use input::Input;
 use nix::poll::{PollFd, PollFlags, poll};
 use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::wake::{BriefingRequest, CheckIn, ClaimWake, NUDGE};
 use relayroom_core::{Agent, Error, Result};
 use relayroom_mcp::locate::{Client, Location, Opening, Options, variable};
+use relayroom_mcp::survey::Survey;
 use relayroom_mcp::waker::{Pane, Session, Target};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -20,8 +24,10 @@ use std::{path::PathBuf, process, sync::Arc, thread, time::Duration};
 
 /// A hook gives up after this long, on a locked room or a hub that does not answer.
 const TIME_LIMIT: Duration = Duration::from_secs(3);
-/// Clients cut context at 9 KB, and a retraction takes more bytes in words than in JSON.
-const NEWS_BYTES: usize = 6_000;
+/// A survey that is still going after this long is stuck.
+const SURVEY_LIMIT: Duration = Duration::from_mins(10);
+/// Enough for the longest retraction. More wait for the next hook.
+const NEWS_BYTES: usize = 1_500;
 /// The status with which a waiting hook wakes Claude Code.
 const REWAKE: i32 = 2;
 
@@ -32,29 +38,20 @@ pub(crate) struct Hook {
     /// Wait for mail, then wake Claude Code
     #[arg(long)]
     wait: bool,
-}
-
-#[derive(Deserialize)]
-struct Input {
-    hook_event_name: String,
-    session_id: Option<String>,
-    cwd: Option<PathBuf>,
-    transcript_path: Option<PathBuf>,
-    source: Option<String>,
-    stop_hook_active: Option<bool>,
-    /// Set in a sub-agent, which would swallow news that is meant for its parent.
-    agent_id: Option<String>,
+    /// Report the worktree's uncommitted edits; a hook starts this
+    #[arg(long, hide = true)]
+    survey: bool,
 }
 
 impl Hook {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         std::panic::set_hook(Box::new(|_| process::exit(0)));
-        let wait = self.wait;
+        let (wait, limit) = (self.wait, if self.survey { SURVEY_LIMIT } else { TIME_LIMIT });
         let _ = thread::Builder::new().spawn(move || {
             if wait {
                 client_ends()
             } else {
-                thread::sleep(TIME_LIMIT)
+                thread::sleep(limit)
             }
             process::exit(0)
         });
@@ -69,47 +66,52 @@ impl Hook {
     }
 
     fn answer(&self, options: &Options) -> Result<Option<Value>> {
+        if self.survey {
+            let (location, agent) = self.connect(options, None)?;
+            return Survey::of(&location, self.client)
+                .map_or(Ok(()), |survey| survey.run(&*agent))
+                .map(|()| None);
+        }
         let input =
             Input::deserialize(&mut serde_json::Deserializer::from_reader(io::stdin().lock()));
         let input = input
             .map_err(|error| Error::invalid(format!("the hook's input is malformed: {error}")))?;
-        if input.agent_id.is_some() {
-            return Ok(None);
-        }
-        let location = Location { opening: Opening::AsItIs, ..self.locate(options, &input)? };
-        let agent = location.remote()?.map_or_else(
-            || location.agent(),
-            |remote| Ok(Arc::new(remote.in_background(Duration::ZERO)) as _),
-        )?;
-        let moment = Moment {
-            client: self.client,
-            session: Session::of(&location, self.client),
-            agent,
-            input,
-        };
+        let (location, agent) = self.connect(options, input.cwd.clone())?;
+        let session = Session::of(&location, self.client);
+        let moment = Moment { client: self.client, location, session, agent, input };
         match moment.input.hook_event_name.as_str() {
-            _ if self.wait => moment.wait(),
-            "SessionStart" => moment.start(&location),
-            "UserPromptSubmit" | "BeforeAgent" | "PostToolUse" | "AfterTool" => {
+            "UserPromptSubmit" | "BeforeAgent" | "PostToolUse" | "AfterTool" if !self.wait => {
                 moment.during_turn()
             }
+            _ if moment.is_in_sub_agent() => Ok(None),
+            _ if self.wait => moment.wait(),
+            "SessionStart" => moment.start(),
             "Stop" | "AfterAgent" => moment.end_of_turn(),
             _ => Ok(None),
         }
     }
 
     /// The agent may have changed folder, but its part is that of the folder where it started.
-    fn locate(&self, options: &Options, input: &Input) -> Result<Location> {
+    fn connect(
+        &self,
+        options: &Options,
+        folder: Option<PathBuf>,
+    ) -> Result<(Location, Arc<dyn Agent>)> {
         let started_in = match self.client {
             Client::Claude => variable("CLAUDE_PROJECT_DIR"),
             Client::Gemini => variable("GEMINI_PROJECT_DIR"),
             _ => None,
         };
         let options = Options { client: Some(self.client), ..options.clone() };
-        started_in
-            .map(PathBuf::from)
-            .or(input.cwd.clone())
-            .map_or_else(|| options.locate(), |folder| options.locate_from(folder))
+        let folder = started_in.map(PathBuf::from).or(folder);
+        let location =
+            folder.map_or_else(|| options.locate(), |folder| options.locate_from(folder))?;
+        let location = Location { opening: Opening::AsItIs, ..location };
+        let agent = match location.remote()? {
+            Some(remote) => location.attach(remote.in_background(Duration::ZERO)),
+            None => location.agent()?,
+        };
+        Ok((location, agent))
     }
 }
 
@@ -122,18 +124,19 @@ fn client_ends() {
 
 struct Moment {
     client: Client,
+    location: Location,
     session: Session,
     agent: Arc<dyn Agent>,
     input: Input,
 }
 
 impl Moment {
-    fn start(&self, location: &Location) -> Result<Option<Value>> {
+    fn start(&self) -> Result<Option<Value>> {
         // Compaction can come in the middle of a turn.
         if self.input.source.as_deref() != Some("compact") {
             self.session.set_busy(false);
         }
-        let _ = self.register().and(location.sweep());
+        let _ = self.register().and(self.location.sweep()).and(self.report_edits(&[]));
         let briefing = self.agent.briefing(BriefingRequest {}).wait()?;
         if self.input.source.as_deref() == Some("resume") {
             self.transcript()
@@ -143,13 +146,29 @@ impl Moment {
     }
 
     fn during_turn(&self) -> Result<Option<Value>> {
+        let files = self.files();
+        // Each step marks what it gives as told, so the failure of one must not swallow another's.
+        let _ = self.report_edits(&files);
+        let mut lines = if self.is_in_sub_agent() { Vec::new() } else { self.news()? };
+        lines.extend(text::knowledge(&self.knowledge_of(files).unwrap_or_default()));
+        Ok((!lines.is_empty()).then(|| self.context(lines.join("\n"))))
+    }
+
+    fn news(&self) -> Result<Vec<String>> {
         self.session.set_busy(true);
-        let answer = self
-            .agent
-            .perform(CheckIn {}.into(), Terms { max_bytes: Some(NEWS_BYTES), ..Terms::default() })
-            .wait()?;
-        let Reply::CheckIn(notice) = answer.result else { return Ok(None) };
-        Ok(text::news(&answer.map(|_| notice)).map(|news| self.context(news)))
+        let terms = Terms { max_bytes: Some(NEWS_BYTES), ..Terms::default() };
+        let answer = self.agent.perform(CheckIn {}.into(), terms).wait()?;
+        let Reply::CheckIn(notice) = answer.result else { return Ok(Vec::new()) };
+        let overlaps = notice.overlaps.then(|| self.overlaps().ok()).flatten().unwrap_or_default();
+        Ok(text::news(&answer.map(|_| notice))
+            .into_iter()
+            .chain(text::overlaps(&overlaps))
+            .collect())
+    }
+
+    /// A sub-agent would swallow news that is meant for its parent.
+    fn is_in_sub_agent(&self) -> bool {
+        self.input.agent_id.is_some()
     }
 
     fn end_of_turn(&self) -> Result<Option<Value>> {

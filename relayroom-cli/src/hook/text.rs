@@ -1,13 +1,19 @@
-//! What hooks say to an agent. It holds part names and trusted titles, and nothing else that a peer wrote.
+//! What hooks say to an agent. It holds part names, trusted entries and the agent's own paths, and
+//! nothing else that a peer wrote.
 
 use crate::output::{count, list};
 use relayroom_core::Answer;
-use relayroom_core::knowledge::Retraction;
+use relayroom_core::files::Overlap;
+use relayroom_core::knowledge::{Consulted, Retraction, TrustedEntry};
 use relayroom_core::stats::Waiting;
 use relayroom_core::wake::{Briefing, Notice};
+use std::collections::BTreeSet;
 
 /// With the library's bound on headlines, this keeps a briefing under 2 KB.
 const NAME_BYTES: usize = 250;
+const PATH_BYTES: usize = 300;
+/// Overlaps with more parts than this are told of together.
+const MAX_RIVALS: usize = 3;
 
 /// As many of the items as fit, and how many do not.
 fn some_of(items: Vec<String>, mut bytes: usize) -> String {
@@ -72,4 +78,46 @@ pub(super) fn news(answer: &Answer<Notice>) -> Option<String> {
     mail.into_iter()
         .chain(answer.retracted.iter().map(retracted))
         .reduce(|text, line| text + "\n" + &line)
+}
+
+pub(super) fn overlaps(all: &[Overlap]) -> Vec<String> {
+    let distinct = |field: fn(&Overlap) -> String, overlaps: &[Overlap]| {
+        Vec::from_iter(overlaps.iter().map(field).collect::<BTreeSet<_>>())
+    };
+    let warning = |overlaps: &[Overlap]| {
+        let parts = distinct(|it| it.part.to_string(), overlaps);
+        format!(
+            "RelayRoom: you and {} have uncommitted edits to {}. Agree with send on who changes what.",
+            some_of(parts, NAME_BYTES),
+            some_of(distinct(|it| it.path.clone(), overlaps), PATH_BYTES),
+        )
+    };
+    let mut sorted = all.to_vec();
+    sorted.sort_by(|a, b| a.part.cmp(&b.part));
+    let by_part: Vec<_> = sorted.chunk_by(|a, b| a.part == b.part).collect();
+    if by_part.len() > MAX_RIVALS {
+        vec![warning(all)]
+    } else {
+        by_part.into_iter().map(warning).collect()
+    }
+}
+
+pub(super) fn knowledge(consulted: &Consulted) -> Vec<String> {
+    let entry = |(path, entry): &(String, TrustedEntry)| {
+        let TrustedEntry { id, kind, title, body, piece, changed, missing, .. } = entry;
+        let mut text = format!("RelayRoom: a trusted {kind} about {path} ({id}): {title}\n{body}");
+        if piece.more {
+            text += "… (recall its id for the rest)";
+        }
+        for (what, paths) in [("Changed since it was written", changed), ("Missing here", missing)]
+        {
+            if !paths.is_empty() {
+                text += &format!("\n{what}, so check it: {}.", some_of(paths.clone(), PATH_BYTES));
+            }
+        }
+        text
+    };
+    let more = (consulted.more > 0)
+        .then(|| format!("RelayRoom: recall the path for {} more.", consulted.more));
+    consulted.entries.iter().map(entry).chain(more).collect()
 }

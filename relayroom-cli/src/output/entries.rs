@@ -7,12 +7,18 @@ use relayroom_core::reflection::ProposalRow;
 
 pub(crate) fn trusted_entry(entry: &TrustedEntry) -> String {
     let title = style(line(&entry.title)).bold();
+    let doubt = |what, paths: &[String]| match paths {
+        [] => String::new(),
+        paths => format!("  {} {}\n", style(what).yellow(), line(&list(paths))),
+    };
     format!(
-        "{}  {}  {title}\n{}  trusted by {}\n",
+        "{}  {}  {title}\n{}  trusted by {}\n{}{}",
         entry.id,
         entry.kind,
         quoted(&entry.body),
-        list(&entry.trusted_by)
+        list(&entry.trusted_by),
+        doubt("changed since:", &entry.changed),
+        doubt("missing here:", &entry.missing)
     )
 }
 

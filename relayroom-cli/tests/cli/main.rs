@@ -6,6 +6,7 @@ mod connect;
 mod daily_work;
 mod dashboard;
 mod durability;
+mod files;
 mod hooks;
 mod hub;
 mod kills;

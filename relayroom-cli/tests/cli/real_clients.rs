@@ -64,3 +64,9 @@ fn headless_clients_each_send_over_http() {
 fn idle_interactive_clients_are_woken() {
     offline("interactive");
 }
+
+#[test]
+#[ignore = "needs tests/clients/install, and root for namespaces"]
+fn clients_get_a_files_pitfall_and_are_warned_of_each_others_edits() {
+    offline("files");
+}

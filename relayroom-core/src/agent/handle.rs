@@ -2,7 +2,7 @@ use super::{Actor, Agent, Answer, Credential, Done, Reply, Request, Terms, wait_
 use crate::context::{Change, View};
 use crate::mail::{self, Sighting};
 use crate::page::Page;
-use crate::{Call, Name, ProjectHandle, Result, event, knowledge, roster, wake};
+use crate::{Call, Name, ProjectHandle, Result, event, files, knowledge, roster, wake};
 
 /// Bytes of a result that its list may not use: its cursor, its counts and a retraction.
 const ENVELOPE: usize = 1_500;
@@ -96,6 +96,35 @@ impl Agent for AgentHandle {
             Request::Briefing(_) => {
                 self.write(Terms { peek: true, ..terms }, Reply::Briefing, wake::brief)
             }
+
+            Request::Consult(it) => Call::blocking(move || {
+                // This follows most tool calls, and there is nearly always nothing to give.
+                if agent.view(|view, me| knowledge::due(view, &me.part, &it))?.is_empty() {
+                    return Ok(Answer::bare(Reply::Consult(Default::default())));
+                }
+                agent
+                    .errand(Reply::Consult, move |change, me| {
+                        knowledge::consult(change, &me.part, &it, page)
+                    })
+                    .wait()
+            }),
+            Request::ReportEdits(it) => Call::blocking(move || {
+                if agent.view(|view, me| files::plan(view, &me.part, &it))?.is_empty() {
+                    return Ok(Answer::bare(Reply::ReportEdits(Done { ok: false })));
+                }
+                let record = move |change: &mut Change<'_>, me: &Actor| {
+                    files::record(change, files::plan(change, &me.part, &it)?)
+                        .map(|()| Done { ok: true })
+                };
+                agent.errand(Reply::ReportEdits, record).wait()
+            }),
+            Request::Overlaps(_) if terms.peek => {
+                self.read(terms, Reply::Overlaps, |view, me| files::untold(view, &me.part))
+            }
+            Request::Overlaps(_) => self.errand(Reply::Overlaps, |change, me| {
+                let untold = files::untold(change, &me.part)?;
+                files::note_told(change, &me.part).map(|()| untold)
+            }),
 
             Request::Attend(it) => {
                 self.errand(Reply::Attend, move |change, me| roster::attend(change, me, &it))
@@ -213,11 +242,11 @@ impl AgentHandle {
             .wait()
     }
 
-    /// A write whose answer no agent reads, and which so carries no news.
-    fn errand(
+    /// A write that a hook or a server makes by itself, and whose answer carries no news.
+    fn errand<T: 'static>(
         &self,
-        reply: fn(Done) -> Reply,
-        job: impl FnOnce(&mut Change<'_>, &Actor) -> Result<Done> + Send + 'static,
+        reply: fn(T) -> Reply,
+        job: impl FnOnce(&mut Change<'_>, &Actor) -> Result<T> + Send + 'static,
     ) -> Performed {
         self.queue(move |change, me| job(change, me).map(reply).map(Answer::bare))
     }

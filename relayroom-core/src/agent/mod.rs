@@ -10,7 +10,7 @@ pub(crate) use actor::{Actor, Credential};
 pub use answer::Answer;
 pub use handle::AgentHandle;
 
-use crate::{Call, Code, Error, event, knowledge, mail, roster, wake};
+use crate::{Call, Code, Error, event, files, knowledge, mail, roster, wake};
 use serde::{Deserialize, Serialize};
 
 /// How a caller wants its results.
@@ -114,6 +114,12 @@ operations! {
     claim_wake: ClaimWake(wake::ClaimWake) -> Done;
     /// Says, once, that mail has arrived.
     check_in: CheckIn(wake::CheckIn) -> wake::Notice;
+    /// Gives, once in a conversation, the trusted entries about files that it has used.
+    consult: Consult(knowledge::ConsultRequest) -> knowledge::Consulted;
+    /// Says which files have uncommitted edits.
+    report_edits: ReportEdits(files::Edits) -> Done;
+    /// Says, once, which other parts are editing the same files.
+    overlaps: Overlaps(files::OverlapsRequest) -> files::Overlaps;
     /// Gives this part its bearings.
     briefing: Briefing(wake::BriefingRequest) -> wake::Briefing;
     /// Records a turn's token counts. It tells no retraction, since no agent reads its answer.

@@ -1,7 +1,7 @@
 //! An entry with its history. Every change of state goes through [`Case::decide`], which records
 //! the engine's decision and all that follows from it in one transaction.
 
-use super::{State, no_such_entry, passage, retraction};
+use super::{State, consult, no_such_entry, passage, retraction};
 use crate::context::{Change, View};
 use crate::ledger::{self, Action};
 use crate::{EntryId, Result, SignalId, text};
@@ -86,10 +86,12 @@ impl Case {
                 _ => self.history.issuers().iter().map(ToString::to_string).collect(),
             };
             text::add(change, Corpus::Trusted, entry.id.number(), 0, &passage(entry))?;
+            consult::set_mentions(change, entry, true)?;
             retraction::cancel(change, entry.id)?;
         } else if before == State::Trusted {
             tallies.learning.demoted += u32::from(entry.state == State::Contradicted);
             text::remove(change, Corpus::Trusted, &[entry.id.number()], &[passage(entry)])?;
+            consult::set_mentions(change, entry, false)?;
             retraction::issue(change, entry.id)?;
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Text on its way to becoming an entry, and what makes two texts the same.
 
 use super::{Kind, Origin};
+use crate::files::FileMark;
 use crate::mask::mask;
 use crate::{EntryId, ProposalId, Result, ThreadId, clip, limits, text};
 use sha2::{Digest, Sha256};
@@ -11,7 +12,7 @@ pub(crate) struct Draft {
     pub(crate) kind: Kind,
     pub(crate) title: String,
     pub(crate) body: String,
-    pub(crate) paths: Vec<String>,
+    pub(crate) files: Vec<FileMark>,
     pub(crate) thread: Option<ThreadId>,
     pub(crate) proposal: Option<ProposalId>,
     pub(crate) predecessor: Option<EntryId>,
@@ -31,7 +32,7 @@ impl Draft {
             kind,
             title,
             body,
-            paths: Vec::new(),
+            files: Vec::new(),
             thread: None,
             proposal: None,
             predecessor: None,

@@ -4,8 +4,9 @@ use super::demand::Misses;
 use super::{Case, Draft, Kind, Origin, State};
 use crate::agent::Actor;
 use crate::context::Change;
+use crate::files::{Checkout, FileMark, repository_path};
+use crate::ledger::{self, Action};
 use crate::settings::Setting;
-use crate::text::Passage;
 use crate::{
     Call, Code, EntryId, Error, MemberHandle, Result, ThreadId, limits, mail, schema, text,
 };
@@ -32,6 +33,10 @@ pub struct LearnRequest {
     /// Files it is about, relative to the repository.
     #[serde(default)]
     pub paths: Vec<String>,
+    /// More such files, with their hashes. A [`Checkout`] moves `paths` here.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub files: Vec<FileMark>,
 }
 
 impl LearnRequest {
@@ -43,6 +48,7 @@ impl LearnRequest {
             kind,
             source_thread_id: None,
             paths: Vec::new(),
+            files: Vec::new(),
         }
     }
 }
@@ -62,6 +68,9 @@ pub struct Learned {
     /// Whether something that looked like a secret was masked.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub redacted: bool,
+    /// Those of its paths that are not in the writer's worktree.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
 }
 
 impl Learned {
@@ -72,7 +81,13 @@ impl Learned {
             .then(|| format!("this text was already there, and is {}", self.validation_state));
         let redacted =
             self.redacted.then(|| "something that looked like a secret was masked".to_owned());
-        duplicate.into_iter().chain(redacted).reduce(|first, second| format!("{first}; {second}"))
+        let missing = (!self.missing.is_empty())
+            .then(|| format!("this worktree has no {}", self.missing.join(", ")));
+        duplicate
+            .into_iter()
+            .chain(redacted)
+            .chain(missing)
+            .reduce(|first, second| format!("{first}; {second}"))
     }
 }
 
@@ -106,21 +121,23 @@ impl Revision {
 
 pub(crate) fn learn(change: &mut Change<'_>, me: &Actor, request: LearnRequest) -> Result<Learned> {
     let draft = Draft::new(Origin::Learned, request.kind, &request.title, &request.body)?;
-    limits::at_most("paths", request.paths.len(), limits::LIST_ITEMS, "items")?;
-    let paths = request.paths.iter().map(|path| repository_path(path)).collect::<Result<_>>()?;
-    let thread = request.source_thread_id.map(|id| mail::find_thread(change, id)).transpose()?;
-    write(change, me, Draft { paths, thread: thread.map(|thread| thread.id), ..draft })
-}
-
-fn repository_path(path: &str) -> Result<String> {
-    let path = limits::TITLE.text("a path", path)?;
-    let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
-    if path.starts_with('/') || steps.is_empty() || steps.contains(&"..") {
-        return Err(Error::invalid(format!(
-            "{path:?} is not inside the repository; give a relative path without .."
-        )));
+    limits::at_most(
+        "paths",
+        request.paths.len() + request.files.len(),
+        limits::LIST_ITEMS,
+        "items",
+    )?;
+    let unmarked =
+        request.paths.into_iter().map(|path| FileMark { path: path.trim().into(), hash: None });
+    let mut files: Vec<FileMark> = Vec::new();
+    for FileMark { path, hash } in request.files.into_iter().chain(unmarked) {
+        let path = repository_path(&path)?;
+        if files.iter().all(|known| known.path != path) {
+            files.push(FileMark { path, hash });
+        }
     }
-    Ok(steps.join("/"))
+    let thread = request.source_thread_id.map(|id| mail::find_thread(change, id)).transpose()?;
+    write(change, me, Draft { files, thread: thread.map(|thread| thread.id), ..draft })
 }
 
 pub(crate) fn write(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result<Learned> {
@@ -150,11 +167,12 @@ pub(super) fn write_knowing(
             validation_state: entry.state,
             duplicate: true,
             redacted,
+            missing: Vec::new(),
         });
     }
 
     me.spend(change, Setting::CandidatesPerHour)?;
-    let passage = Passage::new(&draft.title, &draft.body);
+    let passage = super::passage_of(&draft.title, &draft.body, &draft.files);
     let mut case = Case::unheard(Entry {
         id: change.next_id(EntryId::new, |tallies| &mut tallies.entries)?,
         state: State::Candidate,
@@ -173,7 +191,7 @@ pub(super) fn write_knowing(
         purged: false,
         digest,
         likeness,
-        paths: draft.paths,
+        files: draft.files,
         title: draft.title,
         body: draft.body,
     });
@@ -192,6 +210,7 @@ pub(super) fn write_knowing(
         validation_state: State::Candidate,
         duplicate: false,
         redacted,
+        missing: Vec::new(),
     })
 }
 
@@ -204,6 +223,27 @@ fn note_writer(change: &Change<'_>, mut entry: Entry, writer: String) -> Result<
 }
 
 impl MemberHandle {
+    /// Says that entries hold for their files as those are in `checkout`, so that only later
+    /// changes are flagged. It is refused if one of the files is not there. Owners only.
+    pub fn recheck(&self, entries: Vec<EntryId>, checkout: Checkout) -> Call<()> {
+        self.change_as_owner(move |change, me| {
+            for id in entries {
+                let mut entry = super::find(change, id)?;
+if entry.files.is_empty() { continue; }
+                for file in &mut entry.files {
+                    let (FileMark { hash, .. }, true) = checkout.mark(&file.path)? else {
+                        let message = format!("{id} is about {}, which this worktree lacks; run this where it is, or retire the entry", file.path);
+                        return Err(Error::new(Code::Conflict, message));
+                    };
+                    file.hash = hash;
+                }
+                change.put(&entry)?;
+                ledger::record(change, &me.label(), Action { name: "recheck", entry: Some(id), ..Action::default() })?;
+            }
+            Ok(())
+        })
+    }
+
     /// Writes a new candidate that retires `entry` once it is itself trusted. Owners only.
     pub fn revise(&self, entry: EntryId, revision: Revision) -> Call<Learned> {
         self.change_as_owner(move |change, me| {
@@ -212,7 +252,7 @@ impl MemberHandle {
             let learned = write(
                 change,
                 me,
-                Draft { predecessor: Some(old.id), thread: old.thread, paths: old.paths, ..draft },
+                Draft { predecessor: Some(old.id), thread: old.thread, files: old.files, ..draft },
             )?;
             match learned {
                 Learned { duplicate: false, .. } => Ok(learned),

@@ -1,6 +1,7 @@
 //! Project knowledge. Anybody may write an entry; agents see it only while it is trusted.
 
 mod case;
+mod consult;
 mod demand;
 mod draft;
 mod extract;
@@ -13,6 +14,7 @@ mod purge;
 mod recall;
 mod retraction;
 
+pub use consult::{ConsultRequest, Consulted};
 pub use import::{Format, Imported, Rules, export};
 pub use inspect::{Block, Dossier, EntryFilter, EntryRow, SignalView};
 pub use judge::Ruling;
@@ -24,6 +26,7 @@ pub use relayroom_trust::State;
 pub use retraction::Retraction;
 
 pub(crate) use case::{Case, signal_row};
+pub(crate) use consult::{consult, due};
 pub(crate) use draft::Draft;
 pub(crate) use extract::extract;
 pub(crate) use judge::{contradict, withdraw_all};
@@ -34,7 +37,7 @@ pub(crate) use retraction::{note_handouts, tell_retractions};
 use crate::context::View;
 use crate::text::Passage;
 use crate::{Code, EntryId, Error, Result};
-use relayroom_store::records::Entry;
+use relayroom_store::records::{Entry, FileMark};
 
 pub(crate) fn find(view: &View<'_>, id: EntryId) -> Result<Entry> {
     view.first(Entry::KEY.is(&id))?.ok_or_else(|| no_such_entry(id))
@@ -45,7 +48,12 @@ fn no_such_entry(id: EntryId) -> Error {
 }
 
 fn passage(entry: &Entry) -> Passage {
-    Passage::new(&entry.title, &entry.body)
+    passage_of(&entry.title, &entry.body, &entry.files)
+}
+
+/// With its paths, so that an entry is found by the files that it is about.
+fn passage_of(title: &str, body: &str, files: &[FileMark]) -> Passage {
+    Passage::new(title, &files.iter().fold(body.to_owned(), |text, file| text + " " + &file.path))
 }
 
 /// The entries with these numbers, in the same order.

@@ -116,7 +116,7 @@ fn erase(change: &mut Change<'_>, me: &Actor, id: EntryId) -> Result<Option<Thre
     change.put(&Entry {
         title: String::new(),
         body: String::new(),
-        paths: Vec::new(),
+        files: Vec::new(),
         purged: true,
         ..case.entry
     })?;

@@ -1,8 +1,9 @@
-//! The one way in which an entry's text reaches an agent.
+//! Trusted entries that an agent asks for.
 
 use super::{Kind, State, demand, numbered, retraction};
 use crate::agent::{Actor, Done};
 use crate::context::{Change, View};
+use crate::files::FileMark;
 use crate::page::{Cursor, Page, Piece, Placed, Split};
 use crate::text::{self, Query};
 use crate::{Code, EntryId, Error, RecallId, Result, Time, limits, schema};
@@ -29,6 +30,10 @@ pub struct RecallRequest {
     /// The last nextCursor.
     #[schemars(description = "")]
     pub cursor: Option<String>,
+    /// Whether entries carry their `files`, for a [`Checkout`](crate::files::Checkout) to compare.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub with_files: bool,
 }
 
 impl RecallRequest {
@@ -70,11 +75,23 @@ pub struct TrustedEntry {
     pub trusted_by: Vec<String>,
     /// When.
     pub promoted_at: Option<Time>,
+    /// The files that it is about, as they were then, if they were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileMark>,
+    /// Those that now differ in the agent's worktree: a hint to check the entry.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
+    /// Those that the agent's worktree lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
 }
 
-impl From<Entry> for TrustedEntry {
-    fn from(Entry { id, kind, title, body, trusted_by, promoted_at, .. }: Entry) -> Self {
-        Self { id, kind, title, body, piece: Piece::default(), trusted_by, promoted_at }
+impl TrustedEntry {
+    pub(super) fn with_files(
+        Entry { id, kind, title, body, trusted_by, promoted_at, files, .. }: Entry,
+    ) -> Self {
+        let (piece, changed, missing) = Default::default();
+        Self { id, kind, title, body, piece, trusted_by, promoted_at, files, changed, missing }
     }
 }
 
@@ -103,6 +120,7 @@ pub(crate) struct Found {
     limit: usize,
     start: Option<Cursor>,
     listing: char,
+    with_files: bool,
     /// The query, if this was the first page of a search.
     asked: Option<Query>,
     /// If that found nothing, the candidates that would have answered it.
@@ -117,8 +135,15 @@ pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<F
     let start = Cursor::parse(listing, request.cursor.as_deref())?;
     let position = start.map_or(0, |cursor| cursor.position);
     let wanted = |entry: &Entry| request.kind.is_none_or(|kind| kind == entry.kind);
-    let mut found =
-        Found { entries: Vec::new(), limit, start, listing, asked: None, wanted: Vec::new() };
+    let mut found = Found {
+        entries: Vec::new(),
+        limit,
+        start,
+        listing,
+        with_files: request.with_files,
+        asked: None,
+        wanted: Vec::new(),
+    };
 
     if let Ok(id) = words.parse() {
         found.entries.push((0, id));
@@ -182,7 +207,8 @@ pub(crate) fn hand_out(
         else {
             continue;
         };
-        let mut entry = TrustedEntry::from(stored.swap_remove(at));
+        let mut entry = TrustedEntry::with_files(stored.swap_remove(at));
+        entry.files.retain(|_| found.with_files);
         let offset =
             found.start.filter(|start| start.position == position).map_or(0, |start| start.offset);
         match page.place(&mut entry, offset, entries.is_empty())? {

@@ -33,6 +33,7 @@ pub(crate) fn note_handouts(change: &Change<'_>, part: &Name, entries: &[EntryId
             at: change.now,
             retracted_at: None,
             told: false,
+            conversations: Vec::new(),
         })?;
     }
     Ok(())

@@ -96,6 +96,7 @@ pub(crate) fn depart(change: &Change<'_>, me: &Actor) -> Result<Done> {
     if leaves {
         change.put(&Part { status: PartStatus::Gone, ..find(change, &me.part)? })?;
         super::presence::disconnect(change, &me.part)?;
+        crate::files::forget(change, &me.part)?;
     }
     Ok(Done { ok: leaves })
 }
@@ -231,6 +232,7 @@ impl MemberHandle {
             super::presence::disconnect(change, &name)?;
             if status == PartStatus::Removed {
                 change.delete(Token::BY_PART.is(&name))?;
+                crate::files::forget(change, &name)?;
             }
             change.put(&Part { status, ..part })
         })

@@ -3,7 +3,7 @@
 use super::{MAX_WEIGHED, state, unseen};
 use crate::agent::Actor;
 use crate::context::{Change, View};
-use crate::{MessageId, Result};
+use crate::{MessageId, Result, files};
 use relayroom_store::records::{Message, WakeState};
 use serde::{Deserialize, Serialize};
 
@@ -20,27 +20,34 @@ pub struct Notice {
     pub urgent: bool,
     /// The newest.
     pub newest: Option<MessageId>,
+    /// Whether [`overlaps`](crate::Agent::overlaps) has something to tell.
+    pub overlaps: bool,
 }
 
 pub(crate) fn check_in(view: &View<'_>, me: &Actor) -> Result<Notice> {
-    let noticed = state(view, &me.part)?.noticed;
+    let (noticed, overlaps) = (state(view, &me.part)?.noticed, files::has_news(view, &me.part)?);
     // This runs after every tool call, and there is nearly always nothing new.
     if unseen(view, &me.part, 1)?.iter().all(|(it, _)| Some(it.message) <= noticed) {
-        return Ok(Notice::default());
+        return Ok(Notice { overlaps, ..Notice::default() });
     }
     let new = unseen(view, &me.part, MAX_WEIGHED)?
         .into_iter()
         .filter(|(it, _)| Some(it.message) > noticed);
     let messages = view.gather(new.map(|(it, _)| Message::KEY.is(&it.thread).is(&it.position)))?;
     let urgent = messages.iter().any(|it| it.urgent || it.member.is_some());
-    Ok(Notice { messages: messages.len(), urgent, newest: messages.first().map(|it| it.id) })
+    Ok(Notice {
+        messages: messages.len(),
+        urgent,
+        newest: messages.first().map(|it| it.id),
+        overlaps,
+    })
 }
 
 pub(crate) fn note_told(change: &Change<'_>, me: &Actor, notice: Notice) -> Result<Notice> {
     let state = state(change, &me.part)?;
     // Hooks after parallel tool calls race, and only one of them should speak.
     if state.noticed >= notice.newest {
-        return Ok(Notice::default());
+        return Ok(Notice { overlaps: notice.overlaps, ..Notice::default() });
     }
     change.put(&WakeState { noticed: notice.newest, ..state }).map(|()| notice)
 }

@@ -1,66 +1,10 @@
-//! A room with every kind of record: copied between stores, and kept as each release wrote it.
+//! Copying a project between stores.
 
+use crate::fixture::{contents, fill};
 use crate::scene::*;
-use relayroom_core::ci::Attestation;
-use relayroom_core::store::{MemoryStore, SqliteStore, Store, records::TABLES};
-use relayroom_core::{Result, wake::ClaimWake};
+use relayroom_core::Result;
+use relayroom_core::store::{MemoryStore, SqliteStore, Store};
 use std::sync::Arc;
-
-const ODD: &str = "nul\0 \\x00 마이그레이션을 用户 🦀";
-
-fn fill(s: &Scene) -> Result<()> {
-    let thread = s.ask("Totals", &format!("Cents? {ODD}"));
-    s.web.claim_wake(ClaimWake {}).wait()?;
-    s.web
-        .attend(Attendance {
-            connection: 1.try_into().unwrap(),
-            client: Some("Codex".into()),
-            wakes: true,
-        })
-        .wait()?;
-    s.web.reply(ReplyRequest::new(thread, "Decision: totals are whole cents")).wait()?;
-    s.api.close(CloseRequest::new(thread)).wait()?;
-
-    let entries =
-        [ODD, "Totals are cents, and cents are whole.", "Tax is part of the totals, in cents."]
-            .map(|body| s.trusted("Totals", body));
-    let (wrong, key) = (s.trusted("Tax", "It is added later."), s.owner.issue_ci_key().wait()?);
-    s.recall("tax");
-    for agent in [&s.api, &s.main] {
-        contradict(agent, wrong);
-    }
-    s.owner.map_check("unit", entries.into()).wait()?;
-    let claim = Attestation {
-        issued_at: s.world.now().to_string(),
-        ..Attestation::new(&key, "unit", "1", None)
-    };
-    s.room.ci().attest(claim.sign(&key.secret)).wait()?;
-    s.reviewer("kim").open_session().wait()?;
-    s.owner.issue_token("web").wait()?;
-
-    let rows = every_row(&*s.store, s.owner.project().id());
-    for table in TABLES {
-        assert!(
-            rows.iter().any(|row| row.starts_with(&format!("{} ", table.name))),
-            "no {}",
-            table.name
-        );
-    }
-    Ok(())
-}
-
-/// What its owner and an agent can read.
-fn contents(owner: &MemberHandle) -> Result<Value> {
-    let web = owner.project().agent("web")?;
-    let ranked = |query| web.recall(RecallRequest::new(query)).wait().map(|it| it.result.entries);
-    let threads = web.search(SearchRequest::new("cents")).wait()?.result.threads;
-    Ok(json!({
-        "recalled": [ranked("totals in cents")?, ranked("마이그레이션")?],
-        "thread": web.show(ShowRequest::new(threads[0].thread_id)).wait()?.result,
-        "ledger": owner.ledger(None).wait()?,
-        "health": owner.project().health().wait()?,
-    }))
-}
 
 fn goes_there_and_back_unchanged(there: Arc<dyn Store>) -> Result<()> {
     let (s, folder) = (Scene::sqlite(), tempfile::tempdir().unwrap());

@@ -4,6 +4,7 @@
 use crate::scene::*;
 use futures_lite::future::{block_on, poll_once};
 use relayroom_core::ci::Attestation;
+use relayroom_core::files::{Edits, Finding, OverlapsRequest};
 use relayroom_core::reflection::ProposalStatus;
 use relayroom_core::store::*;
 use relayroom_core::wake::{BriefingRequest, CheckIn, ClaimWake};
@@ -180,9 +181,18 @@ fn every_use_case_is_all_or_nothing(store: Arc<dyn Store>) {
         s.api.report_usage(Usage { output_tokens: 7, ..Usage::default() });
         s.api.note_call(None);
     }
+    let edits = |worktree| Edits { worktree, finding: Finding::Made, paths: vec!["a.rs".into()] };
+    s.owner
+        .confirm(vec![s.api.learn(crate::files::about(&["a.rs"], "x")).wait().unwrap().id])
+        .wait()
+        .unwrap();
     s.web.reply(ReplyRequest::new(s.ask("Tax", "Included?"), "Yes.")).wait().unwrap();
     check! {
         s.api.await_mail(AwaitMail { seconds: 1 });
+        s.api.report_edits(edits(1));
+        s.web.report_edits(edits(2));
+        s.web.overlaps(OverlapsRequest {});
+        s.web.consult(ConsultRequest { conversation: "1".into(), paths: vec!["a.rs".into()] });
         s.api.depart(Departure {});
     }
 }

@@ -32,6 +32,21 @@ impl Worktree {
         Some(Self { root: root.into(), git_dir, common_dir })
     }
 
+    /// All of the repository's worktrees that are there.
+    pub(crate) fn all(&self) -> impl Iterator<Item = Self> {
+        let records =
+            fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
+        let linked = records.filter_map(|record| {
+            Some(record.path().join(fs::read_to_string(record.path().join("gitdir")).ok()?.trim()))
+        });
+        linked.chain([self.common_dir.clone()]).filter_map(|dot_git| Self::at(dot_git.parent()?))
+    }
+
+    /// RelayRoom's folder for this worktree alone.
+    pub(crate) fn private_folder(&self) -> PathBuf {
+        self.git_dir.join("relayroom")
+    }
+
     /// Whether the repository still has a linked worktree of this name. A locked one may be on a
     /// drive that is away, and so counts.
     pub(super) fn has_sibling(&self, name: &str) -> bool {

@@ -12,6 +12,7 @@ pub use database::{Database, Opening};
 pub use git::Worktree;
 
 use crate::remote::{HubUrl, RemoteAgent};
+use relayroom_core::files::Checkout;
 use relayroom_core::{Agent, AgentHandle, Code, Error, ProjectHandle, Result, Room};
 use std::path::{Path, PathBuf};
 use std::{sync::Arc, time::Duration};
@@ -159,6 +160,19 @@ impl Location {
             .map_or_else(|| self.home.parent().unwrap_or(&self.folder), |it| &it.root)
     }
 
+    /// The files here, unless this is neither a worktree nor a folder with a room of its own.
+    pub fn checkout(&self) -> Option<Checkout> {
+        (self.worktree.is_some() || self.home.is_dir()).then(|| Checkout::new(self.root()))
+    }
+
+    /// The agent, at work in the files here.
+    pub fn attach(&self, agent: impl Agent + 'static) -> Arc<dyn Agent> {
+        match self.checkout() {
+            Some(checkout) => Arc::new(checkout.attach(agent)),
+            None => Arc::new(agent),
+        }
+    }
+
     /// Opens the room.
     pub fn room(&self) -> Result<Room> {
         self.db()?.open(self.opening)
@@ -172,16 +186,16 @@ impl Location {
     /// The agent, for a command. A part that was asked for by name must already exist.
     pub fn agent(&self) -> Result<Arc<dyn Agent>> {
         Ok(match self.remote()? {
-            Some(remote) => Arc::new(remote),
-            None => Arc::new(self.agent_in(&self.project()?)?),
+            Some(remote) => self.attach(remote),
+            None => self.attach(self.agent_in(&self.project()?)?),
         })
     }
 
     /// The agent, for a server. A part that was asked for by name is registered if it is new.
     pub fn join(&self) -> Result<Arc<dyn Agent>> {
         match (self.remote()?, &self.part) {
-            (Some(remote), _) => Ok(Arc::new(remote.in_background(RESTART_TIME))),
-            (None, Some(part)) => Ok(Arc::new(self.project()?.join(part).wait()?)),
+            (Some(remote), _) => Ok(self.attach(remote.in_background(RESTART_TIME))),
+            (None, Some(part)) => Ok(self.attach(self.project()?.join(part).wait()?)),
             (None, None) => self.agent(),
         }
     }

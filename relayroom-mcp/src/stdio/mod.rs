@@ -3,6 +3,7 @@
 mod lines;
 
 use crate::locate::{Location, Options};
+use crate::survey::Survey;
 use crate::waker::Session;
 use crate::{client_name, tools};
 use relayroom_core::roster::{Attendance, HEARTBEAT};
@@ -40,6 +41,10 @@ pub fn run(options: &Options) -> Result<()> {
     if let Some(session) = session.clone() {
         let agent = agent.clone();
         std::thread::spawn(move || session.deliver_wakes(&*agent));
+    }
+    if let Some(survey) = options.client.and_then(|client| Survey::of(&location, client)) {
+        let agent = agent.clone();
+        std::thread::spawn(move || survey.follow_index(&*agent));
     }
     let failed = |error| Error::new(Code::Unavailable, format!("cannot start: {error}"));
     let runtime =

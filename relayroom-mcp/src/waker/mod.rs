@@ -6,7 +6,7 @@ mod tmux;
 
 pub use tmux::Pane;
 
-use crate::locate::{Client, Location};
+use crate::locate::{Client, Location, Worktree};
 use crate::state_file;
 use relayroom_core::wake::{AwaitWake, ClaimWake, NUDGE};
 use relayroom_core::{Agent, Result};
@@ -51,7 +51,7 @@ impl Session {
         let folder = location
             .worktree
             .as_ref()
-            .map_or_else(|| location.home.clone(), |it| it.git_dir.join("relayroom"));
+            .map_or_else(|| location.home.clone(), Worktree::private_folder);
         Self(folder.join(client.to_string()))
     }
 

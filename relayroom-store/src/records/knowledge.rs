@@ -1,3 +1,4 @@
+use super::FileMark;
 use crate::column::{from_json, to_json};
 use crate::{EntryId, Name, ProposalId, RecallId, SignalId, ThreadId, Time};
 use relayroom_trust::{Contradiction, Issuer, Signal, State, Support, Witness};
@@ -73,7 +74,7 @@ table! {
         /// A hash of its text that also ignores case and punctuation.
         likeness: i64,
         /// The files that it is about.
-        paths: Vec<String>,
+        files: Vec<FileMark>,
         /// Its title.
         title: String,
         /// Its body.
@@ -120,6 +121,8 @@ table! {
         retracted_at: Option<Time>,
         /// Whether the part has been told.
         told: bool,
+        /// Hashes of the latest conversations that were given it for a file.
+        conversations: Vec<u64>,
     }
     KEY(entry: EntryId, part: Name);
     BY_RETRACTION(part: Name, retracted_at: Time, entry: EntryId);

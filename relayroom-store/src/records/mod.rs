@@ -3,6 +3,7 @@
 mod activity;
 mod ci;
 mod event;
+mod files;
 mod index;
 mod knowledge;
 mod mail;
@@ -12,8 +13,8 @@ mod roster;
 mod wake;
 
 pub use {
-    activity::*, ci::*, event::*, index::*, knowledge::*, mail::*, project::*, rate::*, roster::*,
-    wake::*,
+    activity::*, ci::*, event::*, files::*, index::*, knowledge::*, mail::*, project::*, rate::*,
+    roster::*, wake::*,
 };
 
 use crate::{Record, Table};
@@ -38,6 +39,8 @@ pub const TABLES: &[&Table] = &[
     WakeState::TABLE,
     Entry::TABLE,
     SignalRow::TABLE,
+    Mention::TABLE,
+    Edit::TABLE,
     Handout::TABLE,
     Recall::TABLE,
     Event::TABLE,

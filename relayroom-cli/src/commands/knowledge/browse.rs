@@ -20,6 +20,7 @@ pub(super) fn recall_all(
                 kind: None,
                 limit: Some(u32::MAX),
                 cursor,
+                ..RecallRequest::default()
             })
             .wait()?;
         entries.extend(page.result.entries);

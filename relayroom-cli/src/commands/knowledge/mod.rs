@@ -5,7 +5,7 @@ use crate::failure::{self, Failure, Outcome};
 use crate::input::text;
 use crate::{Context, output};
 use relayroom_core::knowledge::{Format, Kind, Revision, Ruling, State};
-use relayroom_core::{EntryId, ThreadId};
+use relayroom_core::{EntryId, Error, ThreadId};
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -43,6 +43,8 @@ pub(crate) enum Knowledge {
         #[command(flatten)]
         edit: Edit,
     },
+    /// Say that entries still hold for their files, as those are in this worktree (owner)
+    Recheck(Ids),
     /// Erase entries' text, or a thread and all entries from it, from the room's file (owner)
     Purge {
         #[arg(value_name = "ID", required_unless_present = "thread")]
@@ -112,8 +114,24 @@ impl Knowledge {
             }
             Self::Confirm(Ids { ids }) => report(context, context.member()?.confirm(ids).wait()?),
             Self::Retire(Ids { ids }) => report(context, context.member()?.retire(ids).wait()?),
+            Self::Recheck(Ids { ids }) => {
+                let outside =
+                    || Error::invalid("this is not a worktree; run it where the files are");
+                let checkout = context.location()?.checkout().ok_or_else(outside)?;
+                context.member()?.recheck(ids.clone(), checkout).wait()?;
+                context.print(&serde_json::json!({ "rechecked": ids }), |_| {
+                    "Only later changes to their files will be flagged.".into()
+                })
+            }
             Self::Revise { id, edit } => {
-                context.print(&context.member()?.revise(id, edit.revision()?).wait()?, |new| {
+                let owner = context.member()?;
+                let new = owner.revise(id, edit.revision()?).wait()?;
+                // New words are about the files as they are now. If one is not here, the old hashes stay.
+                let _ = context
+                    .location()?
+                    .checkout()
+                    .map(|checkout| owner.recheck(vec![new.id], checkout).wait());
+                context.print(&new, |new| {
                     let remark =
                         new.remark().map(|remark| format!(" ({remark})")).unwrap_or_default();
                     format!(

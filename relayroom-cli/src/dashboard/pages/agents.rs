@@ -1,23 +1,39 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{badge, compact, table, unknown};
+use crate::output::list;
 use maud::{Markup, html};
-use relayroom_core::{Result, oversight::PartDetail, roster::PartStatus, wake::Wake};
+use relayroom_core::{Name, Result, oversight::PartDetail, reveal, roster::PartStatus, wake::Wake};
+use std::collections::BTreeMap;
 
 pub(super) fn page(frame: &Frame) -> Result<Page> {
     let mut parts = frame.me.parts().wait()?;
     parts.sort_by_key(|part| (part.status, part.client.is_none()));
+    let overlaps = frame.me.overlaps().wait()?;
     let headings = ["Part", "Client", "Waking", "Last active", "Unread", "Tokens used", ""];
     Ok(Page::new(
         "/agents",
         "Agents",
         html! {
-            div #agents data-live { (table(&headings, parts.iter().map(|part| row(frame, part)), "")) }
+            div #agents data-live {
+                (table(&headings, parts.iter().map(|part| row(frame, part)), ""))
+            }
             (frame.form("add-part", "row", html! {
                 input name="part" placeholder="New part's name" aria-label="New part's name" required maxlength="32";
                 button { "Add part" }
             }))
+            h2 { "Overlapping edits" }
+            div #overlaps data-live { (overlap_table(&overlaps)) }
         },
     ))
+}
+
+pub(super) fn overlap_table(overlaps: &BTreeMap<String, Vec<Name>>) -> Markup {
+    const SHOWN: usize = 100;
+    let row = |(path, parts): (&String, &Vec<Name>)| html! { td.wide { code { (reveal(path)) } } td { (list(parts)) } };
+    html! {
+        (table(&["File", "Uncommitted edits by"], overlaps.iter().take(SHOWN).map(row), "No two parts have uncommitted edits to the same file."))
+        @if overlaps.len() > SHOWN { p.meta { "And " (overlaps.len() - SHOWN) " more files." } }
+    }
 }
 
 fn row(frame: &Frame, part: &PartDetail) -> Markup {

@@ -13,7 +13,7 @@ const SHOWN: usize = 5;
 pub(super) fn page(frame: &Frame) -> Result<Page> {
     let (parts, human) = (frame.me.parts().wait()?, frame.me.as_human());
     let threads = human.threads(ThreadsRequest::default()).wait()?.result.threads;
-    let needs_you = needs_you(frame)?;
+    let (needs_you, overlaps) = (needs_you(frame)?, frame.me.overlaps().wait()?);
     Ok(Page::new(
         "",
         "Overview",
@@ -21,9 +21,10 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
             div #overview data-live {
                 @if parts.iter().all(|part| part.last_active_at.is_none()) { (first_agent(frame)) }
                 @for part in parts.iter().filter(|part| part.wake == Wake::Unconfirmed) {
-                p.problem { strong { (part.name) } " was woken and has not looked at its mail. Run " code { "relayroom doctor" } " in its worktree." }
-            }
-            (needs_you)
+                    p.problem { strong { (part.name) } " was woken and has not looked at its mail. Run " code { "relayroom doctor" } " in its worktree." }
+                }
+                (needs_you)
+                @if !overlaps.is_empty() { h2 { "Overlapping edits" } (super::agents::overlap_table(&overlaps)) }
                 h2 { "Online" }
                 @if parts.iter().all(|part| part.client.is_none()) { (empty("No agent is online.")) }
                 p.chips {

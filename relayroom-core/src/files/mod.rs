@@ -1,0 +1,65 @@
+//! What the room knows of the code: the files that entries are about, and those that parts are editing.
+//!
+//! The room holds only paths and hashes. Files are read on the agent's side, by a [`Checkout`], so
+//! this works through a hub too.
+//!
+//! ```
+//! use relayroom_core::{Agent, Room, files::Checkout, knowledge::*};
+//! # let room = Room::in_memory();
+//! # let owner = room.sign_in(&room.init("shop").wait()?.owner_key).wait()?;
+//! # let folder = tempfile::tempdir()?;
+//! # let worktree = folder.path();
+//!
+//! let api = Checkout::new(worktree).attach(owner.project().join("api").wait()?);
+//! std::fs::write(worktree.join("seed.sql"), "INSERT INTO orders …")?;
+//! let lesson = LearnRequest::new(Kind::Pitfall, "Migrate first", "Seeding needs the orders table.");
+//! let id = api.learn(LearnRequest { paths: vec!["seed.sql".into()], ..lesson }).wait()?.id;
+//! owner.confirm(vec![id]).wait()?;
+//!
+//! std::fs::write(worktree.join("seed.sql"), "CREATE TABLE orders …")?;
+//! assert_eq!(api.recall(RecallRequest::new("seeding")).wait()?.entries[0].changed, ["seed.sql"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod attached;
+mod checkout;
+mod edits;
+mod overlaps;
+
+pub use checkout::Checkout;
+pub use edits::{Edits, Finding};
+pub use overlaps::{Overlap, Overlaps, OverlapsRequest};
+pub use relayroom_store::records::FileMark;
+
+pub(crate) use edits::{forget, plan, record};
+pub(crate) use overlaps::{has_news, note_told, untold};
+
+use crate::{Error, Result, clip, limits};
+
+/// The one way of writing a path from the top of the repository, or a refusal if it is not such a path.
+pub fn repository_path(path: &str) -> Result<String> {
+    let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
+    let is_private =
+        |step: &&str| [".git", ".relayroom"].iter().any(|it| step.eq_ignore_ascii_case(it));
+    if path.starts_with('/')
+        || steps.is_empty()
+        || steps.contains(&"..")
+        || steps.iter().any(is_private)
+    {
+        return Err(outside(path));
+    } else if path.contains(char::is_control) {
+        return Err(Error::invalid(format!(
+            "the path {:?} holds a control character",
+            clip(path, 80)
+        )));
+    }
+    let path = steps.join("/");
+    limits::at_most("a path", path.len(), limits::PATH_BYTES, "bytes").map(|()| path)
+}
+
+fn outside(path: &str) -> Error {
+    Error::invalid(format!(
+        "{:?} is not among the repository's files; give a path from its top that stays inside it",
+        clip(path, 200)
+    ))
+}

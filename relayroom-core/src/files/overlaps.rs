@@ -1,0 +1,65 @@
+//! Telling parts, once, that another has uncommitted edits to the same file.
+
+use crate::context::{Change, View};
+use crate::{Call, MemberHandle, Name, Result};
+use relayroom_store::records::Edit;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Asks for the overlaps of which this part has not been told. Unless it peeks, it has been then.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OverlapsRequest {}
+
+/// The result of an [`OverlapsRequest`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Overlaps {
+    /// By path.
+    pub overlaps: Vec<Overlap>,
+}
+
+/// Another part's uncommitted edit to a file that this part has edited too.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Overlap {
+    /// The file.
+    pub path: String,
+    /// The other part.
+    pub part: Name,
+    /// Its worktree.
+    pub worktree: u32,
+}
+
+pub(crate) fn has_news(view: &View<'_>, part: &Name) -> Result<bool> {
+    Ok(view.first(Edit::BY_NEWS.is(&true).is(part))?.is_some())
+}
+
+pub(crate) fn untold(view: &View<'_>, part: &Name) -> Result<Overlaps> {
+    let mine = view.all(Edit::BY_NEWS.is(&true).is(part))?;
+    let theirs = mine.iter().flat_map(|edit| {
+        edit.rivals
+            .iter()
+            .filter(|it| !edit.told.contains(it))
+            .map(|rival| Edit::KEY.is(&edit.path).is(rival))
+    });
+    let overlap = |Edit { path, part, worktree, .. }| Overlap { path, part, worktree };
+    Ok(Overlaps { overlaps: view.gather(theirs)?.into_iter().map(overlap).collect() })
+}
+
+pub(crate) fn note_told(change: &Change<'_>, part: &Name) -> Result<()> {
+    let told = |edit: Edit| Edit { told: edit.rivals.clone(), news: Some(false), ..edit };
+    change
+        .all(Edit::BY_NEWS.is(&true).is(part))?
+        .into_iter()
+        .try_for_each(|edit| change.put(&told(edit)))
+}
+
+impl MemberHandle {
+    /// The files to which several parts have uncommitted edits, each with those parts.
+    pub fn overlaps(&self) -> Call<BTreeMap<String, Vec<Name>>> {
+        self.view(|view| {
+            let mut files = BTreeMap::<_, Vec<_>>::new();
+            view.each([Edit::BY_NEWS], |edit| files.entry(edit.path).or_default().push(edit.part))?;
+            files.values_mut().for_each(|parts| parts.sort_unstable());
+            Ok(files)
+        })
+    }
+}

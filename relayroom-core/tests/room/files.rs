@@ -1,0 +1,149 @@
+//! Entries about files, and edits that overlap.
+
+use crate::scene::*;
+use relayroom_core::files::{Checkout, Edits, Finding, OverlapsRequest};
+use std::{fs, os::unix::fs::symlink};
+
+pub(crate) fn about(paths: &[&str], body: &str) -> LearnRequest {
+    let paths = paths.iter().map(|&path| path.into()).collect();
+    LearnRequest { paths, ..LearnRequest::new(Kind::Pitfall, "Careful", body) }
+}
+
+fn consult(agent: &AgentHandle, conversation: &str, path: &str) -> Vec<EntryId> {
+    let request = ConsultRequest { conversation: conversation.into(), paths: vec![path.into()] };
+    agent.consult(request).wait().unwrap().entries.iter().map(|(_, entry)| entry.id).collect()
+}
+
+pub(crate) fn report(agent: &AgentHandle, worktree: u32, finding: Finding, paths: &[&str]) {
+    let paths = paths.iter().map(|&path| path.into()).collect();
+    agent.report_edits(Edits { worktree, finding, paths }).wait().unwrap();
+}
+
+fn told(agent: &AgentHandle) -> String {
+    let overlaps = agent.overlaps(OverlapsRequest {}).wait().unwrap().result.overlaps;
+    overlaps.iter().map(|it| format!("{} {};", it.part, it.path)).collect()
+}
+
+on_every_store! {
+    fn law_14_a_file_brings_its_trusted_entries_once_in_each_conversation(s) {
+        let learn = |path, body| s.api.learn(about(&[path], body)).wait().map(|it| it.id);
+        let (file, folder) = (learn("db/seed.sql", "Migrate first.")?, learn("db/", "Never edit by hand.")?);
+        learn("db/seed.sql", "CANARY")?;
+        assert_eq!(consult(&s.web, "one", "db/seed.sql"), []);
+        s.owner.confirm(vec![file, folder]).wait()?;
+        assert_eq!(s.recall("db/seed.sql")[0], file);
+        assert_eq!(consult(&s.web, "one", "dbx/seed.sql"), []);
+        for conversation in ["one", "two"] {
+            assert_eq!(consult(&s.web, conversation, "db/seed.sql"), [folder, file]);
+            assert_eq!(consult(&s.web, "one", "./db//seed.sql"), []);
+        }
+
+        assert_eq!(consult(&s.main, "one", "db/other.sql"), [folder]);
+        contradict(&s.api, folder);
+        assert_eq!(s.main.whoami(WhoamiRequest {}).wait()?.retracted[0].id, folder);
+        assert_eq!(consult(&s.main, "two", "db/other.sql"), []);
+    }
+
+    fn an_overlap_is_told_once_to_each_side_for_as_long_as_it_lasts(s) {
+        report(&s.api, 1, Finding::Made, &["a.rs", "b.rs"]);
+        report(&s.web, 2, Finding::All, &["a.rs", "c.rs"]);
+        assert_eq!([&s.api, &s.web, &s.main].map(told), ["web a.rs;", "api a.rs;", ""]);
+        report(&s.api, 1, Finding::All, &["a.rs"]);
+        report(&s.main, 3, Finding::Some, &["a.rs", "b.rs"]);
+        assert_eq!([&s.api, &s.web, &s.main].map(told), ["main a.rs;", "main a.rs;", "api a.rs;web a.rs;"]);
+        assert_eq!(json!(s.owner.overlaps().wait()?), json!({ "a.rs": ["api", "main", "web"] }));
+
+        report(&s.api, 3, Finding::None, &["a.rs"]);
+        s.owner.set_part_status(name("web"), PartStatus::Removed).wait()?;
+        assert!(s.owner.overlaps().wait()?.is_empty());
+        report(&s.main, 3, Finding::Made, &["a.rs"]);
+        assert_eq!([told(&s.api), told(&s.api)], ["main a.rs;", ""]);
+    }
+
+    fn in_a_shared_worktree_an_edit_belongs_to_whose_tool_made_it(s) {
+        report(&s.api, 1, Finding::Made, &["a.rs"]);
+        report(&s.web, 1, Finding::All, &["a.rs", "b.rs"]);
+        report(&s.api, 1, Finding::All, &["a.rs", "b.rs"]);
+        report(&s.main, 2, Finding::All, &["a.rs"]);
+        assert_eq!([&s.api, &s.web, &s.main].map(told), ["main a.rs;", "", "api a.rs;"]);
+        report(&s.web, 1, Finding::Made, &["a.rs"]);
+        assert_eq!(told(&s.api), "web a.rs;");
+    }
+}
+
+#[test]
+fn a_path_that_leaves_the_repository_is_refused_and_never_read() {
+    let (s, folder) = (Scene::in_memory(), tempfile::tempdir().unwrap());
+    let root = folder.path().join("shop");
+    fs::create_dir_all(root.join("src")).unwrap();
+    fs::write(root.join("src/a.rs"), "x").unwrap();
+    fs::write(folder.path().join("secret"), "x").unwrap();
+    for (link, target) in
+        [("out", "../secret"), ("up", ".."), ("dangling", "../nothing"), ("inner", "src")]
+    {
+        symlink(target, root.join(link)).unwrap();
+    }
+    let api = Checkout::new(&root).attach(s.api.clone());
+    for path in [
+        "../secret",
+        "out",
+        "up/secret",
+        "up/new",
+        "dangling",
+        "new/../../secret",
+        "/etc/passwd",
+        ".git/config",
+        ".",
+        "a\nb",
+    ] {
+        refused(api.learn(about(&[path], "x")), Code::InvalidArgument);
+    }
+    refused(s.api.learn(about(&["../secret"], "x")), Code::InvalidArgument);
+
+    let absolute = root.join("src/a.rs");
+    let paths = ["inner/a.rs", "src/../src/a.rs", absolute.to_str().unwrap(), "src/typo.rs"];
+    let learned = api.learn(about(&paths, "x")).wait().unwrap();
+    assert_eq!(learned.missing, ["src/typo.rs"]);
+    assert_eq!(s.owner.entry(learned.id).wait().unwrap().entry.paths, ["src/a.rs", "src/typo.rs"]);
+
+    // It has the same content, so reading it would show no change.
+    fs::remove_file(&absolute).and_then(|()| symlink("../../secret", &absolute)).unwrap();
+    s.owner.confirm(vec![learned.id]).wait().unwrap();
+    assert_eq!(
+        api.recall(RecallRequest::default()).wait().unwrap().entries[0].missing,
+        ["src/a.rs", "src/typo.rs"]
+    );
+}
+
+#[test]
+fn the_rooms_own_file_is_not_opened() {
+    let s = Scene::sqlite();
+    let api = Checkout::new(s.folder.as_ref().unwrap().path()).attach(s.api.clone());
+    s.owner
+        .confirm(vec![api.learn(about(&["room.db", "room.db-shm"], "x")).wait().unwrap().id])
+        .wait()
+        .unwrap();
+    let recalled = s
+        .api
+        .recall(RecallRequest { with_files: true, ..RecallRequest::default() })
+        .wait()
+        .unwrap();
+    assert_eq!(
+        json!(recalled.entries[0].files),
+        json!([{ "path": "room.db" }, { "path": "room.db-shm" }])
+    );
+}
+
+#[test]
+fn the_longest_paths_fit_in_a_result() {
+    let (s, folder) = (Scene::in_memory(), tempfile::tempdir().unwrap());
+    let paths: Vec<_> = (10..30).map(|n| format!("{n}{}", "\"".repeat(253))).collect();
+    let request = LearnRequest {
+        paths,
+        ..LearnRequest::new(Kind::Fact, "\u{1}".repeat(200), "\u{1}".repeat(4_000))
+    };
+    let api = Checkout::new(folder.path()).attach(s.api.clone());
+    s.owner.confirm(vec![api.learn(request).wait().unwrap().id]).wait().unwrap();
+    let page = json!(api.perform(RecallRequest::default().into(), CAPPED).wait().unwrap());
+    assert!(page.to_string().len() <= 16_000 && page["entries"][0]["missing"][19].is_string());
+}

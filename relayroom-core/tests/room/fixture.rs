@@ -1,0 +1,146 @@
+//! A small room with every kind of record. `fixtures/` keeps it as each format version wrote it,
+//! beside what was read from it then. Once a version is released, its two files never change.
+
+use crate::files::{about, report};
+use crate::scene::*;
+use relayroom_core::ci::Attestation;
+use relayroom_core::files::{Checkout, Finding};
+use relayroom_core::reflection::ProposalStatus;
+use relayroom_core::store::{SCHEMA_VERSION, SqliteStore, Store, records::TABLES};
+use relayroom_core::{Result, wake::ClaimWake};
+use std::{fs, path::Path, sync::Arc};
+
+const ODD: &str = "nul\0 \\x00 마이그레이션을 用户 🦀";
+
+/// Gives the secrets that it has issued.
+pub(crate) fn fill(s: &Scene) -> Result<Value> {
+    let thread = s.ask("Totals", &format!("Cents? {ODD}"));
+    s.web.claim_wake(ClaimWake {}).wait()?;
+    s.web
+        .attend(Attendance {
+            connection: 1.try_into().unwrap(),
+            client: Some("Codex".into()),
+            wakes: true,
+        })
+        .wait()?;
+    s.web.reply(ReplyRequest::new(thread, "Decision: totals are whole cents")).wait()?;
+    s.api.close(CloseRequest::new(thread)).wait()?;
+
+    let entries =
+        [ODD, "Totals are cents, and cents are whole.", "Tax is part of the totals, in cents."]
+            .map(|body| s.trusted("Totals", body));
+    let (wrong, key) = (s.trusted("Tax", "It is added later."), s.owner.issue_ci_key().wait()?);
+    s.recall("tax");
+    for agent in [&s.api, &s.main] {
+        contradict(agent, wrong);
+    }
+    s.owner.map_check("unit", entries.into()).wait()?;
+    let claim = Attestation {
+        issued_at: s.world.now().to_string(),
+        ..Attestation::new(&key, "unit", "1", None)
+    };
+    s.room.ci().attest(claim.sign(&key.secret)).wait()?;
+    let session = s.reviewer("kim").open_session().wait()?;
+    let token = s.owner.issue_token("web").wait()?;
+    s.owner.set(Setting::MaxRecipients, 12).wait()?;
+
+    let files = tempfile::tempdir().unwrap();
+    fs::write(files.path().join("seed.sql"), "SELECT 1;\n").unwrap();
+    let lesson = Checkout::new(files.path())
+        .attach(s.api.clone())
+        .learn(about(&["seed.sql"], "Migrate first."));
+    s.owner.confirm(vec![lesson.wait()?.id]).wait()?;
+    report(&s.api, 1, Finding::Made, &["seed.sql"]);
+    report(&s.web, 2, Finding::All, &["seed.sql"]);
+
+    let rows = every_row(&*s.store, s.owner.project().id());
+    for table in TABLES {
+        assert!(
+            rows.iter().any(|row| row.starts_with(&format!("{} ", table.name))),
+            "no {}",
+            table.name
+        );
+    }
+    Ok(json!({ "ownerKey": s.owner_key, "token": token, "session": session }))
+}
+
+/// What its owner and an agent can read.
+pub(crate) fn contents(owner: &MemberHandle) -> Result<Value> {
+    let web = owner.project().agent("web")?;
+    let ranked = |query| web.recall(RecallRequest::new(query)).wait().map(|it| it.result.entries);
+    let threads = web.search(SearchRequest::new("cents")).wait()?.result.threads;
+    let files = tempfile::tempdir().unwrap();
+    fs::write(files.path().join("seed.sql"), "SELECT 1;\n").unwrap();
+    let checked =
+        Checkout::new(files.path()).attach(web.clone()).recall(RecallRequest::new("seed.sql"));
+    let entries = owner.entries(EntryFilter::default()).wait()?;
+    Ok(json!({
+        "entries": entries.iter().map(|it| owner.entry(it.id).wait()).collect::<Result<Vec<_>>>()?,
+        "changed": checked.wait()?.entries[0].changed,
+        "overlaps": owner.overlaps().wait()?,
+        "roster": web.roster(RosterRequest::default()).wait()?.result,
+        "events": owner.events(None, 10).wait()?.iter().map(|it| json!([it.id, it.detail])).collect::<Vec<_>>(),
+        "proposals": owner.proposals(ProposalStatus::Pending, 10).wait()?,
+        "ci": owner.ci_setup().wait()?,
+        "settings": owner.project().settings().wait()?.iter().map(|it| (it.name.as_str(), it.value)).collect::<Value>(),
+        "recalled": [ranked("totals in cents")?, ranked("마이그레이션")?],
+        "thread": web.show(ShowRequest::new(threads[0].thread_id)).wait()?.result,
+        "ledger": owner.ledger(None).wait()?,
+        "isSound": owner.project().health().wait()?.iter().all(|check| check.ok),
+    }))
+}
+
+/// With how many rows each table has.
+fn everything(store: Arc<dyn Store>, world: Arc<FakeWorld>, secrets: &Value) -> Result<Value> {
+    let (room, secret) =
+        (Room::in_world(store.clone(), world), |name: &str| secrets[name].as_str().unwrap());
+    let owner = room.sign_in(secret("ownerKey")).wait()?;
+    let rows = every_row(&*store, owner.project().id());
+    let count = |name: &str| rows.iter().filter(|row| row.starts_with(&format!("{name} "))).count();
+    Ok(json!({
+        "secrets": secrets,
+        "rows": Value::from_iter(TABLES.iter().map(|table| (table.name, count(table.name)))),
+        "token": room.admit(secret("token")).wait()?.agent.part(),
+        "session": room.resume(secret("session")).wait()?.name(),
+        "contents": contents(&owner)?,
+    }))
+}
+
+/// A later release may add fields.
+#[track_caller]
+fn assert_holds(now: &Value, then: &Value) {
+    match then {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(name, field)| assert_holds(&now[name], field))
+        }
+        Value::Array(items) if now.as_array().is_some_and(|it| it.len() == items.len()) => {
+            items.iter().enumerate().for_each(|(n, item)| assert_holds(&now[n], item))
+        }
+        _ => assert_eq!(now, then),
+    }
+}
+
+#[test]
+fn the_room_of_every_format_version_opens_whole() -> Result<()> {
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/room/fixtures");
+    let file = |version, kind| fixtures.join(format!("version_{version}.{kind}"));
+    let s = Scene::sqlite();
+    if std::env::var_os("WRITE_FIXTURE").is_some() {
+        let secrets = fill(&s)?;
+        s.room.backup(file(SCHEMA_VERSION, "db")).wait()?;
+        let read = everything(s.store.clone(), s.world.clone(), &secrets)?;
+        fs::write(file(SCHEMA_VERSION, "json"), format!("{read:#}\n")).unwrap();
+    }
+    for version in 1..=SCHEMA_VERSION {
+        let copy = s.folder.as_ref().unwrap().path().join(format!("{version}.db"));
+        fs::copy(file(version, "db"), &copy)
+            .expect("a new version needs its fixture: set WRITE_FIXTURE");
+        let then: Value =
+            serde_json::from_slice(&fs::read(file(version, "json")).unwrap()).unwrap();
+        assert_holds(
+            &everything(Arc::new(SqliteStore::open(copy)?), s.world.clone(), &then["secrets"])?,
+            &then,
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,46 @@
+use crate::{EntryId, Name};
+use serde::{Deserialize, Serialize};
+
+/// A file that an entry is about, as it was then.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileMark {
+    /// Its path from the top of the repository.
+    pub path: String,
+    /// A hash of its content, unless it is a folder or could not be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash: Option<u64>,
+}
+
+table! {
+    /// The fact that a trusted entry is about a file.
+    Mention in "mentions", wide: false {
+        /// The file or folder.
+        path: String,
+        /// The entry.
+        entry: EntryId,
+    }
+    KEY(path: String, entry: EntryId);
+}
+
+table! {
+    /// A part's uncommitted edit to a file.
+    Edit in "edits", wide: false {
+        /// The file.
+        path: String,
+        /// The part.
+        part: Name,
+        /// Tells the worktree from all others.
+        worktree: u32,
+        /// Whether the part's own editing tool made it, and not just anything in its worktree.
+        by_tool: bool,
+        /// The other parts that are editing the file.
+        rivals: Vec<Name>,
+        /// Those of them of which the part has been told.
+        told: Vec<Name>,
+        /// If it has rivals, whether any is news to the part.
+        news: Option<bool>,
+    }
+    KEY(path: String, part: Name);
+    BY_PART(part: Name, path: String);
+    BY_NEWS(news: bool, part: Name, path: String);
+}
