@@ -22,6 +22,7 @@ macro_rules! conformance {
             every_table_keeps_any_value
             a_put_replaces_the_row_in_every_index
             selects_follow_index_order_bounds_and_limits
+            a_writer_finds_by_key_what_it_and_earlier_writers_left
             an_index_leaves_out_null
             a_delete_takes_exactly_its_range
             projects_are_apart
@@ -124,6 +125,27 @@ pub fn selects_follow_index_order_bounds_and_limits(store: &dyn Store) -> Outcom
     assert_eq!(positions(store, thread().limit(0))?, [0; 0]);
     let several = store.read(HERE, |tx| tx.gather([4, 7, 1].map(|n| thread().is(&n))))?;
     assert_eq!(several, [4, 1].map(|n| delivery(n, Stage::Stored)));
+    Ok(())
+}
+
+/// However often a table has been looked at, and whether it is small or large.
+pub fn a_writer_finds_by_key_what_it_and_earlier_writers_left(store: &dyn Store) -> Outcome {
+    let thread = || Delivery::KEY.is(&ThreadId::new(1, 0));
+    for rows in [10, 600] {
+        deliver(store, HERE, &Vec::from_iter((0..rows).step_by(2)))?;
+        store.write(HERE, |tx| -> Outcome {
+            for number in (0..rows).rev() {
+                let stored = (number % 2 == 0).then(|| delivery(number, Stage::Stored));
+                assert_eq!(tx.first(thread().is(&number))?, stored);
+                tx.put(&delivery(number, Stage::Read))?;
+            }
+            assert_eq!(
+                tx.all(thread())?,
+                Vec::from_iter((0..rows).map(|n| delivery(n, Stage::Read)))
+            );
+            tx.delete(thread())
+        })?;
+    }
     Ok(())
 }
 

@@ -95,8 +95,8 @@ impl Indexes {
     }
 }
 
-fn key_of(table: &Table, index: usize, row: &Values) -> Vec<Value<'static>> {
-    table.indexes[index].columns.iter().map(|&column| row[column].clone()).collect()
+pub(crate) fn key_of(table: &Table, index: usize, row: &[Value<'_>]) -> Vec<Value<'static>> {
+    table.indexes[index].columns.iter().map(|&column| row[column].clone().into_owned()).collect()
 }
 
 /// Two keys that enclose all those which the select matches.

@@ -1,6 +1,8 @@
 use crate::real_clients::{clients_folder, succeeds};
 use crate::sandbox::*;
 use crate::served::*;
+use relayroom_core::Agent;
+use relayroom_core::files::{Edits, Finding};
 
 const SECTIONS: [&str; 9] = [
     "",
@@ -172,8 +174,16 @@ fn m7_whatever_an_agent_writes_stays_inert() {
         let detail = json!({ "contradicts": entry, "message": attack, attack: attack });
         agent.call("event", json!({ "type": kind, "detail": detail, "spawnedAgentLabel": attack, "usage": { "model": attack } })).unwrap();
     }
+    for (worktree, part) in [(1, "api"), (2, "web")] {
+        let edits =
+            Edits { worktree, finding: Finding::Made, paths: vec!["<script>edited".into()] };
+        s.owner().project().join(part).wait().unwrap().report_edits(edits).wait().unwrap();
+    }
     let hub = s.serve();
     let owner = Browser::sign_in(&hub, &owner_key(&s));
+    assert!(
+        ["", "/agents"].iter().all(|page| owner.get(page).body.contains("&lt;script&gt;edited"))
+    );
     let (thread, entry) =
         (format!("/threads/{}", text(&thread)), format!("/knowledge/{}", text(&entry)));
     for page in [

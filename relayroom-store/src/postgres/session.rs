@@ -103,11 +103,7 @@ impl<'a> Session<'a> {
         outcome.inspect_err(|error| state.failure = Some(error.clone()))
     }
 
-    fn commands<'s>(
-        &self,
-        project: ProjectId,
-        selects: impl IntoIterator<Item = &'s Select>,
-    ) -> Result<Vec<Command>, StoreError> {
+    fn commands(&self, project: ProjectId, selects: &[Select]) -> Result<Vec<Command>, StoreError> {
         let command = |select: &Select| {
             let select = &*schema::pinned(select);
             let shape = Shape::Select { rows: select.into(), descending: select.descending };
@@ -118,7 +114,7 @@ impl<'a> Session<'a> {
                 sql::parameters(&project, select).chain([limit]),
             )
         };
-        selects.into_iter().map(command).collect()
+        selects.iter().map(command).collect()
     }
 }
 
@@ -240,29 +236,21 @@ impl Snapshot for Session<'_> {
                     visit(&Fetched(selects[n].table, row))
                 });
             }
-            state.cache.trim();
-            let unknown: Vec<_> =
-                selects.iter().filter(|it| state.cache.get(it).is_none()).collect();
-            if !unknown.is_empty() {
-                let mut found = vec![Vec::new(); unknown.len()];
-                state.send(
-                    self.connection,
-                    self.commands(project, unknown.iter().copied())?,
-                    |n, row| {
-                        Fetched(unknown[n].table, row)
-                            .values(row.len())
-                            .map(|values| found[n].push(values.into()))
-                    },
-                )?;
-                unknown
+            let lacking = state.cache.lacks(selects);
+            if !lacking.is_empty() {
+                let mut found = vec![Vec::new(); lacking.len()];
+                state.send(self.connection, self.commands(project, &lacking)?, |n, row| {
+                    let values = Fetched(lacking[n].table, row).values(row.len());
+                    values.map(|values| found[n].push(values.into()))
+                })?;
+                lacking
                     .into_iter()
                     .zip(found)
-                    .for_each(|(select, rows)| state.cache.insert(select, rows));
+                    .for_each(|(select, rows)| state.cache.learn(select, rows));
             }
             selects
                 .iter()
-                .filter_map(|select| state.cache.get(select))
-                .flatten()
+                .flat_map(|select| state.cache.rows(select))
                 .try_for_each(|row| visit(row))
         })
     }
