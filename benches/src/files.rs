@@ -61,7 +61,12 @@ pub(crate) fn run() -> Result<()> {
 fn hooks(room: &Folder) -> Result<()> {
     let hook = |part: &str, tool: &str, arguments: Value| {
         let conversation = fastrand::u64(..).to_string();
-        let input = json!({ "hook_event_name": "PostToolUse", "session_id": conversation, "tool_name": tool, "tool_input": arguments });
+        let input = json!({
+            "hook_event_name": "PostToolUse",
+            "session_id": conversation,
+            "tool_name": tool,
+            "tool_input": arguments,
+        });
         fs::write(room.join("input"), input.to_string())?;
         let mut command = room.program("relayroom");
         command.args(["hook", "claude", "--part", part]).env("PATH", std::env::var("PATH")?);

@@ -66,7 +66,8 @@ impl Connection {
     /// Posts any body to the MCP route.
     pub(crate) async fn post(&mut self, token: &str, body: &str) -> Result<String> {
         let headers = format!(
-            "authorization: Bearer {token}\r\ncontent-type: application/json\r\naccept: application/json, text/event-stream\r\nmcp-protocol-version: 2025-06-18\r\n"
+            "authorization: Bearer {token}\r\ncontent-type: application/json\r\naccept: \
+             application/json, text/event-stream\r\nmcp-protocol-version: 2025-06-18\r\n"
         );
         self.request("POST /mcp", &headers, body).await
     }

@@ -175,7 +175,11 @@ fn contention(bench: &Bench) -> Result<()> {
     let flat_out = |(number, mut server): (usize, Probe)| {
         let mut durations = Vec::new();
         while start.elapsed() < CONTENTION {
-            let message = json!({ "to": [part((number + 1) % SENDERS)], "subject": text(6), "body": text(60) });
+            let message = json!({
+                "to": [part((number + 1) % SENDERS)],
+                "subject": text(6),
+                "body": text(60),
+            });
             let (sent, took) = timed(|| Ok(server.call("send", message)?))?;
             ensure!(sent.get("error").is_none(), "{sent}");
             durations.push(took);

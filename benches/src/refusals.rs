@@ -28,7 +28,11 @@ fn nested() -> String {
 }
 
 fn crowd() -> Value {
-    json!({ "subject": "Hi", "body": "x", "to": (0..100_000).map(|n| format!("p{n}")).collect::<Vec<_>>() })
+    json!({
+        "subject": "Hi",
+        "body": "x",
+        "to": (0..100_000).map(|n| format!("p{n}")).collect::<Vec<_>>(),
+    })
 }
 
 /// Times an exchange, whose answer must hold `cause`.
@@ -88,7 +92,8 @@ fn over_http(bench: &Bench) -> Result<()> {
             let stream = TcpStream::connect(&hub.address)?;
             write!(
                 &stream,
-                "POST /mcp HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {token}\r\n{framing}"
+                "POST /mcp HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer \
+                 {token}\r\n{framing}"
             )?;
             let (mut body, filler) = (stream.try_clone()?, vec![b'x'; MEGABYTE]);
             thread::spawn(move || (0..100).try_for_each(|_| body.write_all(&filler)));

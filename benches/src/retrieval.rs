@@ -40,7 +40,10 @@ pub(crate) fn run(folder: &Path) -> Result<()> {
     let line = |it: &Document| {
         format!(
             "{}\n",
-            json!({ "title": clip(&it.title, limits::TITLE.0), "body": clip(&it.body, limits::ENTRY_BODY.0) })
+            json!({
+                "title": clip(&it.title, limits::TITLE.0),
+                "body": clip(&it.body, limits::ENTRY_BODY.0),
+            })
         )
     };
     let bench = Bench::new("retrieval", 1)?;

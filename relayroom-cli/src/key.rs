@@ -21,7 +21,8 @@ pub(crate) fn read(file: Option<&Path>) -> Result<String> {
             .map_err(cannot("read a key from", "the terminal")),
         None => Err(Error::new(
             Code::Unauthorized,
-            "this needs a member's key, typed on a terminal or read from --key-file; an agent should ask a person, with mail to \"human\"",
+            "this needs a member's key, typed on a terminal or read from --key-file; an agent \
+             should ask a person, with mail to \"human\"",
         )),
     }
 }

@@ -65,7 +65,8 @@ fn check_vacant(room: &Reader<'_>, project: &ProjectRef) -> Result<()> {
         Some(Listing { name, .. }) => Err(Error::new(
             Code::Conflict,
             format!(
-                "that room already has the project {name:?}, and nothing is overwritten; copy to another"
+                "that room already has the project {name:?}, and nothing is overwritten; copy to \
+                 another"
             ),
         )),
     }

@@ -92,7 +92,8 @@ fn replay(view: &View<'_>) -> Result<Check> {
     Ok(Check::fail(
         "ledger",
         format!("it does not account for the state of {count} of {entries} entries: {examples}"),
-        "something else has edited the room; restore a backup, or have an owner retire these entries",
+        "something else has edited the room; restore a backup, or have an owner retire these \
+         entries",
     ))
 }
 

@@ -176,7 +176,8 @@ impl Cursor {
 
     fn invalid() -> Error {
         Error::invalid(
-            "this cursor is not from this listing; pass its last nextCursor, or none to start again",
+            "this cursor is not from this listing; pass its last nextCursor, or none to start \
+             again",
         )
     }
 }

@@ -136,11 +136,15 @@ impl Room {
         self.0.store.write(ProjectId::ROOM, |tx| {
             let listings = tx.all(Listing::KEY)?;
             if must_be_first && !listings.is_empty() {
-                let message = "there is already a room here; an owner can add a project to it with `relayroom project add NAME`";
+                let message = "there is already a room here; an owner can add a project to it \
+                               with `relayroom project add NAME`";
                 return Err(Error::new(Code::Conflict, message));
             }
             if listings.iter().any(|listing| same_name(&listing.name, &name)) {
-                return Err(Error::new(Code::Conflict, format!("there is already a project {name:?}; choose another name")));
+                return Err(Error::new(
+                    Code::Conflict,
+                    format!("there is already a project {name:?}; choose another name"),
+                ));
             }
             tx.put(&Listing { id, name: name.clone() })?;
 

@@ -18,7 +18,11 @@ impl Probe {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let output = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
         let mut probe = Self { child, output, requests: 0 };
-        let hello = json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": client, "version": "1" } });
+        let hello = json!({
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": { "name": client, "version": "1" },
+        });
         probe.request("initialize", hello)?;
         probe.write(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }))?;
         Ok(probe)

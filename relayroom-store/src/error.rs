@@ -29,7 +29,8 @@ pub enum StoreError {
     Unreachable(String),
     /// The server went away during a commit.
     #[error(
-        "the room's database went away during the write, so it may or may not be stored; look before you repeat it"
+        "the room's database went away during the write, so it may or may not be stored; look \
+         before you repeat it"
     )]
     Unconfirmed,
     /// The disk is full.

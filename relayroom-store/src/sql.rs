@@ -67,7 +67,8 @@ impl Shape {
                     quoted(table, others).map(|c| format!("{c} = excluded.{c}")).collect();
                 let action = if updates.is_empty() { "NOTHING" } else { "UPDATE SET " };
                 format!(
-                    "INSERT INTO {name} (project, {columns}) VALUES ({}) ON CONFLICT ({}) DO {action}{}",
+                    "INSERT INTO {name} (project, {columns}) VALUES ({}) ON CONFLICT ({}) DO \
+                     {action}{}",
                     slots.join(", "),
                     index_columns("project", table, key),
                     updates.join(", "),

@@ -28,7 +28,11 @@ pub trait Store: Send + Sync {
 
     /// Copies one moment of the room to a new file.
     fn backup(&self, _file: &std::path::Path) -> Result<(), StoreError> {
-        Err(StoreError::Unavailable("only a SQLite room has a backup of its own; use the database's tools, or copy the project to a file".into()))
+        Err(StoreError::Unavailable(
+            "only a SQLite room has a backup of its own; use the database's tools, or copy the \
+             project to a file"
+                .into(),
+        ))
     }
 
     /// Erases any trace that deleted or overwritten rows have left.

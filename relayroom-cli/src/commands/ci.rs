@@ -38,24 +38,42 @@ impl Ci {
     pub(super) fn run(self, context: &Context) -> Outcome {
         match self {
             Self::Key => context.print(&context.member()?.issue_ci_key().wait()?, |key| {
-                format!("Give these to CI, as secrets that agents cannot read. They are shown only this once.\n\n{}", variables(key))
+                format!(
+                    "Give these to CI, as secrets that agents cannot read. They are shown only \
+                     this once.\n\n{}",
+                    variables(key)
+                )
             }),
             Self::Revoke => {
                 context.member()?.revoke_ci().wait()?;
-                context.print(&json!({ "revoked": true }), |_| "CI has no key now, and its support for candidates is withdrawn.".into())
+                context.print(&json!({ "revoked": true }), |_| {
+                    "CI has no key now, and its support for candidates is withdrawn.".into()
+                })
             }
             Self::Map(Mapping { check, entries }) => {
                 context.member()?.map_check(&check, entries.clone()).wait()?;
-                context.print(&json!({ "check": check, "mapped": entries }), |_| format!("From its next run, {check} counts for {}.", output::list(&entries)))
+                context.print(&json!({ "check": check, "mapped": entries }), |_| {
+                    format!("From its next run, {check} counts for {}.", output::list(&entries))
+                })
             }
             Self::Unmap(Mapping { check, entries }) => {
                 context.member()?.unmap_check(&check, entries.clone()).wait()?;
-                context.print(&json!({ "check": check, "unmapped": entries }), |_| format!("{check} no longer counts for {}.", output::list(&entries)))
+                context.print(&json!({ "check": check, "unmapped": entries }), |_| {
+                    format!("{check} no longer counts for {}.", output::list(&entries))
+                })
             }
             Self::List => context.print(&context.member()?.ci_setup().wait()?, |setup| {
-                let key = setup.key_id.map_or("There is no CI key.".into(), |id| format!("The CI key is {id}."));
-                let rows = setup.mappings.iter().map(|it| [it.entry.to_string(), output::time(it.at), it.check.clone()]);
-                format!("{key}\n{}", output::table(["ENTRY", "MAPPED", "CHECK"], rows, "No check is mapped."))
+                let key = setup
+                    .key_id
+                    .map_or("There is no CI key.".into(), |id| format!("The CI key is {id}."));
+                let rows = setup
+                    .mappings
+                    .iter()
+                    .map(|it| [it.entry.to_string(), output::time(it.at), it.check.clone()]);
+                format!(
+                    "{key}\n{}",
+                    output::table(["ENTRY", "MAPPED", "CHECK"], rows, "No check is mapped.")
+                )
             }),
             Self::Import { files } => import(context, &files),
         }
@@ -97,6 +115,8 @@ fn import(context: &Context, files: &[PathBuf]) -> Outcome {
 
 pub(crate) fn variables(CiCredentials { project_id, key_id, secret }: &CiCredentials) -> String {
     format!(
-        "RELAYROOM_ATTEST_PROJECT_ID={project_id}\nRELAYROOM_ATTEST_KEY_ID={key_id}\nRELAYROOM_ATTEST_SECRET={secret}"
+        "RELAYROOM_ATTEST_PROJECT_ID={project_id}\n\
+         RELAYROOM_ATTEST_KEY_ID={key_id}\n\
+         RELAYROOM_ATTEST_SECRET={secret}"
     )
 }

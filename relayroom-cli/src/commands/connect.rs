@@ -51,12 +51,22 @@ impl Connect {
             setup::approvals(self.client)
         );
         if !edits.is_empty() {
-            advice += "\nThese files hold no identity or secret. Commit them, and each new worktree is a part of its own.";
+            advice += "\nThese files hold no identity or secret. Commit them, and each new \
+                       worktree is a part of its own.";
         }
         advice.extend(setup::path_check().fix.map(|fix| {
             format!("\nrelayroom is not on the PATH, so clients cannot start it: {fix}.")
         }));
-        self.report(context, &edits, json!({ "part": me.part, "project": me.project, "next": setup::approvals(self.client) }), &advice)
+        self.report(
+            context,
+            &edits,
+            json!({
+                "part": me.part,
+                "project": me.project,
+                "next": setup::approvals(self.client),
+            }),
+            &advice,
+        )
     }
 
     fn bind(&self, location: &Location) -> Result<Whoami> {

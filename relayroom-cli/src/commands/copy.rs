@@ -33,11 +33,17 @@ impl Copy {
         bar.finish_and_clear();
         context.print(&copied?, |Copied { project, rows, changed_meanwhile }| {
             let advice = if *changed_meanwhile {
-                "The original was written to meanwhile, and the copy lacks that. Stop its agents, and copy it to a new room."
+                "The original was written to meanwhile, and the copy lacks that. Stop its agents, \
+                 and copy it to a new room."
             } else {
-                "Its keys and tokens work there. The original is unchanged: point --db at the copy from now on."
+                "Its keys and tokens work there. The original is unchanged: point --db at the copy \
+                 from now on."
             };
-            format!("Copied {} to {}, and verified its {rows} rows.\n{advice}", output::line(&project.name), self.to)
+            format!(
+                "Copied {} to {}, and verified its {rows} rows.\n{advice}",
+                output::line(&project.name),
+                self.to
+            )
         })
     }
 }

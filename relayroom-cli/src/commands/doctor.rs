@@ -63,7 +63,8 @@ fn roster(agent: &dyn Agent) -> Result<Vec<Check>> {
         crowded => Check::fail(
             "identity",
             format!("several servers are connected as {crowded}, and share its mail"),
-            "give each agent its own worktree, or its own part: relayroom connect CLIENT --part NAME",
+            "give each agent its own worktree, or its own part: relayroom connect CLIENT --part \
+             NAME",
         ),
     };
     let wakes = match those(|row| row.unresponsive).as_str() {

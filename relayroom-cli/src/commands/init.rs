@@ -5,9 +5,8 @@ use relayroom_mcp::locate::{Location, Opening};
 use serde_json::json;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Run this yourself, not through an agent: whoever sees the key is the owner."
-)]
+#[command(after_help = "\
+Run this yourself, not through an agent: whoever sees the key is the owner.")]
 pub(crate) struct Init {
     /// The project's name [default: the folder's]
     #[arg(long)]
@@ -21,7 +20,8 @@ impl Init {
         let db = location.db()?.to_string();
         context.print(&json!({ "project": project, "db": db, "ownerKey": owner_key }), |_| {
             format!(
-                "Made the project {} in {db}\n\n{}\nNext, connect an agent: relayroom connect claude (or codex, gemini)",
+                "Made the project {} in {db}\n\n{}\nNext, connect an agent: relayroom connect \
+                 claude (or codex, gemini)",
                 output::line(&project.name),
                 shown_once("Your owner's key", &owner_key),
             )
@@ -40,7 +40,8 @@ pub(super) fn create(location: &Location, name: Option<String>) -> Result<NewPro
 
 pub(super) fn shown_once(what: &str, secret: &str) -> String {
     format!(
-        "{what}, shown only this once:\n\n    {}\n\nKeep it in a password manager, where agents cannot read it.\n",
+        "{what}, shown only this once:\n\n    {}\n\nKeep it in a password manager, where agents \
+         cannot read it.\n",
         console::style(secret).bold()
     )
 }

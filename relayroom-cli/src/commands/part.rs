@@ -42,7 +42,10 @@ impl Part {
             Self::Token { name } => {
                 let token = context.member()?.issue_token(&name).wait()?;
                 context.print(&json!({ "part": name.to_lowercase(), "token": token }), |_| {
-                    format!("The token of {name}, shown only this once. Give it to that agent alone, as RELAYROOM_TOKEN:\n\n    {token}")
+                    format!(
+                        "The token of {name}, shown only this once. Give it to that agent alone, \
+                         as RELAYROOM_TOKEN:\n\n    {token}"
+                    )
                 })
             }
             Self::Revoke { name } => {

@@ -14,17 +14,23 @@ pub(crate) enum Project {
 impl Project {
     pub(super) fn run(self, context: &Context) -> Outcome {
         match self {
-            Self::Add { name } => context.print(&context.any_member()?.add_project(name).wait()?, |new| {
-                let name = output::line(&new.project.name);
-                format!(
-                    "Added the project {name}.\n\n{}\nThe room now has several projects, so agents must name theirs with --project or RELAYROOM_PROJECT.",
-                    shown_once("Its owner's key", &new.owner_key)
-                )
-            }),
+            Self::Add { name } => {
+                context.print(&context.any_member()?.add_project(name).wait()?, |new| {
+                    let name = output::line(&new.project.name);
+                    format!(
+                        "Added the project {name}.\n\n{}\nThe room now has several projects, so \
+                         agents must name theirs with --project or RELAYROOM_PROJECT.",
+                        shown_once("Its owner's key", &new.owner_key)
+                    )
+                })
+            }
             Self::List => {
                 let projects = context.location()?.room()?.projects().wait()?;
-                let rows = projects.iter().map(|project| [project.id.to_string(), project.name.clone()]);
-                context.print(&json!({ "projects": projects }), |_| output::table(["ID", "NAME"], rows, "No projects."))
+                let rows =
+                    projects.iter().map(|project| [project.id.to_string(), project.name.clone()]);
+                context.print(&json!({ "projects": projects }), |_| {
+                    output::table(["ID", "NAME"], rows, "No projects.")
+                })
             }
         }
     }

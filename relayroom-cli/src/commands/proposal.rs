@@ -13,9 +13,9 @@ pub(crate) enum Proposal {
         status: ProposalStatus,
     },
     /// Write a proposal as a candidate, best with its cause and its fix
-    #[command(
-        after_help = "Example:\n  relayroom proposal approve prp_1x7k2mq --body \"Start the database first: make db.\""
-    )]
+    #[command(after_help = "\
+Example:
+  relayroom proposal approve prp_1x7k2mq --body \"Start the database first: make db.\"")]
     Approve {
         id: ProposalId,
         #[command(flatten)]

@@ -13,9 +13,10 @@ pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:48801";
 const STORE_THREADS: NonZeroUsize = NonZeroUsize::new(8).expect("it is not zero");
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  relayroom serve --init\n  relayroom serve --public-url https://hub.example.com     Behind a proxy on this machine"
-)]
+#[command(after_help = "\
+Examples:
+  relayroom serve --init
+  relayroom serve --public-url https://hub.example.com     Behind a proxy on this machine")]
 pub(crate) struct Serve {
     /// Make the room if there is none, and show its owner's key
     #[arg(long)]
@@ -44,7 +45,13 @@ impl Serve {
         let location = context.location()?;
         let owner_key = match self.init.then(|| init::create(&location, self.name.clone())) {
             Some(Err(error)) if error.code != Code::Conflict => return Err(error.into()),
-            created => created.and_then(Result::ok).map(|new| ("Sign in with your owner's key. It is shown only this once: keep it in a password manager.", new.owner_key)),
+            created => created.and_then(Result::ok).map(|new| {
+                (
+                    "Sign in with your owner's key. It is shown only this once: keep it in a \
+                     password manager.",
+                    new.owner_key,
+                )
+            }),
         };
         let (room, exposure) = (location.room()?, expose(listener.local_addr()?)?);
         run_hub(context, room, listener, exposure, owner_key)
@@ -66,7 +73,10 @@ pub(super) fn run_hub(
 ) -> Outcome {
     logging::to_stderr();
     blocking::set_max_blocking_threads(STORE_THREADS);
-    let mut ready = serde_json::json!({ "url": format!("http://{}", listener.local_addr()?), "publicUrl": exposure.url() });
+    let mut ready = serde_json::json!({
+        "url": format!("http://{}", listener.local_addr()?),
+        "publicUrl": exposure.url(),
+    });
     if let Some((_, key)) = &owner_key {
         ready["ownerKey"] = key.as_str().into();
     }

@@ -18,9 +18,10 @@ pub(crate) enum Tool {
     /// List the parts, and who is online
     Roster,
     /// Start a thread
-    #[command(
-        after_help = "Examples:\n  relayroom send --to web --subject \"Order API\" \"Is the total in cents?\"\n  git diff | relayroom send --to api,web --subject \"Please review\" -"
-    )]
+    #[command(after_help = "\
+Examples:
+  relayroom send --to web --subject \"Order API\" \"Is the total in cents?\"
+  git diff | relayroom send --to api,web --subject \"Please review\" -")]
     Send {
         /// What it is about
         #[arg(long, short, allow_hyphen_values = true)]
@@ -39,9 +40,10 @@ pub(crate) enum Tool {
         message: Message,
     },
     /// List your unread mail, newest first
-    #[command(
-        after_help = "Examples:\n  relayroom inbox --wait 30\n  relayroom inbox --part human     Mail for people; needs a key"
-    )]
+    #[command(after_help = "\
+Examples:
+  relayroom inbox --wait 30
+  relayroom inbox --part human     Mail for people; needs a key")]
     Inbox {
         /// Wait this long for mail that you have not seen
         #[arg(long, value_name = "SECONDS")]
@@ -84,9 +86,9 @@ pub(crate) enum Tool {
         peek: bool,
     },
     /// End a thread
-    #[command(
-        after_help = "Example:\n  relayroom close thr_1x7k2mq --kind fact --title \"Totals are in cents\" --lesson \"Divide by 100 to show one.\""
-    )]
+    #[command(after_help = "\
+Example:
+  relayroom close thr_1x7k2mq --kind fact --title \"Totals are in cents\" --lesson \"Divide by 100 to show one.\"")]
     Close {
         thread: ThreadId,
         /// closed, canceled or holding [default: closed]
@@ -110,14 +112,14 @@ pub(crate) enum Tool {
         page: Page,
     },
     /// Report an event; an error may contradict an entry
-    #[command(
-        after_help = "Example:\n  relayroom event error --detail '{\"contradicts\": \"kno_1x7k2mq\", \"message\": \"totals came in dollars\"}'"
-    )]
+    #[command(after_help = "\
+Example:
+  relayroom event error --detail '{\"contradicts\": \"kno_1x7k2mq\", \"message\": \"totals came in dollars\"}'")]
     Event(Event),
     /// Write a candidate entry
-    #[command(
-        after_help = "Example:\n  relayroom learn --kind pitfall --title \"Run migrations first\" \"The seed script needs the orders table.\""
-    )]
+    #[command(after_help = "\
+Example:
+  relayroom learn --kind pitfall --title \"Run migrations first\" \"The seed script needs the orders table.\"")]
     Learn {
         /// fact, convention, pitfall or decision
         #[arg(long)]
@@ -136,9 +138,10 @@ pub(crate) enum Tool {
         body: String,
     },
     /// Find trusted knowledge
-    #[command(
-        after_help = "Examples:\n  relayroom recall \"why does the seed script fail\"\n  relayroom recall --kind convention --limit 20"
-    )]
+    #[command(after_help = "\
+Examples:
+  relayroom recall \"why does the seed script fail\"
+  relayroom recall --kind convention --limit 20")]
     Recall {
         /// Words, or an entry's id [default: list them all]
         #[arg(allow_hyphen_values = true)]
@@ -284,7 +287,8 @@ fn ack(ids: &[String], thread: Option<ThreadId>) -> Result<AckRequest> {
             (_, Ok(thread)) if request.thread_id.is_none() => request.thread_id = Some(thread),
             _ => {
                 return Err(Error::invalid(format!(
-                    "cannot mark {id:?} as read; give messages (msg_…) and at most one thread (thr_…)"
+                    "cannot mark {id:?} as read; give messages (msg_…) and at most one thread \
+                     (thr_…)"
                 )));
             }
         }

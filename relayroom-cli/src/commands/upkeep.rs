@@ -4,9 +4,8 @@ use relayroom_core::{Code, Error, Time, store::InvalidText};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "The copy is a room: --db FILE opens it. It holds the CI secret and untrusted entries, so keep it private."
-)]
+#[command(after_help = "\
+The copy is a room: --db FILE opens it. It holds the CI secret and untrusted entries, so keep it private.")]
 pub(crate) struct Backup {
     /// A file that does not exist yet
     file: PathBuf,

@@ -102,7 +102,8 @@ fn cookie(
     [(
         header::SET_COOKIE,
         format!(
-            "{COOKIE_PREFIX}{project}={secret}; Path=/p; Max-Age={seconds}; HttpOnly; SameSite=Strict{secure}"
+            "{COOKIE_PREFIX}{project}={secret}; Path=/p; Max-Age={seconds}; HttpOnly; \
+             SameSite=Strict{secure}"
         ),
     )]
 }

@@ -225,6 +225,11 @@ impl Moment {
     }
 
     fn context(&self, text: String) -> Value {
-        json!({ "hookSpecificOutput": { "hookEventName": self.input.hook_event_name, "additionalContext": text } })
+        json!({
+            "hookSpecificOutput": {
+                "hookEventName": self.input.hook_event_name,
+                "additionalContext": text,
+            },
+        })
     }
 }

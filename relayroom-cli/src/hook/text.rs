@@ -87,7 +87,8 @@ pub(super) fn overlaps(all: &[Overlap]) -> Vec<String> {
     let warning = |overlaps: &[Overlap]| {
         let parts = distinct(|it| it.part.to_string(), overlaps);
         format!(
-            "RelayRoom: you and {} have uncommitted edits to {}. Agree with send on who changes what.",
+            "RelayRoom: you and {} have uncommitted edits to {}. Agree with send on who changes \
+             what.",
             some_of(parts, NAME_BYTES),
             some_of(distinct(|it| it.path.clone(), overlaps), PATH_BYTES),
         )

@@ -27,7 +27,13 @@ pub(super) fn files(client: Client) -> Vec<(&'static str, Vec<Addition>)> {
     let hook = |event, timeout| {
         item(
             &["hooks", event],
-            json!({ "hooks": [{ "type": "command", "command": format!("relayroom hook {client}"), "timeout": timeout }] }),
+            json!({
+                "hooks": [{
+                    "type": "command",
+                    "command": format!("relayroom hook {client}"),
+                    "timeout": timeout,
+                }],
+            }),
         )
     };
     let hooks = ["SessionStart", "UserPromptSubmit", "PostToolUse", "Stop"]
@@ -35,7 +41,14 @@ pub(super) fn files(client: Client) -> Vec<(&'static str, Vec<Addition>)> {
     let plain = || vec![server("mcpServers", json!({ "command": "relayroom", "args": args }))];
     match client {
         Client::Claude => {
-            let waiter = json!({ "hooks": [{ "type": "command", "command": "relayroom hook claude --wait", "asyncRewake": true, "timeout": WAIT_SECONDS }] });
+            let waiter = json!({
+                "hooks": [{
+                    "type": "command",
+                    "command": "relayroom hook claude --wait",
+                    "asyncRewake": true,
+                    "timeout": WAIT_SECONDS,
+                }],
+            });
             let allowed = [
                 item(&["enabledMcpjsonServers"], json!("relayroom")),
                 item(&["permissions", "allow"], json!("mcp__relayroom")),
@@ -51,7 +64,11 @@ pub(super) fn files(client: Client) -> Vec<(&'static str, Vec<Addition>)> {
             ]
         }
         Client::Codex => {
-            let fields = json!({ "command": "relayroom", "args": args, "default_tools_approval_mode": "approve" });
+            let fields = json!({
+                "command": "relayroom",
+                "args": args,
+                "default_tools_approval_mode": "approve",
+            });
             vec![
                 (".codex/config.toml", vec![server("mcp_servers", fields)]),
                 (".codex/hooks.json", hooks.into()),
@@ -89,10 +106,12 @@ pub(crate) fn approvals(client: Client) -> &'static str {
     match client {
         Client::Claude => "Start claude here, and trust the folder if it asks.",
         Client::Codex => {
-            "Start codex here, trust the project, and approve RelayRoom's hooks when it asks. It can be woken after its first prompt."
+            "Start codex here, trust the project, and approve RelayRoom's hooks when it asks. It \
+             can be woken after its first prompt."
         }
         Client::Gemini => {
-            "Start gemini here, inside tmux so that it can be woken, and trust the folder if it asks."
+            "Start gemini here, inside tmux so that it can be woken, and trust the folder if it \
+             asks."
         }
         Client::Cursor | Client::Vscode | Client::Opencode => {
             "Enable the relayroom server in the client. It has no hooks, so mail does not wake it."

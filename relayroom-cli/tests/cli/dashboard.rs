@@ -17,14 +17,14 @@ const SECTIONS: [&str; 9] = [
 ];
 const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded");
 
-struct Browser<'a> {
-    hub: &'a Served,
-    cookie: String,
-    home: String,
+pub(crate) struct Browser<'a> {
+    pub(crate) hub: &'a Served,
+    pub(crate) cookie: String,
+    pub(crate) home: String,
 }
 
 impl<'a> Browser<'a> {
-    fn sign_in(hub: &'a Served, key: &str) -> Self {
+    pub(crate) fn sign_in(hub: &'a Served, key: &str) -> Self {
         let reply = hub.request("POST", "/sign-in", &[FORM], &format!("key={key}"));
         let [cookie, home] =
             ["set-cookie", "location"].map(|name| reply.headers[name].to_str().unwrap().to_owned());
@@ -32,7 +32,7 @@ impl<'a> Browser<'a> {
         Self { hub, cookie: cookie.split(';').next().unwrap().into(), home }
     }
 
-    fn get(&self, path: &str) -> Reply {
+    pub(crate) fn get(&self, path: &str) -> Reply {
         self.hub.request("GET", &format!("{}{path}", self.home), &[("cookie", &self.cookie)], "")
     }
 
@@ -52,7 +52,7 @@ impl<'a> Browser<'a> {
     }
 }
 
-fn owner_key(s: &Sandbox) -> String {
+pub(crate) fn owner_key(s: &Sandbox) -> String {
     std::fs::read_to_string(s.home.join("key")).unwrap()
 }
 

@@ -1,9 +1,12 @@
 //! Commands and hubs on a real PostgreSQL. Run them one at a time, under `.ci/postgres`.
 
+use crate::dashboard::{Browser, owner_key};
 use crate::kills::{check_room, work};
 use crate::real_clients::succeeds;
 use crate::sandbox::*;
 use crate::served::Served;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::{env, process::Command, thread, time::Duration};
 
@@ -70,6 +73,27 @@ fn two_hubs_share_waits_presence_limits_and_revocation() {
         );
         assert_eq!(wait.join().unwrap().unwrap().status, 401);
     });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_session_works_on_any_hub_and_its_pages_follow_writes_through_another() {
+    let s = on_postgres();
+    let (token, [one, other]) = (s.token("api"), [s.serve(), s.serve()]);
+    let owner = Browser { hub: &other, ..Browser::sign_in(&one, &owner_key(&s)) };
+    let (stream, Browser { home, cookie, .. }) =
+        (TcpStream::connect(other.address()).unwrap(), &owner);
+    write!(&stream, "GET {home}/live HTTP/1.1\r\nhost: localhost\r\ncookie: {cookie}\r\n\r\n")
+        .unwrap();
+    // Less than the time after which a page looks again unprompted.
+    stream.set_read_timeout(Some(Duration::from_secs(4))).unwrap();
+    let mut events =
+        BufReader::new(stream).lines().map(Result::unwrap).filter(|it| it.starts_with("data:"));
+    events.next().unwrap();
+
+    one.call(&token, "send", json!({ "to": "human", "subject": "Across hubs", "body": "x" }));
+    events.next().unwrap();
+    assert!(owner.get("").body.contains("Across hubs"));
 }
 
 #[test]

@@ -90,7 +90,8 @@ fn accept(room: &Room, signed: &Signed, max_age: Duration) -> Result<Attested> {
         let allowed =
             if issued_at < now && max_age == IMPORT_AGE { "7 days" } else { "300 seconds" };
         return Err(Error::invalid(format!(
-            "the attestation is stale: it was issued at {issued_at}, more than {allowed} from now ({now})"
+            "the attestation is stale: it was issued at {issued_at}, more than {allowed} from now \
+             ({now})"
         )));
     }
     // One answer for all three, so that it tells a stranger nothing.
@@ -153,7 +154,13 @@ fn record(change: &mut Change<'_>, claim: &Attestation, issued_at: Time) -> Resu
         });
     }
     let counted = results.iter().any(|result| result.counted);
-    let warning = (!counted).then(|| format!("the check {:?} was not mapped when it ran, so it has no vote; an owner maps it with `relayroom ci map`", claim.check_name));
+    let warning = (!counted).then(|| {
+        format!(
+            "the check {:?} was not mapped when it ran, so it has no vote; an owner maps it with \
+             `relayroom ci map`",
+            claim.check_name
+        )
+    });
     Ok(Attested { results, counted, warning })
 }
 

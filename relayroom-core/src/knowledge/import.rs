@@ -133,7 +133,8 @@ fn exported(source: &str) -> Result<Vec<Rule>> {
                 }
                 _ => {
                     return Err(refuse(format!(
-                        "in an exported file each entry is a `{EXPORT_MARK}KIND -->` line, a `## title` and a `> body`"
+                        "in an exported file each entry is a `{EXPORT_MARK}KIND -->` line, a `## \
+                         title` and a `> body`"
                     )));
                 }
             }

@@ -127,13 +127,20 @@ impl MemberHandle {
     pub fn confirm(&self, entries: Vec<EntryId>) -> Call<Vec<Ruling>> {
         let owner = self.name().clone();
         self.change_as_owner(move |change, me| {
-            let blocked = if entries.len() > 1 { inspect::blocked_entries(change)? } else { Vec::new() };
-            rule_on(change, &entries, |change, case| match inspect::resembled(change, case, &blocked).next() {
-                Some(other) => {
-                    let message = format!("{} resembles {}, which is blocked; compare them, and confirm it on its own", case.entry.id, other.id);
-                    Ok(Err(Error::new(Code::Conflict, message)))
+            let blocked =
+                if entries.len() > 1 { inspect::blocked_entries(change)? } else { Vec::new() };
+            rule_on(change, &entries, |change, case| {
+                match inspect::resembled(change, case, &blocked).next() {
+                    Some(other) => {
+                        let message = format!(
+                            "{} resembles {}, which is blocked; compare them, and confirm it on \
+                             its own",
+                            case.entry.id, other.id
+                        );
+                        Ok(Err(Error::new(Code::Conflict, message)))
+                    }
+                    None => confirm(change, case, me, owner.as_str()),
                 }
-                None => confirm(change, case, me, owner.as_str()),
             })
         })
     }

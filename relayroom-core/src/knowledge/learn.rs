@@ -229,16 +229,26 @@ impl MemberHandle {
         self.change_as_owner(move |change, me| {
             for id in entries {
                 let mut entry = super::find(change, id)?;
-if entry.files.is_empty() { continue; }
+                if entry.files.is_empty() {
+                    continue;
+                }
                 for file in &mut entry.files {
                     let (FileMark { hash, .. }, true) = checkout.mark(&file.path)? else {
-                        let message = format!("{id} is about {}, which this worktree lacks; run this where it is, or retire the entry", file.path);
+                        let message = format!(
+                            "{id} is about {}, which this worktree lacks; run this where it is, \
+                             or retire the entry",
+                            file.path
+                        );
                         return Err(Error::new(Code::Conflict, message));
                     };
                     file.hash = hash;
                 }
                 change.put(&entry)?;
-                ledger::record(change, &me.label(), Action { name: "recheck", entry: Some(id), ..Action::default() })?;
+                ledger::record(
+                    change,
+                    &me.label(),
+                    Action { name: "recheck", entry: Some(id), ..Action::default() },
+                )?;
             }
             Ok(())
         })
@@ -262,7 +272,8 @@ if entry.files.is_empty() { continue; }
                 Learned { id, validation_state, .. } => Err(Error::new(
                     Code::Conflict,
                     format!(
-                        "{id} already has these words, and is {validation_state}; act on that entry"
+                        "{id} already has these words, and is {validation_state}; act on that \
+                         entry"
                     ),
                 )),
             }

@@ -79,7 +79,13 @@ impl MemberHandle {
         Call::blocking(move || {
             let purged = erase.wait()?;
             room.0.store.scrub().map_err(Error::from).map_err(|error| {
-                Error::new(error.code, format!("the text is erased, but traces may remain in the file until a purge succeeds: {error}"))
+                Error::new(
+                    error.code,
+                    format!(
+                        "the text is erased, but traces may remain in the file until a purge \
+                         succeeds: {error}"
+                    ),
+                )
             })?;
             Ok(purged)
         })

@@ -262,7 +262,8 @@ pub(crate) fn mark_used(
         recall.filter(|it| it.part == me.part && it.entries.contains(&knowledge_id))
     else {
         let message = format!(
-            "you have no recall {query_id} that gave {knowledge_id}; take both ids from one result of recall"
+            "you have no recall {query_id} that gave {knowledge_id}; take both ids from one \
+             result of recall"
         );
         return Err(Error::new(Code::NotFound, message));
     };

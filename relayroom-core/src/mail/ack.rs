@@ -38,7 +38,8 @@ pub(crate) fn ack(change: &Change<'_>, me: &Actor, request: AckRequest) -> Resul
     }
     if me.member.is_some() {
         return Err(Error::invalid(
-            "mail for human stays before every member until one answers it; reply to it or close its thread",
+            "mail for human stays before every member until one answers it; reply to it or close \
+             its thread",
         ));
     }
     ids.sort_unstable();

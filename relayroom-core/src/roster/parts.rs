@@ -65,7 +65,8 @@ pub(crate) fn find_active(view: &View<'_>, name: &Name) -> Result<Part> {
         PartStatus::Gone => Err(Error::new(
             Code::Removed,
             format!(
-                "{name} left the roster when its worktree was deleted; `relayroom part add {name}` brings it back"
+                "{name} left the roster when its worktree was deleted; `relayroom part add \
+                 {name}` brings it back"
             ),
         )),
     }

@@ -112,7 +112,8 @@ mod postgres {
 
     pub(super) fn open(_: &str, _: Opening) -> Result<Result<Room, StoreError>> {
         Err(Error::invalid(
-            "this build opens only files; use `relayroom mcp`, or install it with `--features postgres`",
+            "this build opens only files; use `relayroom mcp`, or install it with `--features \
+             postgres`",
         ))
     }
 

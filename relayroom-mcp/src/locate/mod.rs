@@ -141,7 +141,8 @@ impl Location {
             Place::Hub { url, .. } => Err(Error::new(
                 Code::Forbidden,
                 format!(
-                    "this runs where the room's database is, not through a hub; run it there, or use the dashboard at {}",
+                    "this runs where the room's database is, not through a hub; run it there, or \
+                     use the dashboard at {}",
                     url.as_str()
                 ),
             )),
@@ -210,7 +211,8 @@ impl Location {
             Place::Hub { url, token: None } => Err(Error::new(
                 Code::Unauthorized,
                 format!(
-                    "there is no token here for the hub at {}; get one from a member, set RELAYROOM_TOKEN, and run `relayroom connect CLIENT` to keep it",
+                    "there is no token here for the hub at {}; get one from a member, set \
+                     RELAYROOM_TOKEN, and run `relayroom connect CLIENT` to keep it",
                     url.as_str()
                 ),
             )),

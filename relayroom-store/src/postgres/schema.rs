@@ -134,7 +134,8 @@ mod tests {
                     let nulls =
                         vec!["NULL"; sql::parameters(&ProjectId::ROOM, &select).count()].join(", ");
                     let plan = run(&format!(
-                        "DEALLOCATE ALL; PREPARE it AS {sql}; EXPLAIN (FORMAT YAML) EXECUTE it({nulls})"
+                        "DEALLOCATE ALL; PREPARE it AS {sql}; EXPLAIN (FORMAT YAML) EXECUTE \
+                         it({nulls})"
                     ));
                     let suffix =
                         if position == 0 { "pkey".into() } else { index.name.to_lowercase() };

@@ -48,7 +48,8 @@ impl PostgresUrl {
         let build = || -> Result<_, Box<dyn Error>> {
             #[allow(
                 deprecated,
-                reason = "its successor needs a second C library beside the one that the hub's client uses"
+                reason = "its successor needs a second C library beside the one that the hub's \
+                          client uses"
             )]
             let provider = Arc::new(rustls::crypto::ring::default_provider());
             let builder = ClientConfig::builder_with_provider(provider)

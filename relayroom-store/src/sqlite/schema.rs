@@ -49,7 +49,8 @@ pub(super) fn create_if_blank(
             std::fs::set_permissions(path, PermissionsExt::from_mode(0o600))?;
             connection.run_all(&format!(
                 "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {}
-                 PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}; COMMIT",
+                 PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}; \
+                 COMMIT",
                 definitions()
             ))?;
         }

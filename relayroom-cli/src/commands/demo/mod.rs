@@ -62,7 +62,11 @@ fn play(stage: &mut Stage, db: &Path, owner: &MemberHandle) -> Outcome {
     stage.call(&mut web, "roster", json!({}))?;
 
     stage.scene("web asks, and api answers: four calls.")?;
-    let question = json!({ "to": ["api"], "subject": "Order totals", "body": "Is `total` in cents or dollars?" });
+    let question = json!({
+        "to": ["api"],
+        "subject": "Order totals",
+        "body": "Is `total` in cents or dollars?",
+    });
     let thread = stage.call(&mut web, "send", question)?["threadId"].take();
     stage.call(&mut api, "inbox", json!({}))?;
     stage.call(&mut api, "reply", json!({ "threadId": thread, "body": "Cents, always." }))?;
@@ -70,7 +74,11 @@ fn play(stage: &mut Stage, db: &Path, owner: &MemberHandle) -> Outcome {
     stage.call(&mut web, "close", json!({ "threadId": thread }))?;
 
     stage.scene("api writes it down. That is only a claim, so web cannot recall it.")?;
-    let fact = json!({ "kind": "fact", "title": "Order totals are in cents", "body": "Divide by 100 to show one." });
+    let fact = json!({
+        "kind": "fact",
+        "title": "Order totals are in cents",
+        "body": "Divide by 100 to show one.",
+    });
     let entry = entry_of(stage.call(&mut api, "learn", fact)?)?;
     let recall = json!({ "query": "order totals" });
     stage.call(&mut web, "recall", recall.clone())?;
@@ -80,7 +88,14 @@ fn play(stage: &mut Stage, db: &Path, owner: &MemberHandle) -> Outcome {
     stage.call(&mut web, "recall", recall.clone())?;
 
     stage.scene("api sees it fail. It is withdrawn at once, and web is told.")?;
-    stage.call(&mut api, "event", json!({ "type": "error", "detail": { "contradicts": entry, "message": "v2 returns dollars" } }))?;
+    stage.call(
+        &mut api,
+        "event",
+        json!({
+            "type": "error",
+            "detail": { "contradicts": entry, "message": "v2 returns dollars" },
+        }),
+    )?;
     stage.call(&mut web, "recall", recall)?;
 
     stage.scene("Not even the owner can wave a contradiction away.")?;

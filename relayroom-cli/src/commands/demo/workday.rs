@@ -26,7 +26,8 @@ const EXCHANGES: [(usize, usize, &str, &str, &str); 6] = [
         WEB,
         "Checkout test is flaky",
         "`checkout.spec.ts` fails one run in five. Yours?",
-        "Mine, and fixed:\n\n```ts\nconst now = Date.now();\n```\n\nRoot cause: the test read the clock twice, across a second boundary.",
+        "Mine, and fixed:\n\n```ts\nconst now = Date.now();\n```\n\nRoot cause: the test read the \
+         clock twice, across a second boundary.",
     ),
     (
         API,
@@ -84,7 +85,10 @@ impl Workday {
             json!({ "contradicts": node, "message": "the build fails on Node 18: it needs 22" });
         day.0[API].call("event", json!({ "type": "error", "detail": evidence }))?;
         for (who, port) in [(WEB, 5432), (API, 5433)] {
-            let detail = json!({ "area": "tests", "message": format!("connect ECONNREFUSED 127.0.0.1:{port}") });
+            let detail = json!({
+                "area": "tests",
+                "message": format!("connect ECONNREFUSED 127.0.0.1:{port}"),
+            });
             day.0[who].call("event", json!({ "type": "error", "detail": detail }))?;
         }
         (0..2).try_for_each(|turn| day.exchange(turn))?;
@@ -125,7 +129,12 @@ impl Workday {
         let thread = self.0[asker].call("send", request)?["threadId"].take();
         self.0[answerer].call("inbox", json!({}))?;
         self.0[answerer].call("reply", json!({ "threadId": thread, "body": answer }))?;
-        let usage = json!({ "input_tokens": 90 * question.len(), "output_tokens": 12 * answer.len(), "cache_tokens": 8_000, "model": "scripted" });
+        let usage = json!({
+            "input_tokens": 90 * question.len(),
+            "output_tokens": 12 * answer.len(),
+            "cache_tokens": 8_000,
+            "model": "scripted",
+        });
         self.0[answerer].call("event", json!({ "type": "turn", "usage": usage }))?;
         self.0[asker].call("inbox", json!({}))?;
         self.0[asker].call("close", json!({ "threadId": thread })).map(drop)
@@ -142,7 +151,13 @@ fn answer_people(player: &mut Player) -> Outcome {
         .filter(|message: &&Value| message["from"] == "human")
     {
         player.server.call("ack", json!({ "messageId": message["messageId"] }))?;
-        player.server.call("reply", json!({ "threadId": message["threadId"], "body": "Understood. (This agent is scripted, and says that to everything.)" }))?;
+        player.server.call(
+            "reply",
+            json!({
+                "threadId": message["threadId"],
+                "body": "Understood. (This agent is scripted, and says that to everything.)",
+            }),
+        )?;
     }
     Ok(())
 }

@@ -21,9 +21,9 @@ pub(crate) enum Knowledge {
     /// Vouch for entries as one issuer (member)
     Support(Ids),
     /// Say that an entry is wrong, which withdraws it at once (member)
-    #[command(
-        after_help = "Example:\n  relayroom knowledge contradict kno_1x7k2mq --reason \"totals moved to dollars in v2\""
-    )]
+    #[command(after_help = "\
+Example:
+  relayroom knowledge contradict kno_1x7k2mq --reason \"totals moved to dollars in v2\"")]
     Contradict {
         id: EntryId,
         /// What you saw
@@ -35,9 +35,9 @@ pub(crate) enum Knowledge {
     /// Take entries out of use for good (owner)
     Retire(Ids),
     /// Write a new candidate that replaces an entry once it is trusted (owner)
-    #[command(
-        after_help = "Example:\n  relayroom knowledge revise kno_1x7k2mq --body \"Totals are in cents, except in the v2 API.\""
-    )]
+    #[command(after_help = "\
+Example:
+  relayroom knowledge revise kno_1x7k2mq --body \"Totals are in cents, except in the v2 API.\"")]
     Revise {
         id: EntryId,
         #[command(flatten)]
@@ -54,9 +54,10 @@ pub(crate) enum Knowledge {
         thread: Option<ThreadId>,
     },
     /// Read a team's rules as candidates (member)
-    #[command(
-        after_help = "Examples:\n  relayroom knowledge import CLAUDE.md\n  relayroom knowledge import rules.jsonl     One {\"title\", \"body\", \"kind\"} per line"
-    )]
+    #[command(after_help = "\
+Examples:
+  relayroom knowledge import CLAUDE.md
+  relayroom knowledge import rules.jsonl     One {\"title\", \"body\", \"kind\"} per line")]
     Import {
         /// Markdown or JSON Lines, or - for standard input
         file: PathBuf,
