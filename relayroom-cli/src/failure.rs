@@ -2,6 +2,7 @@
 
 use crate::output;
 use relayroom_core::{Code, Error};
+use relayroom_mcp::locate::Database;
 use std::{fmt::Display, io, process::ExitCode};
 
 pub(crate) type Outcome = Result<(), Failure>;
@@ -60,13 +61,21 @@ pub(crate) fn complain(error: &Error) {
 }
 
 pub(crate) fn usage(error: &clap::Error) -> ExitCode {
-    let _ = error.print();
+    // clap quotes an argument that it cannot place, and a URL may hold a password.
+    let urls = std::env::args_os().filter_map(|argument| argument.into_string().ok());
+    let text = urls
+        .filter(|it| Database::from(it).file().is_none())
+        .fold(error.to_string(), |text, url| text.replace(&url, &Database::from(&url).to_string()));
+    if text == error.to_string() {
+        let _ = error.print();
+    } else {
+        eprint!("{text}");
+    }
     // To a client, status 2 from a hook means "block the agent".
     if !error.use_stderr() || std::env::args_os().nth(1).is_some_and(|command| command == "hook") {
         return ExitCode::SUCCESS;
     }
     if std::env::args_os().any(|argument| argument == "--json") {
-        let text = error.to_string();
         let summary = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
         let _ = output::print_json(
             &serde_json::json!({ "error": { "code": "usage", "message": summary } }),

@@ -5,7 +5,7 @@ use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::roster::{Identity as Whoami, WhoamiRequest};
 use relayroom_core::{Code, Error, Result};
 use relayroom_mcp::locate::{
-    Address, Bindings, Client, Destination, Identity, Location, Options, Place, variable,
+    Bindings, Client, Destination, Identity, Location, Options, Place, variable,
 };
 use relayroom_mcp::waker::Session;
 use serde_json::json;
@@ -26,8 +26,9 @@ pub(crate) struct Connect {
 
 impl Connect {
     pub(super) fn connect(self, context: &Context) -> Outcome {
-        let mut location =
-            Options { client: Some(self.client), ..context.options.clone() }.locate()?;
+        let options = Options { client: Some(self.client), ..context.options.clone() };
+        let moved = options.db.is_some() && !self.dry_run && options.locate()?.adopt_bindings()?;
+        let mut location = options.locate()?;
         // Here a token in the environment is meant to replace the one that is bound.
         if let (Place::Hub { token, .. }, Some(new)) =
             (&mut location.place, variable("RELAYROOM_TOKEN"))
@@ -53,6 +54,14 @@ impl Connect {
         if !edits.is_empty() {
             advice += "\nThese files hold no identity or secret. Commit them, and each new \
                        worktree is a part of its own.";
+        }
+        if moved {
+            advice += "\nThe repository's other clients and worktrees have moved to this room \
+                       too. Restart any that are running.";
+        }
+        if location.db().is_ok_and(|db| db.with_password().has_password()) {
+            advice += "\nThe database's password is kept in git's folder, where agents can read \
+                       it. To keep it from them, connect them to a hub with --url.";
         }
         advice.extend(setup::path_check().fix.map(|fix| {
             format!("\nrelayroom is not on the PATH, so clients cannot start it: {fix}.")
@@ -81,17 +90,20 @@ impl Connect {
         else {
             return Err(Error::new(Code::Unavailable, "the room gave another answer"));
         };
-        let (room, token) = match &location.place {
-            Place::Hub { url, token } => (Address::Url(url.as_str().into()), token.clone()),
-            Place::Database(db) => {
+        let token = match &location.place {
+            Place::Hub { token, .. } => token.clone(),
+            Place::Database(_) => {
                 // So that no worktree of the same name derives this part later.
                 location.project()?.claim_part(me.part.clone(), location.worktree_name()).wait()?;
-                (Address::Db(db.relative_to(&location.home)), None)
+                None
             }
         };
         let part = (location.part.is_some() || token.is_some()).then(|| me.part.to_string());
         let identity = Identity {
-            destination: Some(Destination { room, project: me.project.name.clone() }),
+            destination: Some(Destination {
+                room: location.address(),
+                project: me.project.name.clone(),
+            }),
             part,
             token,
         };

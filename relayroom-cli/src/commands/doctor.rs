@@ -5,12 +5,16 @@ use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::health::Check;
 use relayroom_core::roster::{Roster, RosterRequest, RosterRow};
 use relayroom_core::{Agent, Error, Result};
-use relayroom_mcp::locate::{Database, Location, Place};
+use relayroom_mcp::locate::{Address, Database, Location, Place};
 use std::{os::unix::fs::PermissionsExt, path::Path};
 
 pub(super) fn run(context: &Context) -> Outcome {
     let unplaced = |error: Error| vec![Check::fail("room", "it cannot be found", error.message)];
-    let checks = context.location().map_or_else(unplaced, |location| examine(&location));
+    let is_chosen = context.options.db.is_some() || context.options.url.is_some();
+    let checks = context.location().map_or_else(unplaced, |location| {
+        let overruled = overruled(&location).filter(|_| !is_chosen);
+        overruled.into_iter().chain(examine(&location)).collect()
+    });
     context
         .print(&serde_json::json!({ "checks": checks }), |_| checks.iter().map(render).collect())?;
     if checks.iter().all(|check| check.ok) { Ok(()) } else { Err(Failure::Reported) }
@@ -38,6 +42,18 @@ fn examine(location: &Location) -> Vec<Check> {
     );
     checks.extend(crate::setup::checks(location));
     checks
+}
+
+fn overruled(location: &Location) -> Option<Check> {
+    let inherited = Address::inherited(&location.folder)?;
+    (!inherited.is(&location.address(), &location.home)).then(|| {
+        Check::fail(
+            "room",
+            "the environment names another room, and is ignored since `connect` bound this one",
+            "unset RELAYROOM_DB and RELAYROOM_URL, or run `relayroom connect CLIENT` with that \
+             room as --db or --url",
+        )
+    })
 }
 
 fn privacy(db: &Database) -> Check {

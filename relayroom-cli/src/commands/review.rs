@@ -6,7 +6,7 @@ use console::{Key, Term, style};
 use relayroom_core::knowledge::{Revision, State};
 use relayroom_core::member::Role;
 use relayroom_core::reflection::{ProposalRow, ProposalStatus};
-use relayroom_core::{EntryId, Error, MemberHandle};
+use relayroom_core::{EntryId, Error, MemberHandle, files::Checkout};
 use std::collections::VecDeque;
 
 enum Item {
@@ -65,7 +65,8 @@ pub(super) fn run(context: &Context) -> Outcome {
         .iter()
         .map(|entry| Item::Entry(entry.id))
         .chain(proposals.into_iter().map(Item::Proposal));
-    let mut review = Review { me, terminal, queue: items.collect() };
+    let checkout = context.location()?.checkout();
+    let mut review = Review { me, checkout, terminal, queue: items.collect() };
     while let Some(item) = review.queue.pop_front() {
         match review.present(&item) {
             Err(Failure::Refused(error)) if error.code == relayroom_core::Code::Unauthorized => {
@@ -83,6 +84,7 @@ pub(super) fn run(context: &Context) -> Outcome {
 
 struct Review {
     me: MemberHandle,
+    checkout: Option<Checkout>,
     terminal: Term,
     queue: VecDeque<Item>,
 }
@@ -118,7 +120,8 @@ impl Review {
             Choice::Support => self.me.support(vec![id]),
             Choice::Retire => self.me.retire(vec![id]),
             Choice::Revise => {
-                let revised = self.me.revise(id, self.edit()?).wait()?;
+                let revised =
+                    super::knowledge::revise(&self.me, id, self.edit()?, self.checkout.clone())?;
                 self.queue.push_front(Item::Entry(revised.id));
                 return Ok(());
             }

@@ -9,12 +9,14 @@ use relayroom_core::{Result, limits};
 use relayroom_mcp::survey::Survey;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
-use std::{env, time::Duration};
+use std::{env, fs, time::Duration};
 
 /// With the news, this keeps a hook's words under the 9 KB at which clients cut them.
 const KNOWLEDGE_BYTES: usize = 5_500;
 /// A file that a command names and that is this fresh was probably written by it.
 const JUST_NOW: Duration = Duration::from_secs(2);
+/// Its time is that of the last compaction.
+const COMPACTED: &str = "compacted";
 
 impl Moment {
     /// The files that the tool has used, from the top of the worktree.
@@ -36,7 +38,9 @@ impl Moment {
             return Ok(Consulted::default());
         }
         paths.truncate(limits::LIST_ITEMS);
-        let conversation = format!("{:?}", (&self.input.session_id, &self.input.agent_id));
+        let compacted = fs::metadata(self.session.file(COMPACTED)).and_then(|it| it.modified());
+        let conversation =
+            format!("{:?}", (&self.input.session_id, &self.input.agent_id, compacted.ok()));
         let terms = Terms { max_bytes: Some(KNOWLEDGE_BYTES), ..Terms::default() };
         Ok(
             match self
@@ -49,6 +53,11 @@ impl Moment {
                 _ => Consulted::default(),
             },
         )
+    }
+
+    /// The agent may have lost what it was given, so from here on it is a new conversation.
+    pub(super) fn note_compaction(&self) {
+        let _ = fs::write(self.session.file(COMPACTED), "x");
     }
 
     /// Reports what is known at once, and leaves the rest to a process that this one does not wait for.

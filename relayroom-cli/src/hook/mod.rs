@@ -1,5 +1,6 @@
 //! `relayroom hook`. It sits in an agent's loop, so whatever is wrong it ends quickly with status 0.
 
+mod answer;
 mod files;
 mod input;
 mod text;
@@ -17,7 +18,6 @@ use relayroom_mcp::locate::{Client, Location, Opening, Options, variable};
 use relayroom_mcp::survey::Survey;
 use relayroom_mcp::waker::{Pane, Session, Target};
 use serde::Deserialize;
-use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::os::{fd::AsFd, unix::process::parent_id};
 use std::{path::PathBuf, process, sync::Arc, thread, time::Duration};
@@ -53,24 +53,18 @@ impl Hook {
             } else {
                 thread::sleep(limit)
             }
-            process::exit(0)
+            answer::print_and_exit()
         });
-        match self.answer(&context.options) {
-            Ok(Some(answer)) => drop(output::print_json(&answer)),
-            Ok(None) => {}
-            Err(error) => {
-                drop(writeln!(io::stderr(), "relayroom: {}", output::line(&error.message)))
-            }
+        if let Err(error) = self.answer(&context.options) {
+            let _ = writeln!(io::stderr(), "relayroom: {}", output::line(&error.message));
         }
-        Ok(())
+        answer::print_and_exit()
     }
 
-    fn answer(&self, options: &Options) -> Result<Option<Value>> {
+    fn answer(&self, options: &Options) -> Result<()> {
         if self.survey {
             let (location, agent) = self.connect(options, None)?;
-            return Survey::of(&location, self.client)
-                .map_or(Ok(()), |survey| survey.run(&*agent))
-                .map(|()| None);
+            return Survey::of(&location, self.client).map_or(Ok(()), |survey| survey.run(&*agent));
         }
         let input =
             Input::deserialize(&mut serde_json::Deserializer::from_reader(io::stdin().lock()));
@@ -83,11 +77,11 @@ impl Hook {
             "UserPromptSubmit" | "BeforeAgent" | "PostToolUse" | "AfterTool" if !self.wait => {
                 moment.during_turn()
             }
-            _ if moment.is_in_sub_agent() => Ok(None),
+            _ if moment.is_in_sub_agent() => Ok(()),
             _ if self.wait => moment.wait(),
             "SessionStart" => moment.start(),
             "Stop" | "AfterAgent" => moment.end_of_turn(),
-            _ => Ok(None),
+            _ => Ok(()),
         }
     }
 
@@ -131,10 +125,11 @@ struct Moment {
 }
 
 impl Moment {
-    fn start(&self) -> Result<Option<Value>> {
+    fn start(&self) -> Result<()> {
         // Compaction can come in the middle of a turn.
-        if self.input.source.as_deref() != Some("compact") {
-            self.session.set_busy(false);
+        match self.input.source.as_deref() {
+            Some("compact") => self.note_compaction(),
+            _ => self.session.set_busy(false),
         }
         let _ = self.register().and(self.location.sweep()).and(self.report_edits(&[]));
         let briefing = self.agent.briefing(BriefingRequest {}).wait()?;
@@ -142,28 +137,30 @@ impl Moment {
             self.transcript()
                 .inspect(|transcript| usage::skip_history(&self.session, self.client, transcript));
         }
-        Ok(Some(self.context(text::briefing(&briefing))))
+        self.add_context([text::briefing(&briefing)]);
+        Ok(())
     }
 
-    fn during_turn(&self) -> Result<Option<Value>> {
+    fn during_turn(&self) -> Result<()> {
         let files = self.files();
-        // Each step marks what it gives as told, so the failure of one must not swallow another's.
         let _ = self.report_edits(&files);
-        let mut lines = if self.is_in_sub_agent() { Vec::new() } else { self.news()? };
-        lines.extend(text::knowledge(&self.knowledge_of(files).unwrap_or_default()));
-        Ok((!lines.is_empty()).then(|| self.context(lines.join("\n"))))
+        if !self.is_in_sub_agent() {
+            self.tell_news()?;
+        }
+        self.add_context(text::knowledge(&self.knowledge_of(files)?));
+        Ok(())
     }
 
-    fn news(&self) -> Result<Vec<String>> {
+    fn tell_news(&self) -> Result<()> {
         self.session.set_busy(true);
         let terms = Terms { max_bytes: Some(NEWS_BYTES), ..Terms::default() };
         let answer = self.agent.perform(CheckIn {}.into(), terms).wait()?;
-        let Reply::CheckIn(notice) = answer.result else { return Ok(Vec::new()) };
-        let overlaps = notice.overlaps.then(|| self.overlaps().ok()).flatten().unwrap_or_default();
-        Ok(text::news(&answer.map(|_| notice))
-            .into_iter()
-            .chain(text::overlaps(&overlaps))
-            .collect())
+        let Reply::CheckIn(notice) = answer.result else { return Ok(()) };
+        self.add_context(text::news(&answer.map(|_| notice)));
+        if notice.overlaps {
+            self.add_context(text::overlaps(&self.overlaps()?));
+        }
+        Ok(())
     }
 
     /// A sub-agent would swallow news that is meant for its parent.
@@ -171,20 +168,23 @@ impl Moment {
         self.input.agent_id.is_some()
     }
 
-    fn end_of_turn(&self) -> Result<Option<Value>> {
+    fn end_of_turn(&self) -> Result<()> {
         let _ = self.register();
         usage::record(&self.session, self.client, self.transcript(), &*self.agent);
         let goes_on = self.input.stop_hook_active != Some(true)
             && self.agent.claim_wake(ClaimWake {}).wait().is_ok_and(|it| it.ok);
         self.session.set_busy(goes_on);
-        Ok(goes_on.then(|| json!({ "decision": "block", "reason": NUDGE })))
+        if goes_on {
+            answer::go_on(NUDGE);
+        }
+        Ok(())
     }
 
-    fn wait(&self) -> Result<Option<Value>> {
+    fn wait(&self) -> Result<()> {
         if self.is_headless() {
-            return Ok(None);
+            return Ok(());
         }
-        let Some(_waker) = self.session.become_waker() else { return Ok(None) };
+        let Some(_waker) = self.session.become_waker() else { return Ok(()) };
         self.session.next_wake(&*self.agent, || Some(()));
         self.session.set_busy(true);
         let _ = writeln!(io::stderr(), "{NUDGE}");
@@ -224,12 +224,7 @@ impl Moment {
         self.input.transcript_path.as_deref()
     }
 
-    fn context(&self, text: String) -> Value {
-        json!({
-            "hookSpecificOutput": {
-                "hookEventName": self.input.hook_event_name,
-                "additionalContext": text,
-            },
-        })
+    fn add_context(&self, lines: impl IntoIterator<Item = String>) {
+        lines.into_iter().for_each(|line| answer::add_context(&self.input.hook_event_name, line));
     }
 }

@@ -195,3 +195,47 @@ fn a_commit_beside_an_idle_agent_ends_its_overlaps() {
     s.git("commit -qam Mine");
     eventually(|| s.owner().overlaps().wait().unwrap().is_empty());
 }
+
+#[test]
+fn an_overlap_ends_though_the_side_that_committed_has_no_agent_running() {
+    let (s, web) = two_worktrees();
+    edit(&s, &s.repo, SEED);
+    assert!(edit(&s, &web, SEED).contains("you and main"));
+    eventually(|| !s.repo.join(".git/relayroom/claude/survey.due").exists());
+    s.git("commit -qam Mine");
+    after_tool(&s, &web, shell("make"));
+    eventually(|| s.owner().overlaps().wait().unwrap().is_empty());
+}
+
+#[test]
+fn entries_come_again_after_compaction() {
+    let (s, web) = two_worktrees();
+    let id = trusted(&s, &s.repo, SEED, "Migrate first.");
+    let is_given = || after_tool(&s, &web, shell("cat db/seed.sql")).contains(&id);
+    assert_eq!([is_given(), is_given()], [true, false]);
+    let compaction = json!({ "hook_event_name": "SessionStart", "source": "compact", "cwd": web });
+    with_input(&mut s.command(&["hook", "claude"]), compaction.to_string());
+    assert_eq!([is_given(), is_given()], [true, false]);
+}
+
+#[test]
+fn an_owner_corrects_an_entrys_paths() {
+    let (s, web) = two_worktrees();
+    let id = trusted(&s, &s.repo, "sede.txt", "Migrate first.");
+    s.as_owner(&["knowledge", "recheck", &id, "--path", SEED]);
+    let found = |query| s.json(&["recall", query])["entries"][0]["id"] == id;
+    assert_eq!(["sede.txt", SEED].map(found), [false, true]);
+    assert!(after_tool(&s, &web, shell("cat db/seed.sql")).ends_with("Migrate first."));
+}
+
+#[test]
+fn a_huge_file_is_compared_without_being_read_to_its_end() {
+    let (s, _) = two_worktrees();
+    let resize = |bytes| fs::File::create(s.repo.join("data.log")).unwrap().set_len(bytes).unwrap();
+    resize(1 << 40);
+    let id = trusted(&s, &s.repo, "data.log", "Do not open it.");
+    let changed = || s.json(&["recall", &id])["entries"][0]["changed"].take();
+    assert_eq!(changed(), Value::Null);
+    resize(1 << 39);
+    assert_eq!(changed(), json!(["data.log"]));
+}

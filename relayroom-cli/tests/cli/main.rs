@@ -10,6 +10,7 @@ mod files;
 mod hooks;
 mod hub;
 mod kills;
+mod moving;
 mod postgres;
 mod real_clients;
 mod sandbox;

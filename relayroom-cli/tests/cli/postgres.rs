@@ -5,10 +5,11 @@ use crate::kills::{check_room, work};
 use crate::real_clients::succeeds;
 use crate::sandbox::*;
 use crate::served::Served;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{env, process::Command, thread, time::Duration};
+use std::{env, thread, time::Duration};
 
 const PASSWORD: &str = "hunter2";
 
@@ -224,8 +225,23 @@ fn a_project_moves_there_and_back_and_a_purge_leaves_no_trace_in_its_tables() {
         s.program("grep").args(["-rq", &secret, &tables]).status().unwrap().success()
     };
     assert!(is_on_disk());
-    s.as_owner(&["knowledge", "purge", &id]);
-    assert!(!is_on_disk());
+    // A rewrite would keep the text for this reader's sake.
+    let mut reader = s.program("psql");
+    reader.args(["-Xqt", &env::var("TEST_POSTGRES").unwrap()]).stdout(Stdio::piped());
+    for sql in ["BEGIN ISOLATION LEVEL REPEATABLE READ", "SELECT 1", "SELECT pg_sleep(3)"] {
+        reader.args(["-c", sql]);
+    }
+    let mut reader = reader.spawn().unwrap();
+    reader.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    assert_eq!(s.as_owner(&["knowledge", "purge", &id])["entries"], json!([id]));
+    assert!(reader.wait().unwrap().success() && !is_on_disk());
     s.as_owner(&["copy", "--to", "../back.db"]);
     assert_eq!(s.as_owner(&["ledger", "--db", "../back.db"]), s.as_owner(&["ledger"]));
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn connected_clients_follow_a_move_and_need_no_password_in_their_environment() {
+    let url = new_url().replace(":hunter2", "");
+    crate::moving::every_binding_follows_a_move(&Sandbox::new(), &url, PASSWORD);
 }

@@ -77,7 +77,7 @@ impl Agent for AgentHandle {
                 self.write(terms, Reply::Event, |change, me| event::record(change, me, it))
             }
             Request::Learn(it) => {
-                self.write(terms, Reply::Learn, |change, me| knowledge::learn(change, me, it))
+                self.prepare_and_write(terms, Reply::Learn, || it.draft(), knowledge::learn)
             }
             Request::RecallUsed(it) => self.write(terms, Reply::RecallUsed, move |change, me| {
                 knowledge::mark_used(change, me, &it)
@@ -118,12 +118,14 @@ impl Agent for AgentHandle {
                 };
                 agent.errand(Reply::ReportEdits, record).wait()
             }),
-            Request::Overlaps(_) if terms.peek => {
-                self.read(terms, Reply::Overlaps, |view, me| files::untold(view, &me.part))
+            Request::Overlaps(it) if terms.peek => {
+                self.read(terms, Reply::Overlaps, move |view, me| {
+                    files::overlaps(view, &me.part, it)
+                })
             }
-            Request::Overlaps(_) => self.errand(Reply::Overlaps, |change, me| {
-                let untold = files::untold(change, &me.part)?;
-                files::note_told(change, &me.part).map(|()| untold)
+            Request::Overlaps(it) => self.errand(Reply::Overlaps, move |change, me| {
+                let overlaps = files::overlaps(change, &me.part, it)?;
+                files::note_told(change, &me.part).map(|()| overlaps)
             }),
 
             Request::Attend(it) => {

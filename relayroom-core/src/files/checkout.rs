@@ -2,10 +2,13 @@ use super::{FileMark, attached::Attached, outside, repository_path};
 use crate::knowledge::TrustedEntry;
 use crate::{Agent, Result};
 use std::fs::{File, Metadata};
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3Default;
+
+/// A recall or a hook must not wait for a data file, so beyond this only its length counts.
+const HASHED_BYTES: u64 = 16 * 1024 * 1024;
 
 /// The files of one worktree. Nothing outside it is ever read.
 #[derive(Clone, Debug)]
@@ -69,12 +72,14 @@ fn is_open_database(file: &Path) -> bool {
 /// The same whatever the line endings, and with or without a byte-order mark.
 fn hash(file: &Path) -> io::Result<u64> {
     const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-    let mut content = BufReader::with_capacity(64 * 1024, File::open(file)?);
+    let file = File::open(file)?;
+    let rest = file.metadata()?.len().saturating_sub(HASHED_BYTES);
+    let mut content = BufReader::with_capacity(64 * 1024, file.take(HASHED_BYTES));
     if content.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
         content.consume(BYTE_ORDER_MARK.len());
     }
     let mut hash = WithoutReturns(Xxh3Default::new());
-    io::copy(&mut content, &mut hash).map(|_| hash.0.digest())
+    io::copy(&mut content, &mut hash).map(|_| hash.0.digest() ^ rest)
 }
 
 struct WithoutReturns(Xxh3Default);

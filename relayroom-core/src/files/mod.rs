@@ -32,9 +32,9 @@ pub use overlaps::{Overlap, Overlaps, OverlapsRequest};
 pub use relayroom_store::records::FileMark;
 
 pub(crate) use edits::{forget, plan, record};
-pub(crate) use overlaps::{has_news, note_told, untold};
+pub(crate) use overlaps::{has_news, note_told, overlaps};
 
-use crate::{Error, Result, clip, limits};
+use crate::{Error, Result, clip, limits, mask::mask};
 
 /// The one way of writing a path from the top of the repository, or a refusal if it is not such a path.
 pub fn repository_path(path: &str) -> Result<String> {
@@ -55,6 +55,21 @@ pub fn repository_path(path: &str) -> Result<String> {
     }
     let path = steps.join("/");
     limits::at_most("a path", path.len(), limits::PATH_BYTES, "bytes").map(|()| path)
+}
+
+/// The files as an entry keeps them: each once, under its proper path.
+pub(crate) fn for_entry(given: Vec<FileMark>) -> Result<Vec<FileMark>> {
+    limits::at_most("paths", given.len(), limits::LIST_ITEMS, "items")?;
+    let mut files: Vec<FileMark> = Vec::new();
+    for FileMark { path, hash } in given {
+        let path = repository_path(&path)?;
+        if mask(&path) != path {
+            return Err(Error::invalid("one of the paths looks as if it holds a secret"));
+        } else if files.iter().all(|known| known.path != path) {
+            files.push(FileMark { path, hash });
+        }
+    }
+    Ok(files)
 }
 
 fn outside(path: &str) -> Error {

@@ -7,8 +7,11 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// Asks for the overlaps of which this part has not been told. Unless it peeks, it has been then.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct OverlapsRequest {}
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OverlapsRequest {
+    /// Also list those of which it has been told.
+    pub all: bool,
+}
 
 /// The result of an [`OverlapsRequest`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,12 +35,13 @@ pub(crate) fn has_news(view: &View<'_>, part: &Name) -> Result<bool> {
     Ok(view.first(Edit::BY_NEWS.is(&true).is(part))?.is_some())
 }
 
-pub(crate) fn untold(view: &View<'_>, part: &Name) -> Result<Overlaps> {
-    let mine = view.all(Edit::BY_NEWS.is(&true).is(part))?;
+pub(crate) fn overlaps(view: &View<'_>, part: &Name, request: OverlapsRequest) -> Result<Overlaps> {
+    let news = [true].into_iter().chain(request.all.then_some(false));
+    let mine = view.gather(news.map(|news| Edit::BY_NEWS.is(&news).is(part)))?;
     let theirs = mine.iter().flat_map(|edit| {
         edit.rivals
             .iter()
-            .filter(|it| !edit.told.contains(it))
+            .filter(|it| request.all || !edit.told.contains(it))
             .map(|rival| Edit::KEY.is(&edit.path).is(rival))
     });
     let overlap = |Edit { path, part, worktree, .. }| Overlap { path, part, worktree };

@@ -4,12 +4,9 @@ use super::demand::Misses;
 use super::{Case, Draft, Kind, Origin, State};
 use crate::agent::Actor;
 use crate::context::Change;
-use crate::files::{Checkout, FileMark, repository_path};
-use crate::ledger::{self, Action};
+use crate::files::{self, FileMark};
 use crate::settings::Setting;
-use crate::{
-    Call, Code, EntryId, Error, MemberHandle, Result, ThreadId, limits, mail, schema, text,
-};
+use crate::{Call, Code, EntryId, Error, MemberHandle, Result, ThreadId, mail, schema, text};
 use relayroom_store::records::{Corpus, Entry};
 use relayroom_store::state_as_text;
 use schemars::JsonSchema;
@@ -33,7 +30,7 @@ pub struct LearnRequest {
     /// Files it is about, relative to the repository.
     #[serde(default)]
     pub paths: Vec<String>,
-    /// More such files, with their hashes. A [`Checkout`] moves `paths` here.
+    /// More such files, with their hashes. A [`Checkout`](files::Checkout) moves `paths` here.
     #[serde(default)]
     #[schemars(skip)]
     pub files: Vec<FileMark>,
@@ -50,6 +47,15 @@ impl LearnRequest {
             paths: Vec::new(),
             files: Vec::new(),
         }
+    }
+
+    /// Checking and masking need no writer.
+    pub(crate) fn draft(self) -> Result<Draft> {
+        let draft = Draft::new(Origin::Learned, self.kind, &self.title, &self.body)?;
+        let unmarked = |path: String| FileMark { path: path.trim().into(), hash: None };
+        let files = self.files.into_iter().chain(self.paths.into_iter().map(unmarked));
+        let files = files::for_entry(files.collect())?;
+        Ok(Draft { files, thread: self.source_thread_id, ..draft })
     }
 }
 
@@ -119,25 +125,9 @@ impl Revision {
     }
 }
 
-pub(crate) fn learn(change: &mut Change<'_>, me: &Actor, request: LearnRequest) -> Result<Learned> {
-    let draft = Draft::new(Origin::Learned, request.kind, &request.title, &request.body)?;
-    limits::at_most(
-        "paths",
-        request.paths.len() + request.files.len(),
-        limits::LIST_ITEMS,
-        "items",
-    )?;
-    let unmarked =
-        request.paths.into_iter().map(|path| FileMark { path: path.trim().into(), hash: None });
-    let mut files: Vec<FileMark> = Vec::new();
-    for FileMark { path, hash } in request.files.into_iter().chain(unmarked) {
-        let path = repository_path(&path)?;
-        if files.iter().all(|known| known.path != path) {
-            files.push(FileMark { path, hash });
-        }
-    }
-    let thread = request.source_thread_id.map(|id| mail::find_thread(change, id)).transpose()?;
-    write(change, me, Draft { files, thread: thread.map(|thread| thread.id), ..draft })
+pub(crate) fn learn(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result<Learned> {
+    draft.thread.map(|id| mail::find_thread(change, id)).transpose()?;
+    write(change, me, draft)
 }
 
 pub(crate) fn write(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result<Learned> {
@@ -223,37 +213,6 @@ fn note_writer(change: &Change<'_>, mut entry: Entry, writer: String) -> Result<
 }
 
 impl MemberHandle {
-    /// Says that entries hold for their files as those are in `checkout`, so that only later
-    /// changes are flagged. It is refused if one of the files is not there. Owners only.
-    pub fn recheck(&self, entries: Vec<EntryId>, checkout: Checkout) -> Call<()> {
-        self.change_as_owner(move |change, me| {
-            for id in entries {
-                let mut entry = super::find(change, id)?;
-                if entry.files.is_empty() {
-                    continue;
-                }
-                for file in &mut entry.files {
-                    let (FileMark { hash, .. }, true) = checkout.mark(&file.path)? else {
-                        let message = format!(
-                            "{id} is about {}, which this worktree lacks; run this where it is, \
-                             or retire the entry",
-                            file.path
-                        );
-                        return Err(Error::new(Code::Conflict, message));
-                    };
-                    file.hash = hash;
-                }
-                change.put(&entry)?;
-                ledger::record(
-                    change,
-                    &me.label(),
-                    Action { name: "recheck", entry: Some(id), ..Action::default() },
-                )?;
-            }
-            Ok(())
-        })
-    }
-
     /// Writes a new candidate that retires `entry` once it is itself trusted. Owners only.
     pub fn revise(&self, entry: EntryId, revision: Revision) -> Call<Learned> {
         self.change_as_owner(move |change, me| {

@@ -12,6 +12,7 @@ mod learn;
 mod markdown;
 mod purge;
 mod recall;
+mod recheck;
 mod retraction;
 
 pub use consult::{ConsultRequest, Consulted};

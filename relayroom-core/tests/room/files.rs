@@ -20,7 +20,7 @@ pub(crate) fn report(agent: &AgentHandle, worktree: u32, finding: Finding, paths
 }
 
 fn told(agent: &AgentHandle) -> String {
-    let overlaps = agent.overlaps(OverlapsRequest {}).wait().unwrap().result.overlaps;
+    let overlaps = agent.overlaps(OverlapsRequest::default()).wait().unwrap().result.overlaps;
     overlaps.iter().map(|it| format!("{} {};", it.part, it.path)).collect()
 }
 
@@ -95,6 +95,7 @@ fn a_path_that_leaves_the_repository_is_refused_and_never_read() {
         ".git/config",
         ".",
         "a\nb",
+        "keys/AKIAIOSFODNN7EXAMPLE",
     ] {
         refused(api.learn(about(&[path], "x")), Code::InvalidArgument);
     }

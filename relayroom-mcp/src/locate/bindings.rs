@@ -1,7 +1,7 @@
 //! What `connect` has bound. It is kept in git's own folder, so no tracked file holds an identity or
 //! a secret, and it outlives a worktree, so that the worktree's parts can be told to leave.
 
-use super::{Client, Database, Location, Place};
+use super::{Client, Database, Location, Opening, Place, variable};
 use crate::{remote::HubUrl, state_file};
 use relayroom_core::{Code, Name, Result, roster::Departure};
 use serde::{Deserialize, Serialize};
@@ -72,6 +72,23 @@ impl Address {
         db.map(Self::Db).or(url.map(Self::Url))
     }
 
+    /// The room that the environment names.
+    pub fn inherited(folder: &Path) -> Option<Self> {
+        let db = variable("RELAYROOM_DB").map(|db| Database::from(db).within(folder));
+        Self::of(db, variable("RELAYROOM_URL"))
+    }
+
+    /// Whether both are the same room, for the repository whose folder is `home`.
+    pub fn is(&self, other: &Self, home: &Path) -> bool {
+        match (self, other) {
+            (Self::Db(one), Self::Db(other)) => one.within(home).is(&other.within(home)),
+            (Self::Url(one), Self::Url(other)) => {
+                one.trim_end_matches('/') == other.trim_end_matches('/')
+            }
+            _ => false,
+        }
+    }
+
     pub(super) fn place(&self, home: &Path, token: Option<String>) -> Result<Place> {
         Ok(match self {
             Self::Db(db) => Place::Database(db.within(home)),
@@ -127,9 +144,48 @@ impl Bindings {
     fn identities(&self) -> impl Iterator<Item = &Identity> {
         self.worktrees.values().flat_map(|seats| seats.clients.values())
     }
+
+    fn destinations(&mut self) -> impl Iterator<Item = &mut Destination> {
+        let identities = self.worktrees.values_mut().flat_map(|seats| seats.clients.values_mut());
+        identities.filter_map(|it| it.destination.as_mut()).chain(&mut self.default)
+    }
 }
 
 impl Location {
+    /// The room's address, as a binding keeps it.
+    pub fn address(&self) -> Address {
+        match &self.place {
+            Place::Database(db) => Address::Db(db.relative_to(&self.home).with_password()),
+            Place::Hub { url, .. } => Address::Url(url.as_str().into()),
+        }
+    }
+
+    /// If this room has a copy of a project to which the repository is bound, moves every such
+    /// binding here, so that its agents are never split between the two. Says whether it did.
+    pub fn adopt_bindings(&self) -> Result<bool> {
+        let (here, projects) = (self.address(), self.room()?.projects().wait()?);
+        let is_copied = |Destination { room, project }: &Destination| match room {
+            Address::Db(db) if *room != here => {
+                let db = db.within(&self.home);
+                let original = || db.open(Opening::AsItIs)?.project(Some(project)).wait();
+                room.is(&here, &self.home)
+                    || original().is_ok_and(|it| projects.iter().any(|copy| copy.id == it.id()))
+            }
+            _ => false,
+        };
+        let mut copied: Vec<_> =
+            Bindings::load(&self.home)?.destinations().map(|it| it.clone()).collect();
+        copied.dedup();
+        copied.retain(is_copied);
+        if !copied.is_empty() {
+            Bindings::edit(&self.home, |bindings| {
+                let moved = bindings.destinations().filter(|it| copied.contains(it));
+                moved.for_each(|it| it.room = here.clone());
+            })?;
+        }
+        Ok(!copied.is_empty())
+    }
+
     /// It only serves [`sweep`](Self::sweep), so failing to write it stops nothing.
     pub(super) fn remember_derived(&self, worktree: &str, part: Name) {
         let known = Bindings::load(&self.home).is_ok_and(|it| {

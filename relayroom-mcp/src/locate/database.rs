@@ -1,3 +1,5 @@
+use super::variable;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use relayroom_core::store::{SqliteStore, StoreError};
 use relayroom_core::{Code, Error, Result, Room};
 use serde::{Deserialize, Serialize};
@@ -28,11 +30,10 @@ impl Database {
     /// Whatever may hold a password counts, so that a mistyped URL is never shown as a path.
     fn url(&self) -> Option<&str> {
         let is_url = |text: &&str| {
-            text.contains("://")
-                || text.contains("password=")
+            ["://", "password=", "host=", "dbname="].iter().any(|sign| text.contains(sign))
                 || text.split_once(':').is_some_and(|(_, rest)| rest.contains('@'))
         };
-        self.0.to_str().filter(is_url)
+        self.0.to_str().filter(|_| self.0.is_relative()).filter(is_url)
     }
 
     /// The same database, with a relative path taken from `folder`.
@@ -45,22 +46,54 @@ impl Database {
         Self(self.0.strip_prefix(folder).unwrap_or(&self.0).into())
     }
 
+    /// The same database, with any password from `PGPASSWORD`, for a process that will not inherit it.
+    pub fn with_password(&self) -> Self {
+        let Some((url, password)) = self.url().zip(variable("PGPASSWORD")) else {
+            return self.clone();
+        };
+        let separator = if url.contains('?') { '&' } else { '?' };
+        let password = utf8_percent_encode(&password, NON_ALPHANUMERIC);
+        if self.has_password() {
+            self.clone()
+        } else {
+            format!("{url}{separator}password={password}").into()
+        }
+    }
+
+    /// Whether it is a URL that holds a password.
+    pub fn has_password(&self) -> bool {
+        self.url().is_some_and(postgres::has_password)
+    }
+
+    /// Whether both name the same room, with or without a password.
+    pub fn is(&self, other: &Self) -> bool {
+        self.to_string() == other.to_string()
+    }
+
     /// Opens its room. A password may also come from `PGPASSWORD`.
     pub fn open(&self, opening: Opening) -> Result<Room> {
-        let room = match (self.url(), opening) {
+        let room = match (self.with_password().url(), opening) {
             (Some(url), _) => postgres::open(url, opening)?,
             (None, Opening::AsItIs) => SqliteStore::open_current(&self.0).map(Room::new),
             (None, Opening::Migrating) => SqliteStore::open(&self.0).map(Room::new),
             (None, Opening::Creating) => SqliteStore::open_or_create(&self.0).map(Room::new),
         };
-        room.map_err(|error| match error {
-            StoreError::Missing(_) => Error::new(
-                Code::NoRoom,
-                format!("{error}; a person makes one with `relayroom init`"),
-            ),
-            error => error.into(),
-        })
+        room.map_err(with_advice)
     }
+}
+
+fn with_advice(error: StoreError) -> Error {
+    let (code, advice) = match &error {
+        StoreError::Missing(_) => (Code::NoRoom, "a person makes one with `relayroom init`"),
+        StoreError::Unavailable(cause) if cause.contains("password missing") => {
+            (Code::Storage, "set PGPASSWORD")
+        }
+        StoreError::Unavailable(cause) if cause.contains("UnknownIssuer") => {
+            (Code::Storage, "add sslrootcert=FILE to the URL to trust the server's authority")
+        }
+        _ => return error.into(),
+    };
+    Error::new(code, format!("{error}; {advice}"))
 }
 
 impl<P: Into<PathBuf>> From<P> for Database {
@@ -92,7 +125,6 @@ mod postgres {
     pub(super) fn open(url: &str, opening: Opening) -> Result<Result<Room, StoreError>> {
         let url: PostgresUrl =
             url.parse().map_err(|form| Error::invalid(format!("the database: {form}")))?;
-        let url = url.or_password(crate::locate::variable("PGPASSWORD"));
         let open = if opening == Opening::Creating {
             PostgresStore::open_or_create
         } else {
@@ -103,6 +135,10 @@ mod postgres {
 
     pub(super) fn show(url: &str) -> Option<String> {
         url.parse::<PostgresUrl>().ok().map(|url| url.to_string())
+    }
+
+    pub(super) fn has_password(url: &str) -> bool {
+        url.parse::<PostgresUrl>().is_ok_and(|url| url.has_password())
     }
 }
 
@@ -119,5 +155,9 @@ mod postgres {
 
     pub(super) fn show(_: &str) -> Option<String> {
         None
+    }
+
+    pub(super) fn has_password(_: &str) -> bool {
+        false
     }
 }

@@ -105,17 +105,15 @@ impl Options {
         let own = bindings.identity(name.as_deref(), self.client).cloned();
         let mut bound =
             own.unwrap_or(Identity { destination: bindings.default, ..Identity::default() });
-        if chosen.is_some() && chosen.as_ref() != bound.destination.as_ref().map(|it| &it.room) {
+        let is_bound = |room| bound.destination.as_ref().is_some_and(|it| it.room.is(room, &home));
+        if chosen.as_ref().is_some_and(|room| !is_bound(room)) {
             bound = Identity::default();
         }
         let (room, project) = bound.destination.map(|it| (it.room, it.project)).unzip();
-        let inherited = || {
-            Address::of(
-                variable("RELAYROOM_DB").map(|db| Database::from(db).within(&folder)),
-                variable("RELAYROOM_URL"),
-            )
-        };
-        let room = chosen.or(room).or_else(inherited).unwrap_or(Address::Db(ROOM_FILE.into()));
+        let room = chosen
+            .or(room)
+            .or_else(|| Address::inherited(&folder))
+            .unwrap_or(Address::Db(ROOM_FILE.into()));
         Ok(Location {
             place: room.place(&home, bound.token.or_else(|| identity("RELAYROOM_TOKEN")))?,
             project: self.project.clone().or(project).or_else(|| variable("RELAYROOM_PROJECT")),

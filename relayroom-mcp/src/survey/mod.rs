@@ -81,6 +81,8 @@ impl Survey {
             // A file that was reported meanwhile is not on this list, and must not be struck off.
             let is_outdated = due.exists();
             self.report(agent, if is_outdated { Finding::Some } else { Finding::All }, edited)?;
+            // A rival whose agent has stopped runs no survey of its own.
+            self.verify(agent, OverlapsRequest { all: true })?;
             if is_outdated {
                 thread::sleep(start.elapsed() * REST);
             }
@@ -104,12 +106,17 @@ impl Survey {
         }
     }
 
-    /// The overlaps of which the part has not been told, and now has. Each side that is a worktree of
-    /// this repository is checked first, since its edit may have been committed or be to an ignored file.
+    /// The overlaps of which the part has not been told, and now has.
     pub fn overlaps(&self, agent: &dyn Agent) -> Result<Vec<Overlap>> {
-        let peek =
-            agent.perform(OverlapsRequest {}.into(), Terms { peek: true, ..Terms::default() });
-        let Reply::Overlaps(reported) = peek.wait()?.result else { return Ok(Vec::new()) };
+        self.verify(agent, OverlapsRequest::default())?;
+        Ok(agent.overlaps(OverlapsRequest::default()).wait()?.result.overlaps)
+    }
+
+    /// Asks git about each side of those overlaps that is a worktree of this repository, since its
+    /// edit may have been committed, or be to an ignored file.
+    fn verify(&self, agent: &dyn Agent, those: OverlapsRequest) -> Result<()> {
+        let peek = agent.perform(those.into(), Terms { peek: true, ..Terms::default() });
+        let Reply::Overlaps(reported) = peek.wait()?.result else { return Ok(()) };
         let (sender, findings) = mpsc::channel();
         for worktree in self.worktree.all() {
             let Some(id) = id_of(&worktree) else { continue };
@@ -133,7 +140,7 @@ impl Survey {
         {
             agent.report_edits(clean).wait()?;
         }
-        Ok(agent.overlaps(OverlapsRequest {}).wait()?.result.overlaps)
+        Ok(())
     }
 
     fn lock(&self) -> Option<File> {

@@ -9,6 +9,7 @@ mod cache;
 mod connection;
 mod error;
 mod schema;
+mod scrub;
 mod server;
 mod session;
 mod url;
@@ -24,7 +25,7 @@ use server::Server;
 use session::Session;
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-/// With one more for listening, this is what each process may take of `max_connections`.
+/// With one more for listening and one in a purge, this is what each process may take of `max_connections`.
 const MAX_CONNECTIONS: usize = 10;
 /// A server that owes an answer and is silent for this long counts as away.
 const ANSWER_TIME: Duration = Duration::from_secs(5);
@@ -97,6 +98,6 @@ impl Store for PostgresStore {
     }
 
     fn scrub(&self) -> Result<(), StoreError> {
-        self.pool.with(schema::rewrite)
+        scrub::rewrite_tables(self.server.connect()?)
     }
 }

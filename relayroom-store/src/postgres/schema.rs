@@ -2,11 +2,10 @@
 
 use super::{ANSWER_TIME, Connection, PATIENCE, PostgresUrl};
 use crate::{ColumnType, SCHEMA_VERSION, Select, StoreError, Table, records::TABLES, sql};
-use std::{borrow::Cow, ops::Bound, time::Duration};
+use std::{borrow::Cow, ops::Bound};
 
 /// "RRoo". Processes that make a room together queue on this lock.
 const CREATION_LOCK: u32 = 0x5252_6f6f;
-const REWRITE_TIME: Duration = Duration::from_hours(1);
 
 pub(super) const DIALECT: sql::Dialect = sql::Dialect {
     type_name: |holds| if holds == ColumnType::Integer { "int8" } else { "bytea" },
@@ -65,12 +64,6 @@ pub(super) fn create_if_missing(
         run(&definitions())?;
     }
     run("COMMIT").map(drop)
-}
-
-/// A deleted row stays in its table's file until the table is written anew.
-pub(super) fn rewrite(connection: &Connection) -> Result<(), StoreError> {
-    let tables: Vec<_> = TABLES.iter().map(|table| table.name).collect();
-    connection.run(&format!("VACUUM FULL {}", tables.join(", ")), REWRITE_TIME).map(drop)
 }
 
 fn definitions() -> String {

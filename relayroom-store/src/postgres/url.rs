@@ -36,12 +36,9 @@ pub struct PostgresUrl {
 const DEFAULT_SCHEMA: &str = "relayroom";
 
 impl PostgresUrl {
-    /// The same URL, with this password if it has none.
-    pub fn or_password(mut self, password: Option<String>) -> Self {
-        if let (None, Some(password)) = (self.config.get_password(), password) {
-            self.config.password(password);
-        }
-        self
+    /// Whether it holds a password.
+    pub fn has_password(&self) -> bool {
+        self.config.get_password().is_some()
     }
 
     pub(super) fn tls(&self) -> Result<ClientConfig, StoreError> {

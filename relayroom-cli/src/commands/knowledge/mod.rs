@@ -4,8 +4,8 @@ mod transfer;
 use crate::failure::{self, Failure, Outcome};
 use crate::input::text;
 use crate::{Context, output};
-use relayroom_core::knowledge::{Format, Kind, Revision, Ruling, State};
-use relayroom_core::{EntryId, Error, ThreadId};
+use relayroom_core::knowledge::{Format, Kind, Learned, Revision, Ruling, State};
+use relayroom_core::{EntryId, Error, MemberHandle, ThreadId, files::Checkout};
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -44,7 +44,13 @@ Example:
         edit: Edit,
     },
     /// Say that entries still hold for their files, as those are in this worktree (owner)
-    Recheck(Ids),
+    Recheck {
+        #[command(flatten)]
+        entries: Ids,
+        /// A file that they are about, in place of those that they have; repeat it for more
+        #[arg(long = "path", value_name = "PATH")]
+        paths: Vec<String>,
+    },
     /// Erase entries' text, or a thread and all entries from it, from the room's file (owner)
     Purge {
         #[arg(value_name = "ID", required_unless_present = "thread")]
@@ -115,23 +121,18 @@ impl Knowledge {
             }
             Self::Confirm(Ids { ids }) => report(context, context.member()?.confirm(ids).wait()?),
             Self::Retire(Ids { ids }) => report(context, context.member()?.retire(ids).wait()?),
-            Self::Recheck(Ids { ids }) => {
+            Self::Recheck { entries: Ids { ids }, paths } => {
                 let outside =
                     || Error::invalid("this is not a worktree; run it where the files are");
                 let checkout = context.location()?.checkout().ok_or_else(outside)?;
-                context.member()?.recheck(ids.clone(), checkout).wait()?;
+                context.member()?.recheck(ids.clone(), paths, checkout).wait()?;
                 context.print(&serde_json::json!({ "rechecked": ids }), |_| {
                     "Only later changes to their files will be flagged.".into()
                 })
             }
             Self::Revise { id, edit } => {
-                let owner = context.member()?;
-                let new = owner.revise(id, edit.revision()?).wait()?;
-                // New words are about the files as they are now. If one is not here, the old hashes stay.
-                let _ = context
-                    .location()?
-                    .checkout()
-                    .map(|checkout| owner.recheck(vec![new.id], checkout).wait());
+                let checkout = context.location()?.checkout();
+                let new = revise(&context.member()?, id, edit.revision()?, checkout)?;
                 context.print(&new, |new| {
                     let remark =
                         new.remark().map(|remark| format!(" ({remark})")).unwrap_or_default();
@@ -143,6 +144,18 @@ impl Knowledge {
             }
         }
     }
+}
+
+/// New words are about the files as they are here. If one is not here, the old hashes stay.
+pub(super) fn revise(
+    owner: &MemberHandle,
+    id: EntryId,
+    revision: Revision,
+    checkout: Option<Checkout>,
+) -> relayroom_core::Result<Learned> {
+    let new = owner.revise(id, revision).wait()?;
+    let _ = checkout.map(|checkout| owner.recheck(vec![new.id], Vec::new(), checkout).wait());
+    Ok(new)
 }
 
 fn report(context: &Context, rulings: Vec<Ruling>) -> Outcome {

@@ -1,0 +1,58 @@
+//! An owner's word on which files an entry is about, and that it holds for them as they are.
+
+use super::{State, consult, passage};
+use crate::context::Change;
+use crate::files::{self, Checkout, FileMark};
+use crate::ledger::{self, Action};
+use crate::{Call, Code, EntryId, Error, MemberHandle, Result, text};
+use relayroom_store::records::{Corpus, Entry};
+
+impl MemberHandle {
+    /// Says that entries hold for their files as those are in `checkout`, so that only later
+    /// changes are flagged. Any `paths` take the place of the entries' own. It is refused if one of
+    /// the files is not there. Owners only.
+    pub fn recheck(
+        &self,
+        entries: Vec<EntryId>,
+        paths: Vec<String>,
+        checkout: Checkout,
+    ) -> Call<()> {
+        self.change_as_owner(move |change, me| {
+            for id in entries {
+                let entry = super::find(change, id)?;
+                let own = entry.files.iter().map(|file| &file.path).filter(|_| paths.is_empty());
+                let marks = own.chain(&paths).map(|path| present(&checkout, id, path));
+                let files = files::for_entry(marks.collect::<Result<_>>()?)?;
+                if files != entry.files && !entry.purged {
+                    replace(change, &entry, &Entry { files, ..entry.clone() })?;
+                    let action = Action { name: "recheck", entry: Some(id), ..Action::default() };
+                    ledger::record(change, &me.label(), action)?;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn present(checkout: &Checkout, entry: EntryId, path: &str) -> Result<FileMark> {
+    let (file, is_there) = checkout.mark(path)?;
+    is_there.then_some(file).ok_or_else(|| {
+        let message = format!(
+            "this worktree has no {path}; recheck {entry} where it is, give its right paths, or \
+             retire it"
+        );
+        Error::new(Code::Conflict, message)
+    })
+}
+
+/// An entry is found by its paths, so the indexes follow them.
+fn replace(change: &mut Change<'_>, old: &Entry, new: &Entry) -> Result<()> {
+    let is_trusted = new.state == State::Trusted;
+    for corpus in [Corpus::Entries].into_iter().chain(is_trusted.then_some(Corpus::Trusted)) {
+        text::remove(change, corpus, &[old.id.number()], &[passage(old)])?;
+        text::add(change, corpus, new.id.number(), 0, &passage(new))?;
+    }
+    consult::set_mentions(change, old, false)?;
+    consult::set_mentions(change, new, is_trusted)?;
+    change.put(new)
+}
