@@ -61,8 +61,8 @@ pub(crate) fn load(
 pub(crate) fn run() -> Result<()> {
     let bench = Bench::new("hub", PARTS)?;
     let tokens: Arc<[_]> = (0..PARTS).map(|number| bench.token(number)).collect::<Result<_>>()?;
-    let hub = bench.folder.serve()?;
-    let ceiling = Server::start(
+    let mut hub = bench.folder.serve()?;
+    let mut ceiling = Server::start(
         isolated(&std::env::current_exe()?, &bench.folder.0).args(["ceiling", "ceiling.db"]),
     )?;
     let rate = |server, tool| load(server, &tokens, tool, 32).map(per_second);
@@ -99,6 +99,16 @@ pub(crate) fn run() -> Result<()> {
             peak_memory(ceiling.child.id())?
         ),
     );
+
+    (hub.in_2026, ceiling.in_2026) = (true, true);
+    for tool in ["send", "whoami"] {
+        let [ours, most] = [&hub, &ceiling].map(|it| load(it, &tokens, tool, 32).map(per_second));
+        let (ours, most) = (ours?, most?);
+        report(
+            &format!("{tool} in the 2026 revision, 32 connections"),
+            format_args!("{ours:.0}/s, {:.0}% of the ceiling's ({most:.0}/s)", 100.0 * ours / most),
+        );
+    }
     waiting_agents()
 }
 

@@ -103,7 +103,7 @@ fn over_http(bench: &Bench) -> Result<()> {
     let (runtime, nested, crowd) = (runtime()?, nested(), crowd());
     let mut client = runtime.block_on(hub.connect())?;
     refused("JSON 100,000 deep over HTTP", "recursion limit", || {
-        runtime.block_on(client.post(&token, &nested))
+        runtime.block_on(client.post(&token, "event", &nested))
     })?;
     refused("100,000 recipients over HTTP", "too_large", || {
         runtime.block_on(client.call(&token, "send", &crowd))
