@@ -8,7 +8,7 @@ use relayroom_core::knowledge::{Kind, LearnRequest, RecallRequest};
 use relayroom_core::{Agent, files::Checkout};
 use serde_json::{Value, json};
 use std::fs::{self, File};
-use std::time::Duration;
+use std::{process::Command, time::Duration};
 
 const FILES: usize = 100_000;
 /// The first files are this long, and each is named by an entry or two.
@@ -38,6 +38,8 @@ pub(crate) fn run() -> Result<()> {
     }
     fs::write(room.join(".gitignore"), "/*\n!/src\n")?;
     ["init -q", "add src", "commit -qm Files"].into_iter().try_for_each(|it| git(room, it))?;
+    // Or writing them back would be measured too.
+    output_of(&mut Command::new("sync"))?;
     report("git status, 100,000 files", Timings::of(5, || git(room, "status -s"))?);
 
     let (plain, attached) = (bench.agent(0)?, Checkout::new(&room.0).attach(bench.agent(0)?));

@@ -93,7 +93,8 @@ fn reply(reply: &Reply) -> String {
             },
         },
         Reply::Learn(it) => match it.remark() {
-            Some(remark) => format!("{}: {remark}.", it.id),
+            Some(remark) if it.duplicate => format!("{}: {remark}.", it.id),
+            Some(remark) => format!("{} is a candidate, but {}.", it.id, line(&remark)),
             None => format!("{} is a candidate. Agents will see it once it is trusted.", it.id),
         },
         Reply::Recall(it) if it.entries.is_empty() => "No trusted entry matches.".into(),

@@ -105,7 +105,9 @@ impl SqliteStore {
         sync_folder.push("-sync");
         let sync_folder = PathBuf::from(sync_folder);
         let (writer, file) = (Writer::new(Turns::new(&sync_folder)), path.clone());
-        let readers = Pool::new(MAX_READERS, move || Connection::open(&file));
+        let borrow = writer.lender();
+        let readers =
+            Pool::new(MAX_READERS, move || borrow().map_or_else(|| Connection::open(&file), Ok));
         Ok(Self { path, readers, writer, bells: Bells::new(sync_folder) })
     }
 }

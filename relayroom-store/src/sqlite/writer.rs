@@ -6,7 +6,7 @@ use crate::pool::Pool;
 use crate::{Hint, StoreError, Transaction, Verdict};
 use parking_lot::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 /// SQLite starts its log afresh only at a moment with no reader, which under steady reads never
 /// comes. Past this size, a writer waits for one.
@@ -16,14 +16,21 @@ const READER_TIME: Duration = Duration::from_millis(100);
 
 pub(super) struct Writer {
     pub(super) turns: Turns,
-    connection: Mutex<Option<Connection>>,
+    connection: Arc<Mutex<Option<Connection>>>,
     /// The log's size when waiting last failed.
     stuck_at: AtomicU64,
 }
 
 impl Writer {
     pub(super) fn new(turns: Turns) -> Self {
-        Self { turns, connection: Mutex::default(), stuck_at: AtomicU64::new(0) }
+        Self { turns, connection: Arc::default(), stuck_at: AtomicU64::new(0) }
+    }
+
+    /// A way to take its connection while it is idle, so that a process that reads and writes by
+    /// turns opens only one.
+    pub(super) fn lender(&self) -> impl Fn() -> Option<Connection> + use<> {
+        let kept = self.connection.clone();
+        move || kept.try_lock()?.take()
     }
 
     /// Gives the job's hints, once its writes are durable.
@@ -36,7 +43,6 @@ impl Writer {
         let mut kept = self.connection.lock();
         let connection = match &mut *kept {
             Some(connection) => connection,
-            // So a process that reads and then writes opens only one.
             vacant => vacant.insert(pool.take()?),
         };
         let _turn = self.turns.take()?;
