@@ -2,7 +2,6 @@
 
 use crate::output;
 use relayroom_core::{Code, Error};
-use relayroom_mcp::locate::Database;
 use std::{fmt::Display, io, process::ExitCode};
 
 pub(crate) type Outcome = Result<(), Failure>;
@@ -42,7 +41,8 @@ pub(crate) fn exit(outcome: Outcome, json: bool) -> ExitCode {
     match outcome {
         Ok(()) | Err(Failure::ClosedPipe) => ExitCode::SUCCESS,
         Err(Failure::Reported) => ExitCode::FAILURE,
-        Err(Failure::Refused(error)) => {
+        Err(Failure::Refused(mut error)) => {
+            error.message = without_passwords(error.message);
             complain(&error);
             if json {
                 let _ = output::print_json(&serde_json::json!({ "error": error }));
@@ -61,11 +61,7 @@ pub(crate) fn complain(error: &Error) {
 }
 
 pub(crate) fn usage(error: &clap::Error) -> ExitCode {
-    // clap quotes an argument that it cannot place, and a URL may hold a password.
-    let urls = std::env::args_os().filter_map(|argument| argument.into_string().ok());
-    let text = urls
-        .filter(|it| Database::from(it).file().is_none())
-        .fold(error.to_string(), |text, url| text.replace(&url, &Database::from(&url).to_string()));
+    let text = without_passwords(error.to_string());
     if text == error.to_string() {
         let _ = error.print();
     } else {
@@ -82,4 +78,16 @@ pub(crate) fn usage(error: &clap::Error) -> ExitCode {
         );
     }
     ExitCode::from(2)
+}
+
+/// An error may quote an argument, and that may be a URL that was given in the wrong place.
+fn without_passwords(message: String) -> String {
+    let arguments = std::env::args_os().filter_map(|argument| argument.into_string().ok());
+    arguments.fold(message, |message, argument| {
+        let login = argument.split_once("://").and_then(|(_, rest)| rest.rsplit_once('@'));
+        match login.and_then(|(login, _)| Some((login, login.split_once(':')?.0))) {
+            Some((login, user)) => message.replace(login, user),
+            None => message,
+        }
+    })
 }

@@ -50,7 +50,7 @@ fn definition(setting: Setting) -> (u32, RangeInclusive<u32>, &'static str) {
         MessagesPerMinute => (30, 0..=MAX_RATE, "messages from one part"),
         EventsPerMinute => (120, 0..=MAX_RATE, "events from one part"),
         MaxRecipients => (8, 1..=200, "recipients that one message may name"),
-        WakesPerHour => (30, 0..=MAX_RATE, "wakes of one part; 0 means never"),
+        WakesPerHour => (30, 0..=MAX_RATE, "ordinary wakes of one part; 0 means none"),
         UrgentWakesPerHour => (5, 0..=MAX_RATE, "further wakes of one part, for urgent mail"),
         ThreadWakesPerHour => {
             (20, 0..=MAX_RATE, "wakes that one thread may cause before it goes quiet")

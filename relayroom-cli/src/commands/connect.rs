@@ -5,7 +5,7 @@ use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::roster::{Identity as Whoami, WhoamiRequest};
 use relayroom_core::{Code, Error, Result};
 use relayroom_mcp::locate::{
-    Bindings, Client, Destination, Identity, Location, Options, Place, variable,
+    Address, Bindings, Client, Destination, Identity, Location, Options, Place, variable,
 };
 use relayroom_mcp::waker::Session;
 use serde_json::json;
@@ -16,7 +16,7 @@ Examples:
   relayroom connect claude
   relayroom connect codex --part reviewer     A second agent in the same worktree
   RELAYROOM_TOKEN=rrt_… relayroom connect gemini --url https://hub.example.com")]
-pub(crate) struct Connect {
+pub(crate) struct Setup {
     #[arg(id = "connected_client", value_name = "CLIENT", ignore_case = true)]
     client: Client,
     /// Show what would be written, and change nothing
@@ -24,11 +24,11 @@ pub(crate) struct Connect {
     dry_run: bool,
 }
 
-impl Connect {
-    pub(super) fn connect(self, context: &Context) -> Outcome {
+impl Setup {
+    pub(super) fn connect(self, context: &Context, moves: bool) -> Outcome {
         let options = Options { client: Some(self.client), ..context.options.clone() };
-        let moved = options.db.is_some() && !self.dry_run && options.locate()?.adopt_bindings()?;
-        let mut location = options.locate()?;
+        let (origin, mut location) =
+            if moves { plan_move(&options) } else { plan_alone(&options) }?;
         // Here a token in the environment is meant to replace the one that is bound.
         if let (Place::Hub { token, .. }, Some(new)) =
             (&mut location.place, variable("RELAYROOM_TOKEN"))
@@ -41,7 +41,7 @@ impl Connect {
         if self.dry_run {
             return self.report(context, &edits, json!({}), "");
         }
-        let me = self.bind(&location)?;
+        let me = self.bind(&location, &origin)?;
         edits.iter().try_for_each(Edit::apply)?;
 
         let mut advice = format!(
@@ -55,9 +55,9 @@ impl Connect {
             advice += "\nThese files hold no identity or secret. Commit them, and each new \
                        worktree is a part of its own.";
         }
-        if moved {
-            advice += "\nThe repository's other clients and worktrees have moved to this room \
-                       too. Restart any that are running.";
+        if moves {
+            advice += "\nThe repository's other clients and worktrees have moved there too. \
+                       Restart any that are running; for a hub, connect each with its own token.";
         }
         if location.db().is_ok_and(|db| db.with_password().has_password()) {
             advice += "\nThe database's password is kept in git's folder, where agents can read \
@@ -78,7 +78,7 @@ impl Connect {
         )
     }
 
-    fn bind(&self, location: &Location) -> Result<Whoami> {
+    fn bind(&self, location: &Location, origin: &Address) -> Result<Whoami> {
         let agent = match location.remote()? {
             Some(remote) => std::sync::Arc::new(remote.in_background(Default::default())),
             None => location.join()?,
@@ -99,15 +99,11 @@ impl Connect {
             }
         };
         let part = (location.part.is_some() || token.is_some()).then(|| me.part.to_string());
-        let identity = Identity {
-            destination: Some(Destination {
-                room: location.address(),
-                project: me.project.name.clone(),
-            }),
-            part,
-            token,
-        };
+        let destination =
+            Destination { room: location.address(), project: me.project.name.clone() };
         Bindings::edit(&location.home, |bindings| {
+            bindings.redirect(origin, &destination, &location.home);
+            let identity = Identity { destination: Some(destination), part, token };
             bindings.bind(location.worktree_name(), self.client, identity)
         })?;
         Ok(me)
@@ -161,4 +157,38 @@ impl Connect {
         };
         context.print(&json, |_| changes + if self.dry_run { "" } else { advice })
     }
+}
+
+/// Where the client is before any `--db` or `--url`.
+fn present(options: &Options) -> Result<Location> {
+    Options { db: None, url: None, ..options.clone() }.locate()
+}
+
+/// The room whose other clients come along, and where this one goes. It keeps its part.
+fn plan_move(options: &Options) -> Result<(Address, Location)> {
+    if options.db.is_none() && options.url.is_none() {
+        return Err(Error::invalid("--move needs --db or --url, to say where to"));
+    }
+    let before = present(options)?;
+    Ok((before.address(), Location { place: options.locate()?.place, ..before }))
+}
+
+/// Nobody changes room but this client. Those that are already there get any new password.
+fn plan_alone(options: &Options) -> Result<(Address, Location)> {
+    let after = options.locate()?;
+    let (target, bindings) = (after.address(), Bindings::load(&after.home)?);
+    let is_left_behind = |before: Location| {
+        let (origin, id) = (before.address(), |it: &Location| Some(it.project().ok()?.id()));
+        !origin.is(&target, &after.home)
+            && bindings.uses(&origin, &after.home)
+            && id(&before).is_some_and(|project| id(&after) == Some(project))
+    };
+    if present(options).is_ok_and(is_left_behind) {
+        return Err(Error::new(
+            Code::Conflict,
+            "that room has a copy of the project that this repository is connected to, and agents \
+             in the two would not hear each other; add --move to take them all there",
+        ));
+    }
+    Ok((target, after))
 }

@@ -44,7 +44,7 @@ impl Copy {
             } else {
                 "Its keys and tokens work there. The original stays in use until you move to the copy:\n  \
                  hubs     relayroom serve --db COPY\n  \
-                 agents   relayroom connect CLIENT --db COPY, once in each repository"
+                 agents   relayroom connect CLIENT --db COPY --move, once in each repository"
             };
             format!(
                 "Copied {} to {}, and verified its {rows} rows.\n{advice}",

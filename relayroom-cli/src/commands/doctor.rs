@@ -50,8 +50,8 @@ fn overruled(location: &Location) -> Option<Check> {
         Check::fail(
             "room",
             "the environment names another room, and is ignored since `connect` bound this one",
-            "unset RELAYROOM_DB and RELAYROOM_URL, or run `relayroom connect CLIENT` with that \
-             room as --db or --url",
+            "unset RELAYROOM_DB and RELAYROOM_URL, or run `relayroom connect CLIENT --move` with \
+             that room as --db or --url",
         )
     })
 }

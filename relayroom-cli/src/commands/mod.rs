@@ -35,9 +35,15 @@ pub(crate) enum Command {
     /// Make a room for this repository, and show its owner's key
     Init(init::Init),
     /// Set up a coding agent's client in this worktree
-    Connect(connect::Connect),
+    Connect {
+        #[command(flatten)]
+        command: connect::Setup,
+        /// Take all of the repository's clients and worktrees along to --db or --url, as after a copy
+        #[arg(long = "move")]
+        moves: bool,
+    },
     /// Undo `connect`
-    Disconnect(connect::Connect),
+    Disconnect(connect::Setup),
     /// Answer a client's hook; `connect` sets this up
     Hook(crate::hook::Hook),
     /// Serve the tools to an MCP client over stdio
@@ -95,7 +101,7 @@ impl Command {
         match self {
             Self::Demo(command) => command.run(context),
             Self::Init(command) => command.run(context),
-            Self::Connect(command) => command.connect(context),
+            Self::Connect { command, moves } => command.connect(context, moves),
             Self::Disconnect(command) => command.disconnect(context),
             Self::Hook(command) => command.run(context),
             Self::Mcp => {

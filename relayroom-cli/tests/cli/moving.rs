@@ -15,8 +15,9 @@ pub(crate) fn every_binding_follows_a_move(s: &Sandbox, to: &str, password: &str
     let doctor = json_of(s.command(&["doctor", "--json"]).env("RELAYROOM_DB", to));
     assert!(text(&doctor["checks"][0]["detail"]).contains("names another room"));
 
-    assert_eq!(with_password(&["connect", "codex", "--db", to])["part"], "reviewer");
+    assert_eq!(with_password(&["connect", "codex", "--db", to])["error"]["code"], "conflict");
     std::fs::remove_file(s.db()).unwrap();
+    assert_eq!(with_password(&["connect", "codex", "--db", to, "--move"])["part"], "reviewer");
     s.json(&["send", "--client", "codex", "--to", "web,main", "--subject", "Moved", "x"]);
     assert_eq!(s.json(&["whoami", "--client", "claude"])["unread"], 1);
     assert_eq!(json_of(s.command(&["whoami", "--json"]).current_dir(&web))["unread"], 1);
@@ -28,6 +29,28 @@ pub(crate) fn every_binding_follows_a_move(s: &Sandbox, to: &str, password: &str
 fn every_binding_follows_a_move_to_another_file() {
     let s = Sandbox::new();
     every_binding_follows_a_move(&s, s.home.join("job:1@2.db").to_str().unwrap(), "");
+}
+
+#[test]
+fn another_path_to_the_same_file_is_the_same_room() {
+    let s = Sandbox::new();
+    s.json(&["connect", "codex", "--part", "reviewer"]);
+    let (web, detour) = (s.worktree("web"), "../web/../shop/.git/relayroom/room.db");
+    json_of(s.command(&["connect", "claude", "--json", "--db", detour]).current_dir(web));
+    assert_eq!(s.json(&["whoami", "--client", "codex", "--db", detour])["part"], "reviewer");
+    s.git("worktree remove --force ../web");
+    assert_eq!(s.json(&["whoami", "--client", "codex"])["part"], "reviewer");
+}
+
+#[test]
+fn a_move_to_a_hub_leaves_nobody_on_the_file() {
+    let s = Sandbox::new();
+    s.json(&["connect", "claude"]);
+    s.json(&["connect", "codex", "--part", "reviewer"]);
+    let (token, hub) = (s.token("main"), s.serve());
+    let mut connect = s.command(&["connect", "claude", "--json", "--move", "--url", &hub.url]);
+    assert_eq!(json_of(connect.env("RELAYROOM_TOKEN", token))["part"], "main");
+    assert_eq!(s.json(&["whoami", "--client", "codex"])["error"]["code"], "unauthorized");
 }
 
 #[test]
@@ -55,7 +78,10 @@ fn what_is_meant_for_a_server_is_never_a_files_name_and_its_password_is_not_show
     let s = Sandbox::new();
     let refusal = s.as_owner(&["copy", "--to", "host=localhost dbname=rooms"]);
     assert!(text(&refusal["error"]["message"]).contains("expected a URL"));
-    let misplaced = s.command(&["copy", "--json", "postgres://u:hunter2@h/d"]).output().unwrap();
-    let said = String::from_utf8([misplaced.stdout, misplaced.stderr].concat()).unwrap();
-    assert!(said.contains("postgres://u@h") && !said.contains("hunter2"), "{said}");
+    for command in ["copy", "backup"] {
+        let misplaced =
+            s.command(&[command, "--json", "postgres://u:hunter2@h/d"]).output().unwrap();
+        let said = String::from_utf8([misplaced.stdout, misplaced.stderr].concat()).unwrap();
+        assert!(said.contains("/u@h") && !said.contains("hunter2"), "{said}");
+    }
 }

@@ -205,6 +205,11 @@ fn tls_checks_the_certificate_and_no_output_holds_the_password() {
         let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert!(said.contains(expected) && !said.contains(PASSWORD), "{said}");
     }
+    std::fs::copy(format!("{folder}/ca.pem"), s.repo.join("ca.pem")).unwrap();
+    s.json(&["connect", "claude", "--db", &format!("{by_name}&sslrootcert=ca.pem")]);
+    let mut elsewhere = s.command(&["whoami", "--json"]);
+    assert_eq!(json_of(elsewhere.current_dir(s.worktree("web")))["part"], "web");
+
     let mut whoami = s.command(&["whoami", "--json", "--db", &url.replace(":hunter2", "")]);
     assert_eq!(json_of(whoami.env("PGPASSWORD", PASSWORD))["part"], "main");
 }

@@ -82,7 +82,7 @@ impl MemberHandle {
                 Error::new(
                     error.code,
                     format!(
-                        "the text is erased, but traces may remain in the file until a purge \
+                        "the text is erased, but traces may remain on disk until a purge \
                          succeeds: {error}"
                     ),
                 )

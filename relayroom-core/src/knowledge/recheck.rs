@@ -23,7 +23,13 @@ impl MemberHandle {
                 let own = entry.files.iter().map(|file| &file.path).filter(|_| paths.is_empty());
                 let marks = own.chain(&paths).map(|path| present(&checkout, id, path));
                 let files = files::for_entry(marks.collect::<Result<_>>()?)?;
-                if files != entry.files && !entry.purged {
+                if files.is_empty() || entry.purged {
+                    let lack = if entry.purged { "is purged" } else { "has no paths" };
+                    return Err(Error::new(
+                        Code::Conflict,
+                        format!("{id} {lack}, so there is nothing to recheck"),
+                    ));
+                } else if files != entry.files {
                     replace(change, &entry, &Entry { files, ..entry.clone() })?;
                     let action = Action { name: "recheck", entry: Some(id), ..Action::default() };
                     ledger::record(change, &me.label(), action)?;

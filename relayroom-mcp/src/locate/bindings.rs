@@ -1,7 +1,7 @@
 //! What `connect` has bound. It is kept in git's own folder, so no tracked file holds an identity or
 //! a secret, and it outlives a worktree, so that the worktree's parts can be told to leave.
 
-use super::{Client, Database, Location, Opening, Place, variable};
+use super::{Client, Database, Location, Place, variable};
 use crate::{remote::HubUrl, state_file};
 use relayroom_core::{Code, Name, Result, roster::Departure};
 use serde::{Deserialize, Serialize};
@@ -131,6 +131,21 @@ impl Bindings {
         self.worktrees.entry(worktree).or_default().clients.insert(client, identity);
     }
 
+    /// Whether any client, in any worktree, is bound to the room.
+    pub fn uses(&self, room: &Address, home: &Path) -> bool {
+        self.identities().flat_map(|it| &it.destination).any(|it| it.room.is(room, home))
+    }
+
+    /// Points all that is bound to the project in the room `from` at the same project in another.
+    pub fn redirect(&mut self, from: &Address, to: &Destination, home: &Path) {
+        let identities = self.worktrees.values_mut().flat_map(|seats| seats.clients.values_mut());
+        for bound in identities.flat_map(|it| &mut it.destination).chain(&mut self.default) {
+            if bound.project == to.project && bound.room.is(from, home) {
+                bound.clone_from(to);
+            }
+        }
+    }
+
     /// Unbinds a client. The default goes too, once no worktree relies on it.
     pub fn unbind(&mut self, worktree: Option<String>, client: Client) {
         self.worktrees.entry(worktree.unwrap_or_default()).or_default().clients.remove(&client);
@@ -144,11 +159,6 @@ impl Bindings {
     fn identities(&self) -> impl Iterator<Item = &Identity> {
         self.worktrees.values().flat_map(|seats| seats.clients.values())
     }
-
-    fn destinations(&mut self) -> impl Iterator<Item = &mut Destination> {
-        let identities = self.worktrees.values_mut().flat_map(|seats| seats.clients.values_mut());
-        identities.filter_map(|it| it.destination.as_mut()).chain(&mut self.default)
-    }
 }
 
 impl Location {
@@ -158,32 +168,6 @@ impl Location {
             Place::Database(db) => Address::Db(db.relative_to(&self.home).with_password()),
             Place::Hub { url, .. } => Address::Url(url.as_str().into()),
         }
-    }
-
-    /// If this room has a copy of a project to which the repository is bound, moves every such
-    /// binding here, so that its agents are never split between the two. Says whether it did.
-    pub fn adopt_bindings(&self) -> Result<bool> {
-        let (here, projects) = (self.address(), self.room()?.projects().wait()?);
-        let is_copied = |Destination { room, project }: &Destination| match room {
-            Address::Db(db) if *room != here => {
-                let db = db.within(&self.home);
-                let original = || db.open(Opening::AsItIs)?.project(Some(project)).wait();
-                room.is(&here, &self.home)
-                    || original().is_ok_and(|it| projects.iter().any(|copy| copy.id == it.id()))
-            }
-            _ => false,
-        };
-        let mut copied: Vec<_> =
-            Bindings::load(&self.home)?.destinations().map(|it| it.clone()).collect();
-        copied.dedup();
-        copied.retain(is_copied);
-        if !copied.is_empty() {
-            Bindings::edit(&self.home, |bindings| {
-                let moved = bindings.destinations().filter(|it| copied.contains(it));
-                moved.for_each(|it| it.room = here.clone());
-            })?;
-        }
-        Ok(!copied.is_empty())
     }
 
     /// It only serves [`sweep`](Self::sweep), so failing to write it stops nothing.

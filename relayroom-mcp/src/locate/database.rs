@@ -1,5 +1,5 @@
 use super::variable;
-use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use relayroom_core::store::{SqliteStore, StoreError};
 use relayroom_core::{Code, Error, Result, Room};
 use serde::{Deserialize, Serialize};
@@ -38,12 +38,29 @@ impl Database {
 
     /// The same database, with a relative path taken from `folder`.
     pub fn within(&self, folder: &Path) -> Self {
-        self.file().map_or_else(|| self.clone(), |file| Self(folder.join(file)))
+        let Some(url) = self.url() else { return Self(folder.join(&self.0)) };
+        let is_relative =
+            |file: &str| !["/", "%2F", "system"].iter().any(|it| file.starts_with(it));
+        match url.split_once("sslrootcert=") {
+            Some((before, rest)) if is_relative(rest) => {
+                let folder =
+                    percent_encode(folder.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+                format!("{before}sslrootcert={folder}/{rest}").into()
+            }
+            _ => self.clone(),
+        }
     }
 
     /// Undoes [`within`](Self::within), if it is in that folder.
     pub fn relative_to(&self, folder: &Path) -> Self {
-        Self(self.0.strip_prefix(folder).unwrap_or(&self.0).into())
+        let Self(real) = self.real();
+        let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());
+        Self(real.strip_prefix(folder).unwrap_or(&real).into())
+    }
+
+    /// Without `..` or links, which may lead through a worktree that is later deleted.
+    fn real(&self) -> Self {
+        self.file().and_then(|file| file.canonicalize().ok()).map_or_else(|| self.clone(), Self)
     }
 
     /// The same database, with any password from `PGPASSWORD`, for a process that will not inherit it.
@@ -52,7 +69,7 @@ impl Database {
             return self.clone();
         };
         let separator = if url.contains('?') { '&' } else { '?' };
-        let password = utf8_percent_encode(&password, NON_ALPHANUMERIC);
+        let password = percent_encode(password.as_bytes(), NON_ALPHANUMERIC);
         if self.has_password() {
             self.clone()
         } else {
@@ -67,7 +84,7 @@ impl Database {
 
     /// Whether both name the same room, with or without a password.
     pub fn is(&self, other: &Self) -> bool {
-        self.to_string() == other.to_string()
+        self.real().to_string() == other.real().to_string()
     }
 
     /// Opens its room. A password may also come from `PGPASSWORD`.
@@ -88,6 +105,10 @@ fn with_advice(error: StoreError) -> Error {
         StoreError::Unavailable(cause) if cause.contains("password missing") => {
             (Code::Storage, "set PGPASSWORD")
         }
+        StoreError::Unavailable(cause) if cause.contains("password authentication") => (
+            Code::Storage,
+            "if the password has changed, give the new one to `relayroom connect CLIENT --db URL`",
+        ),
         StoreError::Unavailable(cause) if cause.contains("UnknownIssuer") => {
             (Code::Storage, "add sslrootcert=FILE to the URL to trust the server's authority")
         }

@@ -16,7 +16,14 @@ pub(super) fn rewrite_tables(connection: Connection) -> Result<(), StoreError> {
         let file =
             || connection.run(&format!("SELECT pg_relation_filenode('{table}')"), ANSWER_TIME);
         let before = file()?;
-        connection.run(&format!("VACUUM FULL {table}"), REWRITE_TIME)?;
+        connection.run(&format!("VACUUM FULL {table}"), REWRITE_TIME).map_err(
+            |error| match error {
+                StoreError::Busy => {
+                    StoreError::Unavailable(format!("another session has locked the table {table}"))
+                }
+                error => error,
+            },
+        )?;
         // Without the right, it only warns.
         if file()? == before {
             let cause = "only the role that owns the room's tables can rewrite them";
