@@ -166,7 +166,7 @@ fn present(options: &Options) -> Result<Location> {
 
 /// The room whose other clients come along, and where this one goes. It keeps its part.
 fn plan_move(options: &Options) -> Result<(Address, Location)> {
-    if options.db.is_none() && options.url.is_none() {
+    if !options.names_a_room() {
         return Err(Error::invalid("--move needs --db or --url, to say where to"));
     }
     let before = present(options)?;

@@ -10,9 +10,8 @@ use std::{os::unix::fs::PermissionsExt, path::Path};
 
 pub(super) fn run(context: &Context) -> Outcome {
     let unplaced = |error: Error| vec![Check::fail("room", "it cannot be found", error.message)];
-    let is_chosen = context.options.db.is_some() || context.options.url.is_some();
     let checks = context.location().map_or_else(unplaced, |location| {
-        let overruled = overruled(&location).filter(|_| !is_chosen);
+        let overruled = overruled(&location).filter(|_| !context.options.names_a_room());
         overruled.into_iter().chain(examine(&location)).collect()
     });
     context

@@ -158,7 +158,7 @@ impl Moment {
         let Reply::CheckIn(notice) = answer.result else { return Ok(()) };
         self.add_context(text::news(&answer.map(|_| notice)));
         if notice.overlaps {
-            self.add_context(text::overlaps(&self.overlaps()?));
+            self.add_context(text::overlaps(&self.overlaps().unwrap_or_default()));
         }
         Ok(())
     }

@@ -20,7 +20,7 @@ impl MemberHandle {
         self.change_as_owner(move |change, me| {
             for id in entries {
                 let entry = super::find(change, id)?;
-                let own = entry.files.iter().map(|file| &file.path).filter(|_| paths.is_empty());
+                let own = paths_of(&entry).filter(|_| paths.is_empty());
                 let marks = own.chain(&paths).map(|path| present(&checkout, id, path));
                 let files = files::for_entry(marks.collect::<Result<_>>()?)?;
                 if files.is_empty() || entry.purged {
@@ -30,7 +30,11 @@ impl MemberHandle {
                         format!("{id} {lack}, so there is nothing to recheck"),
                     ));
                 } else if files != entry.files {
-                    replace(change, &entry, &Entry { files, ..entry.clone() })?;
+                    let new = Entry { files, ..entry.clone() };
+                    if !paths_of(&entry).eq(paths_of(&new)) {
+                        reindex(change, &entry, &new)?;
+                    }
+                    change.put(&new)?;
                     let action = Action { name: "recheck", entry: Some(id), ..Action::default() };
                     ledger::record(change, &me.label(), action)?;
                 }
@@ -38,6 +42,10 @@ impl MemberHandle {
             Ok(())
         })
     }
+}
+
+fn paths_of(entry: &Entry) -> impl Iterator<Item = &String> {
+    entry.files.iter().map(|file| &file.path)
 }
 
 fn present(checkout: &Checkout, entry: EntryId, path: &str) -> Result<FileMark> {
@@ -52,13 +60,12 @@ fn present(checkout: &Checkout, entry: EntryId, path: &str) -> Result<FileMark> 
 }
 
 /// An entry is found by its paths, so the indexes follow them.
-fn replace(change: &mut Change<'_>, old: &Entry, new: &Entry) -> Result<()> {
+fn reindex(change: &mut Change<'_>, old: &Entry, new: &Entry) -> Result<()> {
     let is_trusted = new.state == State::Trusted;
     for corpus in [Corpus::Entries].into_iter().chain(is_trusted.then_some(Corpus::Trusted)) {
         text::remove(change, corpus, &[old.id.number()], &[passage(old)])?;
         text::add(change, corpus, new.id.number(), 0, &passage(new))?;
     }
     consult::set_mentions(change, old, false)?;
-    consult::set_mentions(change, new, is_trusted)?;
-    change.put(new)
+    consult::set_mentions(change, new, is_trusted)
 }

@@ -82,6 +82,11 @@ pub fn variable(name: &str) -> Option<String> {
 }
 
 impl Options {
+    /// Whether `--db` or `--url` was given.
+    pub fn names_a_room(&self) -> bool {
+        self.db.is_some() || self.url.is_some()
+    }
+
     /// Settles the options against this process's environment and working directory.
     pub fn locate(&self) -> Result<Location> {
         let folder = std::env::current_dir().map_err(|error| {
