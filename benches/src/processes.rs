@@ -4,7 +4,7 @@ use crate::measure::{Timings, cpu_percent, peak_memory, report, timed};
 use crate::rooms::{Bench, Folder, isolated, output_of, part};
 use crate::words::text;
 use anyhow::{Context, Result, ensure};
-use relayroom_mcp::probe::Probe;
+use relayroom_mcp::machine::probe::Probe;
 use serde_json::{Value, json};
 use std::fs::{self, File};
 use std::process::Stdio;

@@ -4,7 +4,7 @@ use crate::http::{Server, runtime};
 use crate::measure::{peak_memory, report, timed};
 use crate::rooms::{BINARIES, Bench, Folder, isolated};
 use anyhow::{Context, Result, ensure};
-use relayroom_mcp::probe::Probe;
+use relayroom_mcp::machine::probe::Probe;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use relayroom_core::knowledge::Rules;
 use relayroom_core::mail::{ReplyRequest, SendRequest};
 use relayroom_core::{Agent, AgentHandle, EntryId, MemberHandle, Room, settings::Setting};
-use relayroom_mcp::probe::Probe;
+use relayroom_mcp::machine::probe::Probe;
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

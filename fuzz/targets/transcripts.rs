@@ -1,7 +1,7 @@
 //! A client's transcript. Lines that are written twice are counted once.
 #![no_main]
 
-use relayroom_mcp::locate::Client;
+use relayroom_mcp::machine::locate::Client;
 
 #[allow(dead_code)]
 #[path = "../../relayroom-cli/src/hook/transcript.rs"]

@@ -4,7 +4,7 @@ use crate::failure::Outcome;
 use crate::{key, output};
 use relayroom_core::agent::{Reply, Request, Terms};
 use relayroom_core::{Agent, Answer, Code, Error, MemberHandle, ProjectHandle, Result};
-use relayroom_mcp::locate::{Location, Options};
+use relayroom_mcp::machine::locate::{Location, Options};
 use serde::Serialize;
 use std::{path::PathBuf, sync::Arc};
 

@@ -1,7 +1,8 @@
 //! `relayroom-mcp`: the tools over stdio.
 
 use clap::Parser;
-use relayroom_mcp::{locate::Options, logging, stdio};
+use relayroom_mcp::machine::{locate::Options, logging};
+use relayroom_mcp::stdio;
 use std::process::ExitCode;
 
 /// Serves RelayRoom's tools to one coding agent over stdio. An MCP client starts it.

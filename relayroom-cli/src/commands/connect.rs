@@ -4,10 +4,10 @@ use crate::{Context, output};
 use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::roster::{Identity as Whoami, WhoamiRequest};
 use relayroom_core::{Code, Error, Result};
-use relayroom_mcp::locate::{
-    Address, Bindings, Client, Destination, Identity, Location, Options, Place, variable,
+use relayroom_mcp::machine::locate::{
+    Address, Bindings, Client, Destination, Identity, Location, Options, RoomAccess, variable,
 };
-use relayroom_mcp::waker::Session;
+use relayroom_mcp::machine::waker::Session;
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -30,8 +30,8 @@ impl Setup {
         let (origin, mut location) =
             if moves { plan_move(&options) } else { plan_alone(&options) }?;
         // Here a token in the environment is meant to replace the one that is bound.
-        if let (Place::Hub { token, .. }, Some(new)) =
-            (&mut location.place, variable("RELAYROOM_TOKEN"))
+        if let (RoomAccess::Hub { token, .. }, Some(new)) =
+            (&mut location.access, variable("RELAYROOM_TOKEN"))
         {
             *token = Some(new);
             location.part = context.options.part.clone();
@@ -90,9 +90,9 @@ impl Setup {
         else {
             return Err(Error::new(Code::Unavailable, "the room gave another answer"));
         };
-        let token = match &location.place {
-            Place::Hub { token, .. } => token.clone(),
-            Place::Database(_) => {
+        let token = match &location.access {
+            RoomAccess::Hub { token, .. } => token.clone(),
+            RoomAccess::Database(_) => {
                 // So that no worktree of the same name derives this part later.
                 location.project()?.claim_part(me.part.clone(), location.worktree_name()).wait()?;
                 None
@@ -170,7 +170,7 @@ fn plan_move(options: &Options) -> Result<(Address, Location)> {
         return Err(Error::invalid("--move needs --db or --url, to say where to"));
     }
     let before = present(options)?;
-    Ok((before.address(), Location { place: options.locate()?.place, ..before }))
+    Ok((before.address(), Location { access: options.locate()?.access, ..before }))
 }
 
 /// Nobody changes room but this client. Those that are already there get any new password.

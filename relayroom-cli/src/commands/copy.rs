@@ -2,7 +2,7 @@ use crate::failure::Outcome;
 use crate::{Context, key, output};
 use indicatif::{ProgressBar, ProgressStyle};
 use relayroom_core::{Code, Copied, Error, MemberHandle, Result, member::Role};
-use relayroom_mcp::locate::{Database, Opening};
+use relayroom_mcp::machine::locate::{Database, Opening};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]

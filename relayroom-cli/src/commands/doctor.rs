@@ -5,7 +5,7 @@ use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::health::Check;
 use relayroom_core::roster::{Roster, RosterRequest, RosterRow};
 use relayroom_core::{Agent, Error, Result};
-use relayroom_mcp::locate::{Address, Database, Location, Place};
+use relayroom_mcp::machine::locate::{Address, Database, Location, RoomAccess};
 use std::{os::unix::fs::PermissionsExt, path::Path};
 
 pub(super) fn run(context: &Context) -> Outcome {
@@ -20,15 +20,16 @@ pub(super) fn run(context: &Context) -> Outcome {
 }
 
 fn examine(location: &Location) -> Vec<Check> {
-    let mut checks = match &location.place {
-        Place::Hub { url, .. } => {
+    let mut checks = match &location.access {
+        RoomAccess::Hub { url, .. } => {
             vec![Check::pass("room", format!("on the hub at {}", url.as_str()))]
         }
-        Place::Database(db) => match location.project().and_then(|project| project.health().wait())
-        {
-            Ok(health) => [privacy(db)].into_iter().chain(health).collect(),
-            Err(error) => return vec![Check::fail("room", "it cannot be read", error.message)],
-        },
+        RoomAccess::Database(db) => {
+            match location.project().and_then(|project| project.health().wait()) {
+                Ok(health) => [privacy(db)].into_iter().chain(health).collect(),
+                Err(error) => return vec![Check::fail("room", "it cannot be read", error.message)],
+            }
+        }
     };
     let cannot_act =
         |error: Error| vec![Check::fail("identity", "this worktree cannot act", error.message)];

@@ -1,7 +1,7 @@
 use crate::failure::Outcome;
 use crate::{Context, output};
 use relayroom_core::{NewProject, Result, clip, limits};
-use relayroom_mcp::locate::{Location, Opening};
+use relayroom_mcp::machine::locate::{Location, Opening};
 use serde_json::json;
 
 #[derive(clap::Args)]

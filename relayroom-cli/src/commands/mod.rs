@@ -105,7 +105,7 @@ impl Command {
             Self::Disconnect(command) => command.disconnect(context),
             Self::Hook(command) => command.run(context),
             Self::Mcp => {
-                relayroom_mcp::logging::to_stderr();
+                relayroom_mcp::machine::logging::to_stderr();
                 Ok(relayroom_mcp::stdio::run(&context.options)?)
             }
             Self::Serve(command) => command.run(context),

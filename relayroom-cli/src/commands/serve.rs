@@ -3,7 +3,7 @@ use crate::Context;
 use crate::failure::Outcome;
 use relayroom_core::{Code, Error, Room};
 use relayroom_mcp::hub::{Exposure, Hub};
-use relayroom_mcp::{logging, stdio};
+use relayroom_mcp::{machine::logging, stdio};
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 

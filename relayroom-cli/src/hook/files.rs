@@ -6,7 +6,7 @@ use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::files::{Finding, Overlap};
 use relayroom_core::knowledge::{ConsultRequest, Consulted};
 use relayroom_core::{Result, limits};
-use relayroom_mcp::survey::Survey;
+use relayroom_mcp::machine::survey::Survey;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::{env, fs, time::Duration};

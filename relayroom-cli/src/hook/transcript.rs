@@ -1,7 +1,7 @@
 //! Token counts from a client's transcript, which is JSON Lines. No text is taken from it.
 
 use relayroom_core::oversight::TokenUse;
-use relayroom_mcp::locate::Client;
+use relayroom_mcp::machine::locate::Client;
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::HashMap;

@@ -3,7 +3,7 @@
 use super::transcript;
 use relayroom_core::oversight::TokenUse;
 use relayroom_core::{Agent, event::Usage};
-use relayroom_mcp::{locate::Client, state_file, waker::Session};
+use relayroom_mcp::machine::{locate::Client, state_file, waker::Session};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::{fs::File, io};

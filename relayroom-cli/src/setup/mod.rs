@@ -10,8 +10,8 @@ use crate::failure::cannot;
 use clap::ValueEnum;
 use recipe::Addition;
 use relayroom_core::{Error, Result, health::Check};
-use relayroom_mcp::locate::{Bindings, Client, Location};
-use relayroom_mcp::waker::{Session, Target};
+use relayroom_mcp::machine::locate::{Bindings, Client, Location};
+use relayroom_mcp::machine::waker::{Session, Target};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 

@@ -1,6 +1,6 @@
 //! What each client needs. None of it names a part or a room, so it can be committed.
 
-use relayroom_mcp::locate::Client;
+use relayroom_mcp::machine::locate::Client;
 use serde_json::{Value, json};
 
 /// A hook that waits is killed at its time-out, so that is as long as a timer can be: 24 days.

@@ -1,7 +1,7 @@
 //! A git repository with a room, a HOME of its own and a cleared environment.
 
-use relayroom_mcp::locate::{Database, Opening};
-pub(crate) use relayroom_mcp::probe::Probe;
+use relayroom_mcp::machine::locate::{Database, Opening};
+pub(crate) use relayroom_mcp::machine::probe::Probe;
 pub(crate) use serde_json::{Value, json};
 use std::io::Write;
 use std::path::{Path, PathBuf};

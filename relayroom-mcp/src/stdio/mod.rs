@@ -2,9 +2,9 @@
 
 mod lines;
 
-use crate::locate::{Location, Options};
-use crate::survey::Survey;
-use crate::waker::Session;
+use crate::machine::locate::{Location, Options};
+use crate::machine::survey::Survey;
+use crate::machine::waker::Session;
 use crate::{client_name, tools};
 use relayroom_core::roster::{Attendance, HEARTBEAT};
 use relayroom_core::{Agent, Call, Code, Error, RealWorld, Result, World};

@@ -8,7 +8,7 @@ use crate::{Context, output};
 use console::style;
 use relayroom_core::{Code, EntryId, Error, MemberHandle, Room};
 use relayroom_mcp::hub::Exposure;
-use relayroom_mcp::probe::Probe;
+use relayroom_mcp::machine::probe::Probe;
 use serde_json::{Value, json};
 use std::{net::SocketAddr, path::Path, process::Command};
 use workday::Workday;

@@ -1,8 +1,8 @@
 //! What `connect` has bound. It is kept in git's own folder, so no tracked file holds an identity or
 //! a secret, and it outlives a worktree, so that the worktree's parts can be told to leave.
 
-use super::{Client, Database, Location, Place, variable};
-use crate::{remote::HubUrl, state_file};
+use super::{Client, Database, Location, RoomAccess, variable};
+use crate::{machine::state_file, remote::HubUrl};
 use relayroom_core::{Code, Name, Result, roster::Departure};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -89,10 +89,10 @@ impl Address {
         }
     }
 
-    pub(super) fn place(&self, home: &Path, token: Option<String>) -> Result<Place> {
+    pub(super) fn access(&self, home: &Path, token: Option<String>) -> Result<RoomAccess> {
         Ok(match self {
-            Self::Db(db) => Place::Database(db.within(home)),
-            Self::Url(url) => Place::Hub { url: HubUrl::parse(url)?, token },
+            Self::Db(db) => RoomAccess::Database(db.within(home)),
+            Self::Url(url) => RoomAccess::Hub { url: HubUrl::parse(url)?, token },
         })
     }
 }
@@ -164,9 +164,9 @@ impl Bindings {
 impl Location {
     /// The room's address, as a binding keeps it.
     pub fn address(&self) -> Address {
-        match &self.place {
-            Place::Database(db) => Address::Db(db.relative_to(&self.home).with_password()),
-            Place::Hub { url, .. } => Address::Url(url.as_str().into()),
+        match &self.access {
+            RoomAccess::Database(db) => Address::Db(db.relative_to(&self.home).with_password()),
+            RoomAccess::Hub { url, .. } => Address::Url(url.as_str().into()),
         }
     }
 
@@ -194,13 +194,13 @@ impl Location {
             };
             for Identity { destination, part, token } in seats.identities().filter(|it| !in_use(it))
             {
-                let (place, project) = match destination {
+                let (access, project) = match destination {
                     Some(Destination { room, project }) => {
-                        (room.place(&self.home, token)?, Some(project))
+                        (room.access(&self.home, token)?, Some(project))
                     }
-                    None => (self.place.clone(), self.project.clone()),
+                    None => (self.access.clone(), self.project.clone()),
                 };
-                match (Self { place, project, part, ..self.clone() })
+                match (Self { access, project, part, ..self.clone() })
                     .agent()
                     .and_then(|agent| agent.depart(Departure {}).wait())
                 {

@@ -6,8 +6,8 @@ mod tmux;
 
 pub use tmux::Pane;
 
-use crate::locate::{Client, Location, Worktree};
-use crate::state_file;
+use crate::machine::locate::{Client, Location, Worktree};
+use crate::machine::state_file;
 use relayroom_core::wake::{AwaitWake, ClaimWake, NUDGE};
 use relayroom_core::{Agent, Result};
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,7 @@
 //! Typing a nudge into a tmux pane. Keys join a half-typed draft and answer an open dialog, so
 //! nothing is typed unless the screen shows an empty prompt.
 
-use crate::locate::variable;
+use crate::machine::locate::variable;
 use relayroom_core::wake::NUDGE;
 use serde::{Deserialize, Serialize};
 use std::process::{Command, Stdio};

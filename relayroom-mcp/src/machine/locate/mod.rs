@@ -45,7 +45,7 @@ pub struct Options {
 
 /// Where a room is.
 #[derive(Clone)]
-pub enum Place {
+pub enum RoomAccess {
     /// In a database. There may be none there yet.
     Database(Database),
     /// On a hub.
@@ -61,7 +61,7 @@ pub enum Place {
 #[derive(Clone)]
 pub struct Location {
     /// The room.
-    pub place: Place,
+    pub access: RoomAccess,
     /// The project that was asked for.
     pub project: Option<String>,
     /// The part that was asked for.
@@ -120,7 +120,7 @@ impl Options {
             .or_else(|| Address::inherited(&folder))
             .unwrap_or(Address::Db(ROOM_FILE.into()));
         Ok(Location {
-            place: room.place(&home, bound.token.or_else(|| identity("RELAYROOM_TOKEN")))?,
+            access: room.access(&home, bound.token.or_else(|| identity("RELAYROOM_TOKEN")))?,
             project: self.project.clone().or(project).or_else(|| variable("RELAYROOM_PROJECT")),
             part: self.part.clone().or(bound.part).or_else(|| identity("RELAYROOM_PART")),
             folder,
@@ -139,9 +139,9 @@ fn loose_home(folder: &Path) -> PathBuf {
 impl Location {
     /// The room's database, for what cannot be done through a hub.
     pub fn db(&self) -> Result<&Database> {
-        match &self.place {
-            Place::Database(db) => Ok(db),
-            Place::Hub { url, .. } => Err(Error::new(
+        match &self.access {
+            RoomAccess::Database(db) => Ok(db),
+            RoomAccess::Hub { url, .. } => Err(Error::new(
                 Code::Forbidden,
                 format!(
                     "this runs where the room's database is, not through a hub; run it there, or \
@@ -206,12 +206,12 @@ impl Location {
 
     /// The agent on the hub, if the room is on one.
     pub fn remote(&self) -> Result<Option<RemoteAgent>> {
-        match &self.place {
-            Place::Database(_) => Ok(None),
-            Place::Hub { url, token: Some(token) } => {
+        match &self.access {
+            RoomAccess::Database(_) => Ok(None),
+            RoomAccess::Hub { url, token: Some(token) } => {
                 Ok(Some(url.agent(token).expecting(self.part.clone(), self.project.clone())))
             }
-            Place::Hub { url, token: None } => Err(Error::new(
+            RoomAccess::Hub { url, token: None } => Err(Error::new(
                 Code::Unauthorized,
                 format!(
                     "there is no token here for the hub at {}; get one from a member, set \

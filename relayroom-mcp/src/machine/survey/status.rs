@@ -1,6 +1,6 @@
 //! Which files git finds edited, and which of those are worth a warning.
 
-use crate::locate::Worktree;
+use crate::machine::locate::Worktree;
 use relayroom_core::{files::repository_path, limits};
 use std::process::{Command, Stdio};
 

@@ -7,8 +7,8 @@
 
 mod status;
 
-use crate::locate::{Client, Location, Worktree};
-use crate::{state_file, waker::Session};
+use crate::machine::locate::{Client, Location, Worktree};
+use crate::machine::{state_file, waker::Session};
 use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::files::{Edits, Finding, Overlap, OverlapsRequest};
 use relayroom_core::{Agent, RealWorld, Result, World};
