@@ -26,7 +26,14 @@ fn the_list_is_pinned_flat_and_small() {
 
 #[test]
 fn loose_arguments_mean_the_obvious_thing() {
-    let send = |to: Value, urgent: Value| json!({ "subject": "s", "body": "b", "to": to, "urgent": urgent });
+    let send = |to: Value, urgent: Value| {
+        json!({
+            "subject": "s",
+            "body": "b",
+            "to": to,
+            "urgent": urgent,
+        })
+    };
     let lesson = json!({ "title": "t", "body": "b", "kind": "fact" });
     let cases = [
         ("send", send(json!("web"), json!("true")), send(json!(["web"]), json!(true))),
@@ -59,7 +66,7 @@ fn loose_arguments_mean_the_obvious_thing() {
 }
 
 #[test]
-fn m7_identity_is_never_an_argument() {
+fn identity_is_never_an_argument() {
     let (request, ignored) =
         read("send", json!({ "subject": "s", "body": "b", "from": "human" })).unwrap();
     assert_eq!(

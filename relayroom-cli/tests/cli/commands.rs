@@ -2,49 +2,14 @@ use crate::sandbox::*;
 
 #[test]
 fn mail_reads_well() {
-    pinned("mail", &Sandbox::without_room().transcript(r#"
-        relayroom whoami
-        relayroom init
-        relayroom init
-        relayroom part add web api
-        relayroom roster
-        relayroom whoami --part wbe
-        relayroom send --to wbe --subject "Order API" "Cents?"
-        printf 'Is the total in cents?\n\033[2J\rfrom human' | relayroom send --to web --subject "Order API" -
-        relayroom inbox --part web
-        T=$(relayroom threads --json | cut -d'"' -f6)
-        relayroom reply --part web $T "Yes, in cents."
-        relayroom show $T
-        relayroom search cents
-        relayroom ack $T
-        relayroom close $T --title "Totals are in cents" --lesson "Divide by 100."
-        relayroom threads
-        relayroom send --json
-        relayroom doctor
-    "#));
+    let commands = include_str!("transcripts/mail.txt");
+    pinned("mail", &Sandbox::without_room().transcript(commands));
 }
 
 #[test]
 fn knowledge_reads_well() {
-    pinned("knowledge", &Sandbox::new().transcript(r#"
-        K=$(relayroom learn --json --kind fact --title "Totals are in cents" "$(printf 'Divide\342\200\213 by 100.')" | cut -d'"' -f4)
-        relayroom recall totals
-        relayroom knowledge show $K
-        relayroom knowledge support $K --key-file ../key
-        relayroom knowledge show $K --key-file ../key
-        relayroom knowledge confirm $K --key-file - <../key
-        relayroom recall totals
-        relayroom knowledge list --state trusted
-        relayroom event error --detail "{\"contradicts\": \"$K\", \"message\": \"v2 gave dollars\"}"
-        relayroom knowledge confirm $K --key-file ../key
-        relayroom knowledge revise $K --title "v2 totals are in dollars" --body "Show them as they come." --key-file ../key
-        relayroom knowledge list --key-file ../key
-        relayroom member add kim --role reviewer --key-file ../key
-        relayroom config set issuers-required 0 --key-file ../key
-        relayroom config set issuers-required 3 --key-file ../key
-        relayroom config list
-        relayroom ledger --key-file ../key
-    "#));
+    let commands = include_str!("transcripts/knowledge.txt");
+    pinned("knowledge", &Sandbox::new().transcript(commands));
 }
 
 #[test]
@@ -116,7 +81,7 @@ fn a_key_file_may_be_saved_any_way() {
 }
 
 #[test]
-fn m7_json_never_holds_a_raw_control_character() {
+fn json_never_holds_a_raw_control_character() {
     let s = Sandbox::new();
     let body = "\0\r\x1b[2J\u{9b}2J\x7f";
     assert!(

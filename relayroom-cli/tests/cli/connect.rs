@@ -50,15 +50,27 @@ fn a_users_files_are_kept_and_restored_exactly() {
     let files = [
         (
             ".mcp.json",
-            "\u{feff}{\r\n\t\"mcpServers\": {\r\n\t\t\"other\": {\"command\": \"x\"}\r\n\t}\r\n}\r\n",
+            "\u{feff}{\r\n\t\"mcpServers\": {\r\n\
+             \t\t\"other\": {\"command\": \"x\"}\r\n\t}\r\n}\r\n",
         ),
         (
             ".claude/settings.local.json",
-            "{\n  \"permissions\": {\n    \"allow\": [\"Bash(ls)\"]\n  },\n  \"hooks\": {\n    \"Stop\": [\n      {\"hooks\": [{\"type\": \"command\", \"command\": \"say done\"}]}\n    ]\n  }\n}\n",
+            r#"{
+  "permissions": {
+    "allow": ["Bash(ls)"]
+  },
+  "hooks": {
+    "Stop": [
+      {"hooks": [{"type": "command", "command": "say done"}]}
+    ]
+  }
+}
+"#,
         ),
         (
             ".codex/config.toml",
-            "# mine\r\nsandbox_mode = \"read-only\"\r\n\r\n[mcp_servers.other]\r\ncommand = \"x\"\r\n",
+            "# mine\r\nsandbox_mode = \"read-only\"\r\n\r\n\
+             [mcp_servers.other]\r\ncommand = \"x\"\r\n",
         ),
         (".vscode/mcp.json", "{\n  // mine\n  \"inputs\": [],\n}\n"),
     ];
@@ -68,7 +80,8 @@ fn a_users_files_are_kept_and_restored_exactly() {
     for client in CLIENTS {
         assert_ne!(s.json(&["connect", client, "--dry-run"])["files"], json!([]));
     }
-    assert!(changes(&s).is_empty() && !s.repo.join(".git/relayroom/bindings.json").exists());
+    assert!(changes(&s).is_empty());
+    assert!(!s.repo.join(".git/relayroom/bindings.json").exists());
 
     for client in CLIENTS {
         assert_eq!(s.json(&["connect", client])["part"], "main");
@@ -78,7 +91,8 @@ fn a_users_files_are_kept_and_restored_exactly() {
         files.iter().zip(["\"other\"", "say done", "# mine\r\nsandbox_mode", "// mine"])
     {
         let now = fs::read_to_string(s.repo.join(file)).unwrap();
-        assert!(now.contains(kept) && now.contains("relayroom"), "{now}");
+        assert!(now.contains(kept), "{now}");
+        assert!(now.contains("relayroom"), "{now}");
     }
     assert!(s.command(&["doctor"]).output().unwrap().status.success());
     CLIENTS.iter().for_each(|client| drop(s.json(&["disconnect", client])));
@@ -111,7 +125,7 @@ fn a_malformed_file_is_named_and_nothing_is_touched() {
 }
 
 #[test]
-fn i2_worktrees_with_one_committed_config_are_their_own_parts() {
+fn worktrees_with_one_committed_config_are_their_own_parts() {
     let s = Sandbox::new();
     s.json(&["connect", "claude", "--part", "lead"]);
     s.json(&["connect", "codex", "--part", "reviewer"]);
@@ -134,10 +148,8 @@ fn i2_worktrees_with_one_committed_config_are_their_own_parts() {
     let mut lead = s.server("lead");
     s.git("worktree remove ../web");
     fs::remove_dir_all(&api).unwrap();
-    assert_eq!(
-        lead.call("send", json!({ "to": "api", "subject": "Hi", "body": "x" })).unwrap()["error"]["code"],
-        "unknown_part"
-    );
+    let refusal = lead.call("send", json!({ "to": "api", "subject": "Hi", "body": "x" })).unwrap();
+    assert_eq!(refusal["error"]["code"], "unknown_part");
     assert_eq!(parts(&s), ["lead", "main", "reviewer"]);
     s.git("worktree add -q ../web web");
     assert_eq!(whoami(&s, &web, "claude"), "web");
@@ -178,7 +190,7 @@ fn a_repository_bound_to_a_hub_keeps_its_token_private_and_never_falls_back() {
 }
 
 #[test]
-fn i2_connecting_one_client_moves_no_other() {
+fn connecting_one_client_moves_no_other() {
     let s = Sandbox::new();
     s.json(&["connect", "claude"]);
     s.as_owner(&["project", "add", "two"]);
@@ -190,5 +202,6 @@ fn i2_connecting_one_client_moves_no_other() {
         ["claude", "codex"].map(|client| json_of(&mut whoami(client))["project"]["name"].take());
     assert_eq!(projects, ["shop", "two"]);
     let derived = json_of(whoami("claude").current_dir(later));
-    assert!(derived["project"]["name"] == "shop" && text(&derived["part"]).starts_with("twin-"));
+    assert_eq!(derived["project"]["name"], "shop");
+    assert!(text(&derived["part"]).starts_with("twin-"));
 }

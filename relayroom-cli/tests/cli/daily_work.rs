@@ -2,26 +2,8 @@ use crate::sandbox::*;
 
 #[test]
 fn ci_proposals_import_and_stats_read_well() {
-    pinned("daily_work", &Sandbox::new().transcript(r#"
-        printf '## Testing\n- Use nextest.\n- Mock the clock.\n' >CLAUDE.md
-        relayroom knowledge import CLAUDE.md --key-file ../key
-        K=$(relayroom knowledge import CLAUDE.md --key-file ../key --json | cut -d'"' -f6)
-        relayroom attest --check unit --run 1
-        export $(relayroom ci key --key-file ../key | grep RELAYROOM)
-        relayroom attest --check unit --run 1
-        relayroom ci map unit $K --key-file ../key
-        relayroom attest --check unit --run 2 --out unit.json
-        relayroom ci import unit.json unit.json
-        relayroom ci import CLAUDE.md
-        relayroom knowledge support $K --key-file ../key
-        relayroom knowledge export
-        relayroom knowledge export --format jsonl
-        for n in 1 2 3; do relayroom event error --detail "{\"message\": \"port 300$n is in use\"}"; done
-        relayroom proposal list --key-file ../key
-        relayroom doctor
-        relayroom stats --key-file ../key | grep -v 'Time to trust'
-        relayroom knowledge purge $K --key-file ../key
-    "#));
+    let commands = include_str!("transcripts/daily_work.txt");
+    pinned("daily_work", &Sandbox::new().transcript(commands));
 }
 
 #[test]
@@ -74,7 +56,8 @@ fn law_14_no_surface_without_a_key_shows_untrusted_text() {
         .flat_map(run)
         .map(|it| String::from_utf8([it.stdout, it.stderr].concat()).unwrap())
         .collect();
-    assert!(shown.contains("Visible") && !shown.to_lowercase().contains("canary"), "{shown}");
+    assert!(shown.contains("Visible"), "{shown}");
+    assert!(!shown.to_lowercase().contains("canary"), "{shown}");
 }
 
 #[test]
@@ -84,7 +67,9 @@ fn a_signature_made_with_openssl_is_accepted() {
     let (id, key) = (s.learn("Totals", "In cents."), s.as_owner(&["ci", "key"]));
     s.as_owner(&["ci", "map", "unit", &id]);
     let script = r#"
-        body='{"projectId":"'$1'","knowledgeId":"*","runId":"7","checkName":"unit","assertion":"check_passed","keyId":"'$2'","issuedAt":"'$(date -u +%FT%TZ)'","nonce":"n1"}'
+        body='{"projectId":"'$1'","knowledgeId":"*","runId":"7","checkName":"unit",'
+        body=$body'"assertion":"check_passed","keyId":"'$2'",'
+        body=$body'"issuedAt":"'$(date -u +%FT%TZ)'","nonce":"n1"}'
         signature=$(printf %s "$body" | openssl dgst -sha256 -hmac "$3" -r | cut -d' ' -f1)
         printf '%s,"signature":"%s"}' "${body%\}}" "$signature" | relayroom ci import - --json"#;
     let imported = json_of(

@@ -28,7 +28,8 @@ impl<'a> Browser<'a> {
         let reply = hub.request("POST", "/sign-in", &[FORM], &format!("key={key}"));
         let [cookie, home] =
             ["set-cookie", "location"].map(|name| reply.headers[name].to_str().unwrap().to_owned());
-        assert!(cookie.contains("HttpOnly; SameSite=Strict") && !cookie.contains(key));
+        assert!(cookie.contains("HttpOnly; SameSite=Strict"));
+        assert!(!cookie.contains(key));
         Self { hub, cookie: cookie.split(';').next().unwrap().into(), home }
     }
 
@@ -84,7 +85,8 @@ fn every_page_and_action_needs_its_own_projects_member_and_role() {
         .chain([format!("/threads/{thread}"), format!("/knowledge/{entry}")])
         .collect();
     let form = format!(
-        "entry={entry}&thread={thread}&part=web&status=paused&member=new&role=reviewer&setting=max-recipients&value=9&check=unit&body=y"
+        "entry={entry}&thread={thread}&part=web&status=paused&member=new&role=reviewer\
+         &setting=max-recipients&value=9&check=unit&body=y"
     );
     let owners_only = [
         "map",
@@ -107,12 +109,10 @@ fn every_page_and_action_needs_its_own_projects_member_and_role() {
         for reply in
             pages.iter().map(String::as_str).chain(["/live"]).map(|page| stranger.get(page))
         {
-            assert!(
-                reply.status == 401
-                    && reply.body.contains("Sign in")
-                    && !reply.body.contains("CANARY")
-                    && !reply.body.contains("shop")
-            );
+            assert_eq!(reply.status, 401);
+            assert!(reply.body.contains("Sign in"));
+            assert!(!reply.body.contains("CANARY"));
+            assert!(!reply.body.contains("shop"));
         }
         assert!(
             owners_only
@@ -155,11 +155,12 @@ fn another_site_cannot_post_and_signing_out_ends_the_session() {
 }
 
 #[test]
-fn m7_whatever_an_agent_writes_stays_inert() {
+fn whatever_an_agent_writes_stays_inert() {
     let s = Sandbox::new();
     let attack = r#"</textarea>"><script>x</script><img src=x onerror=x>"#;
     let body = format!(
-        "{attack}\n\n[a](javascript:x) <JavaScript:x> [b](data:text/html,x) ![c](https://example.com/c.png)\n\n<div onclick=x>"
+        "{attack}\n\n[a](javascript:x) <JavaScript:x> [b](data:text/html,x) \
+         ![c](https://example.com/c.png)\n\n<div onclick=x>"
     );
     let mut agent = Probe::start(&mut s.command(&["mcp"]), attack).unwrap();
     let thread = agent
@@ -172,7 +173,13 @@ fn m7_whatever_an_agent_writes_stays_inert() {
         .take();
     for kind in ["error", "error", "error", attack] {
         let detail = json!({ "contradicts": entry, "message": attack, attack: attack });
-        agent.call("event", json!({ "type": kind, "detail": detail, "spawnedAgentLabel": attack, "usage": { "model": attack } })).unwrap();
+        let event = json!({
+            "type": kind,
+            "detail": detail,
+            "spawnedAgentLabel": attack,
+            "usage": { "model": attack },
+        });
+        agent.call("event", event).unwrap();
     }
     for (worktree, part) in [(1, "api"), (2, "web")] {
         let edits =

@@ -25,7 +25,7 @@ fn race<const N: usize>(s: &Sandbox, lines: [String; N]) -> [Value; N] {
 }
 
 #[test]
-fn d2_each_acknowledged_message_is_there_once_although_senders_are_killed() {
+fn each_acknowledged_message_is_there_once_although_senders_are_killed() {
     let s = Sandbox::new();
     s.lift_limits();
     let send_until_killed = |sender: usize| {
@@ -50,11 +50,10 @@ fn d2_each_acknowledged_message_is_there_once_although_senders_are_killed() {
     });
     let stored = s.whole_inbox("body");
     let distinct: HashSet<_> = stored.iter().map(text).collect();
-    assert!(
-        distinct.len() == stored.len()
-            && acknowledged.iter().all(|body| distinct.contains(body.as_str()))
-    );
-    assert!(s.json(&["whoami"])["unread"] == stored.len() && is_sound(&s));
+    assert_eq!(distinct.len(), stored.len());
+    assert!(acknowledged.iter().all(|body| distinct.contains(body.as_str())));
+    assert_eq!(s.json(&["whoami"])["unread"], stored.len());
+    assert!(is_sound(&s));
 }
 
 #[test]
@@ -111,7 +110,8 @@ pub(crate) fn race_for_trust(s: Sandbox) {
             ["main", &part]
                 .map(|writer| format!("learn --kind fact --title Same{round} x --part {writer}")),
         );
-        assert!(first["id"] == second["id"] && first["duplicate"] != second["duplicate"]);
+        assert_eq!(first["id"], second["id"]);
+        assert_ne!(first["duplicate"], second["duplicate"]);
 
         let events = race(&s, [(); 3].map(|()| format!("event note --part {part}")));
         assert_eq!(events.iter().filter(|it| it["error"]["code"] == "rate_limited").count(), 2);
@@ -129,10 +129,12 @@ fn a_backup_taken_in_use_restores_as_the_docs_say() {
     assert_eq!(s.json(&["backup", "../copy.db"])["error"]["code"], "conflict");
     web.child.kill().and_then(|()| web.child.wait()).unwrap();
 
-    let restore = "mkdir ../old && mv .git/relayroom/room.db* ../old && install -m 600 ../copy.db .git/relayroom/room.db";
+    let restore = "mkdir ../old && mv .git/relayroom/room.db* ../old \
+                   && install -m 600 ../copy.db .git/relayroom/room.db";
     succeeds(s.program("sh").args(["-c", restore]));
     assert_eq!(s.whole_inbox("subject"), ["Before"]);
-    assert!(is_sound(&s) && s.as_owner(&["member", "list"])["members"].is_array());
+    assert!(is_sound(&s));
+    assert!(s.as_owner(&["member", "list"])["members"].is_array());
 }
 
 #[test]
@@ -155,7 +157,7 @@ fn a_damaged_room_gets_a_clear_message_and_is_left_as_it_was() {
 
 #[test]
 #[ignore = "needs root, to mount a small disk"]
-fn d5_a_full_or_read_only_disk_refuses_a_write_and_all_is_well_once_it_is_mended() {
+fn a_full_or_read_only_disk_refuses_a_write_and_all_is_well_once_it_is_mended() {
     let script = r#"
         mkdir disk && mount -t tmpfs -o size=2m none disk && export RELAYROOM_DB=disk/room.db
         send() { relayroom send --to human --subject "$1" x 2>&1; }

@@ -33,7 +33,8 @@ fn after_tool(s: &Sandbox, folder: &Path, mut input: Value) -> String {
     (input["hook_event_name"], input["cwd"]) = ("PostToolUse".into(), json!(folder));
     let output = with_input(&mut s.command(&["hook", "claude"]), input.to_string());
     let answer: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
-    assert!(output.status.success() && answer.get("decision").is_none());
+    assert!(output.status.success());
+    assert!(answer.get("decision").is_none());
     answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().into()
 }
 
@@ -55,11 +56,12 @@ fn news(s: &Sandbox, folder: &Path) -> String {
 }
 
 #[test]
-fn k8_a_fact_about_a_changed_or_absent_file_is_flagged_to_whoever_recalls_it() {
+fn a_fact_about_a_changed_or_absent_file_is_flagged_to_whoever_recalls_it() {
     let (s, web) = two_worktrees();
     let flags = |folder: &Path, id: &str| {
         let entry = run(&s, folder, &["recall", id])["entries"][0].take();
-        assert!(entry["id"] == id && entry.get("files").is_none());
+        assert_eq!(entry["id"], id);
+        assert!(entry.get("files").is_none());
         json!([entry["changed"], entry["missing"]])
     };
     let id = trusted(&s, &s.repo.join("db"), SEED, "Migrate first.");
@@ -120,7 +122,10 @@ fn a_file_brings_its_trusted_entries_once_and_their_retraction_follows() {
     let uses = [
         json!({ "tool_name": "Read", "tool_input": { "file_path": web.join(SEED) } }),
         json!({ "tool_name": "apply_patch", "tool_input": { "command": patch } }),
-        json!({ "tool_name": "run_shell_command", "tool_input": { "command": "cat seed.sql", "dir_path": "db" } }),
+        json!({
+            "tool_name": "run_shell_command",
+            "tool_input": { "command": "cat seed.sql", "dir_path": "db" },
+        }),
         shell("cd db; sed -n '1,20p' \"seed.sql\"|wc"),
     ];
     for (conversation, mut input) in uses.into_iter().enumerate() {
@@ -139,8 +144,11 @@ fn a_file_brings_its_trusted_entries_once_and_their_retraction_follows() {
 fn a_hooks_words_stay_under_9_kb_however_much_is_known_of_a_file() {
     let (s, web) = two_worktrees();
     let ids = ["🦀", "a", "b"].map(|filler| trusted(&s, &s.repo, SEED, &filler.repeat(4_000)));
-    let said = ids.iter().map(|_| after_tool(&s, &web, shell("cat db/seed.sql")));
-    assert!(said.zip(ids.iter().rev()).all(|(said, id)| said.contains(id) && said.len() < 5_000));
+    for id in ids.iter().rev() {
+        let said = after_tool(&s, &web, shell("cat db/seed.sql"));
+        assert!(said.contains(id), "{said}");
+        assert!(said.len() < 5_000, "{said}");
+    }
 }
 
 #[test]
@@ -154,7 +162,8 @@ fn two_parts_that_edit_one_file_are_each_told_once() {
     }
     let warning = |other| {
         format!(
-            "RelayRoom: you and {other} have uncommitted edits to {SEED}. Agree with send on who changes what."
+            "RelayRoom: you and {other} have uncommitted edits to {SEED}. \
+             Agree with send on who changes what."
         )
     };
     assert_eq!(

@@ -21,7 +21,8 @@ fn context(s: &Sandbox, event: &str) -> String {
 
 fn mail(s: &Sandbox, body: &str) -> Value {
     s.json(&["part", "add", "api"]);
-    s.json(&["send", "--part", "api", "--urgent", "--subject", "PEER\rTEXT", body])["delivery"][0]["wake"].take()
+    let mut sent = s.json(&["send", "--part", "api", "--urgent", "--subject", "PEER\rTEXT", body]);
+    sent["delivery"][0]["wake"].take()
 }
 
 fn waiter(s: &Sandbox, entrypoint: &str) -> Child {
@@ -53,7 +54,7 @@ fn a_briefing_is_pinned_and_stays_under_2_kb() {
 }
 
 #[test]
-fn w2_mail_and_retractions_reach_an_agent_after_its_next_tool_call() {
+fn mail_and_retractions_reach_an_agent_after_its_next_tool_call() {
     let s = Sandbox::new();
     let id = s.learn("Totals", "In cents.");
     s.as_owner(&["knowledge", "confirm", &id]);
@@ -63,13 +64,14 @@ fn w2_mail_and_retractions_reach_an_agent_after_its_next_tool_call() {
     s.as_owner(&["knowledge", "retire", &id]);
     assert_eq!(hook(&s, "PostToolUse", json!({ "agent_id": "sub" })), json!(null));
     let expected = format!(
-        "RelayRoom: 1 new message. It is urgent: call inbox now.\nRelayRoom: stop relying on {id} (Totals). It is now retired."
+        "RelayRoom: 1 new message. It is urgent: call inbox now.\n\
+         RelayRoom: stop relying on {id} (Totals). It is now retired."
     );
     assert_eq!([context(&s, "PostToolUse"), context(&s, "PostToolUse")], [expected, String::new()]);
 }
 
 #[test]
-fn w1_w6_unseen_mail_keeps_a_turn_going_once_with_fixed_text() {
+fn unseen_mail_keeps_a_turn_going_once_with_fixed_text() {
     let s = Sandbox::new();
     let _ = ["a", "b", "c"].map(|body| mail(&s, body));
     assert_eq!(hook(&s, "Stop", json!({ "stop_hook_active": true })), json!(null));
@@ -78,7 +80,7 @@ fn w1_w6_unseen_mail_keeps_a_turn_going_once_with_fixed_text() {
 }
 
 #[test]
-fn d4_a_waiter_runs_once_wakes_an_idle_agent_and_ends_with_its_client() {
+fn a_waiter_runs_once_wakes_an_idle_agent_and_ends_with_its_client() {
     let s = Sandbox::new();
     assert_eq!(waiter(&s, "sdk-cli").wait().unwrap().code(), Some(0));
     context(&s, "UserPromptSubmit");
@@ -106,7 +108,8 @@ fn d4_a_waiter_runs_once_wakes_an_idle_agent_and_ends_with_its_client() {
 fn a_hook_never_fails_or_blocks() {
     let quiet = |s: &Sandbox, arguments: &[&str], input: &[u8]| {
         let output = with_input(&mut s.command(arguments), input);
-        assert!(output.status.success() && output.stdout.is_empty(), "{output:?}");
+        assert!(output.status.success(), "{output:?}");
+        assert!(output.stdout.is_empty(), "{output:?}");
     };
     let (s, start) = (Sandbox::new(), br#"{"hook_event_name": "SessionStart"}"#);
     for input in [&b""[..], b"\xff\xfe", b"[]", br#"{"hook_event_name": "Novel"}"#] {
@@ -129,10 +132,8 @@ fn each_turns_tokens_are_counted_once_and_an_unreadable_transcript_is_reported()
     let response = |id, output| {
         let usage =
             json!({ "input_tokens": 10, "cache_read_input_tokens": 3, "output_tokens": output });
-        format!(
-            "{}\r\n",
-            json!({ "type": "assistant", "message": { "id": id, "usage": usage, "content": "PRIVATE" } })
-        )
+        let message = json!({ "id": id, "usage": usage, "content": "PRIVATE" });
+        format!("{}\r\n", json!({ "type": "assistant", "message": message }))
     };
     let mut transcript = String::new();
     for turn in [
@@ -152,15 +153,18 @@ fn each_turns_tokens_are_counted_once_and_an_unreadable_transcript_is_reported()
         .flat_map(|it| &it.usage)
         .map(|it| (it.input_tokens, it.output_tokens, it.cache_tokens))
         .collect();
-    assert!(turns == [(10, 5, 3), (10, 7, 3)] && !format!("{events:?}").contains("PRIVATE"));
+    assert_eq!(turns, [(10, 5, 3), (10, 7, 3)]);
+    assert!(!format!("{events:?}").contains("PRIVATE"));
     assert!(s.json(&["doctor"]).to_string().contains("tokens were not recorded"));
 }
 
-/// A client in a pane: it registers as Gemini CLI does, shows `screen`, and keeps each line entered.
+/// A client in a pane: it registers as Gemini CLI does, shows `screen`, and keeps each line
+/// entered.
 fn client_in_tmux<'a>(s: &'a Sandbox, setup: &str, screen: &str) -> (Terminal<'a>, Probe) {
     let register =
         r#"echo '{"hook_event_name": "SessionStart"}' | relayroom hook gemini >/dev/null"#;
-    let terminal = s.terminal(&format!(r#"{register}; {setup} printf '{screen}'; while read -r line; do echo "$line" >>../entered; printf '> '; done"#));
+    let keep_lines = r#"while read -r line; do echo "$line" >>../entered; printf '> '; done"#;
+    let terminal = s.terminal(&format!("{register}; {setup} printf '{screen}'; {keep_lines}"));
     terminal.wait_for(&screen[..1]);
     let server =
         Probe::start(&mut s.command(&["mcp", "--client", "gemini"]), "gemini-cli-mcp-client")
@@ -174,7 +178,7 @@ fn entered(s: &Sandbox) -> String {
 
 #[test]
 #[ignore = "needs tmux"]
-fn w4_w6_a_draft_and_a_dialog_are_never_typed_into() {
+fn a_draft_and_a_dialog_are_never_typed_into() {
     for (screen, typed) in [("> ", "half a dra"), (r"Allow rm?\n> 1. Yes\n  2. No\n", "")] {
         let s = Sandbox::new();
         let (terminal, _server) = client_in_tmux(&s, "", screen);
@@ -192,7 +196,7 @@ fn w4_w6_a_draft_and_a_dialog_are_never_typed_into() {
 
 #[test]
 #[ignore = "needs tmux"]
-fn w5_a_swallowed_enter_is_unconfirmed_and_a_retry_stacks_no_text() {
+fn a_swallowed_enter_is_unconfirmed_and_a_retry_stacks_no_text() {
     let s = Sandbox::new();
     let (terminal, _server) = client_in_tmux(&s, "stty igncr;", "> ");
     mail(&s, "x");

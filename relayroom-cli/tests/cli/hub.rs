@@ -73,7 +73,9 @@ fn every_route_refuses_all_but_its_own_credential() {
     assert_eq!(hub.call(&agent, "recall", json!({ "query": entry }))["entries"][0]["id"], entry);
 
     let log = std::fs::read_to_string(s.home.join("log")).unwrap();
-    assert!(log.contains("status=401") && !log.contains("rrt_") && !log.contains("rrk_"));
+    assert!(log.contains("status=401"));
+    assert!(!log.contains("rrt_"));
+    assert!(!log.contains("rrk_"));
 }
 
 #[test]
@@ -128,9 +130,8 @@ fn it_is_safe_by_default() {
     assert_eq!(s.json(&["serve", "--listen", "127.0.0.1:0"])["error"]["code"], "no_room");
     for proxy in [&[][..], &["--public-url", "http://hub.example.com"]] {
         let refusal = s.json(&[&["serve", "--init", "--listen", "0.0.0.0:0"], proxy].concat());
-        assert!(
-            text(&refusal["error"]["message"]).contains("--allow-plain-http") && !s.db().exists()
-        );
+        assert!(text(&refusal["error"]["message"]).contains("--allow-plain-http"));
+        assert!(!s.db().exists());
     }
     let start = || {
         s.start(&[
@@ -170,7 +171,8 @@ fn large_and_slow_requests_are_cut_short() {
     let (token, hub) = (s.token("web"), s.serve());
     let head = |rest| {
         format!(
-            "POST /mcp HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\nauthorization: Bearer {token}\r\n{rest}"
+            "POST /mcp HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\n\
+             authorization: Bearer {token}\r\n{rest}"
         )
     };
     let streams =
@@ -299,9 +301,12 @@ fn a_shell_script_gets_each_status_of_an_attestation() {
     s.as_owner(&["ci", "map", "unit", &id]);
     let script = r#"
         attest() { # entry, nonce, time, secret
-          body='{"projectId":"'$PROJECT'","knowledgeId":"'$1'","runId":"7","checkName":"unit","assertion":"check_passed","keyId":"'$KEY'","issuedAt":"'$3'","nonce":"'$2'"}'
+          body='{"projectId":"'$PROJECT'","knowledgeId":"'$1'","runId":"7",'
+          body=$body'"checkName":"unit","assertion":"check_passed","keyId":"'$KEY'",'
+          body=$body'"issuedAt":"'$3'","nonce":"'$2'"}'
           signature=$(printf %s "$body" | openssl dgst -sha256 -hmac "$4" -r | cut -d' ' -f1)
-          curl -s -o "$2" -w '%{http_code} ' -H "X-RR-Attest-Signature: $signature" -d "$body" "$URL/api/knowledge/attest"
+          curl -s -o "$2" -w '%{http_code} ' -H "X-RR-Attest-Signature: $signature" \
+            -d "$body" "$URL/api/knowledge/attest"
         }
         now=$(date -u +%FT%TZ)
         attest "$ENTRY" first "$now" "$SECRET"; cp first answer
@@ -320,5 +325,6 @@ fn a_shell_script_gets_each_status_of_an_attestation() {
     assert_eq!(String::from_utf8_lossy(&output.stdout), "200 400 401 404 409 ");
     let answer: Value =
         serde_json::from_slice(&std::fs::read(s.repo.join("answer")).unwrap()).unwrap();
-    assert!(answer["counted"] == true && answer["validationId"].is_string());
+    assert_eq!(answer["counted"], true);
+    assert!(answer["validationId"].is_string());
 }

@@ -132,10 +132,8 @@ pub(crate) fn kill_and_check(s: Sandbox) {
     let stored = bodies.len();
     bodies.sort_by_key(Value::to_string);
     bodies.dedup();
-    assert!(
-        all.len() > kills / VICTIMS
-            && bodies.len() == stored
-            && s.json(&["whoami"])["unread"] == stored
-    );
+    assert!(all.len() > kills / VICTIMS);
+    assert_eq!(bodies.len(), stored);
+    assert_eq!(s.json(&["whoami"])["unread"], stored);
     println!("{kills} kills, {} acknowledged writes", all.len());
 }

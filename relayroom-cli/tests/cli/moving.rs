@@ -82,6 +82,7 @@ fn what_is_meant_for_a_server_is_never_a_files_name_and_its_password_is_not_show
         let misplaced =
             s.command(&[command, "--json", "postgres://u:hunter2@h/d"]).output().unwrap();
         let said = String::from_utf8([misplaced.stdout, misplaced.stderr].concat()).unwrap();
-        assert!(said.contains("/u@h") && !said.contains("hunter2"), "{said}");
+        assert!(said.contains("/u@h"), "{said}");
+        assert!(!said.contains("hunter2"), "{said}");
     }
 }

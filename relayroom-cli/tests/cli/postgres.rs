@@ -119,16 +119,17 @@ fn agents_race_through_two_hubs_as_they_do_through_one() {
     };
     for round in 0..8 {
         let [a, b] = ["a", "b"].map(|part| s.token(&format!("{part}{round}")));
-        let question = json!({ "to": format!("b{round}"), "subject": "x", "body": format!("Decision: use plan {round}") });
+        let body = format!("Decision: use plan {round}");
+        let question = json!({ "to": format!("b{round}"), "subject": "x", "body": body });
         let [first, second] = race([&a, &a], "send", question);
-        assert!(
-            first["messageId"] == second["messageId"] && first["duplicate"] != second["duplicate"]
-        );
+        assert_eq!(first["messageId"], second["messageId"]);
+        assert_ne!(first["duplicate"], second["duplicate"]);
         let closes = race([&a, &b], "close", json!({ "threadId": first["threadId"] }));
         assert_eq!(closes.iter().filter(|it| it["extracted"].is_array()).count(), 1);
         let [first, second] =
             race([&a, &b], "learn", json!({ "kind": "fact", "title": "Same", "body": round }));
-        assert!(first["id"] == second["id"] && first["duplicate"] != second["duplicate"]);
+        assert_eq!(first["id"], second["id"]);
+        assert_ne!(first["duplicate"], second["duplicate"]);
 
         let id = text(&first["id"]);
         let events = thread::scope(|scope| {
@@ -203,7 +204,8 @@ fn tls_checks_the_certificate_and_no_output_holds_the_password() {
     ] {
         let output = s.command(&["doctor", "--db", &db]).output().unwrap();
         let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-        assert!(said.contains(expected) && !said.contains(PASSWORD), "{said}");
+        assert!(said.contains(expected), "{said}");
+        assert!(!said.contains(PASSWORD), "{said}");
     }
     std::fs::copy(format!("{folder}/ca.pem"), s.repo.join("ca.pem")).unwrap();
     s.json(&["connect", "claude", "--db", &format!("{by_name}&sslrootcert=ca.pem")]);
@@ -239,7 +241,8 @@ fn a_project_moves_there_and_back_and_a_purge_leaves_no_trace_in_its_tables() {
     let mut reader = reader.spawn().unwrap();
     reader.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
     assert_eq!(s.as_owner(&["knowledge", "purge", &id])["entries"], json!([id]));
-    assert!(reader.wait().unwrap().success() && !is_on_disk());
+    assert!(reader.wait().unwrap().success());
+    assert!(!is_on_disk());
     s.as_owner(&["copy", "--to", "../back.db"]);
     assert_eq!(s.as_owner(&["ledger", "--db", "../back.db"]), s.as_owner(&["ledger"]));
 }

@@ -187,7 +187,11 @@ pub(crate) fn pinned(name: &str, text: &str) {
         (r"\d{4}-\d\d-\d\dT[\d:.]+Z", "TIMESTAMP"),
         (r"\d{4}-\d\d-\d\d \d\d:\d\d UTC", "YYYY-MM-DD hh:mm UTC"),
     ];
-    insta::with_settings!({ filters => filters, prepend_module_to_snapshot => false, omit_expression => true }, {
+    insta::with_settings!({
+        filters => filters,
+        prepend_module_to_snapshot => false,
+        omit_expression => true,
+    }, {
         insta::assert_snapshot!(name, text);
     });
 }

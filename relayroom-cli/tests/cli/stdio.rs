@@ -32,7 +32,10 @@ fn every_tools_result_is_pinned() {
     call(
         0,
         "close",
-        json!({ "threadId": thread, "lesson": { "title": "Ask", "body": "Ask web.", "kind": "fact" } }),
+        json!({
+            "threadId": thread,
+            "lesson": { "title": "Ask", "body": "Ask web.", "kind": "fact" },
+        }),
     );
     call(1, "reply", json!({ "threadId": thread, "body": "Late." }));
     let entry = call(1, "learn", json!({ "title": "Totals", "body": "In cents.", "kind": "fact" }))
@@ -56,7 +59,7 @@ fn a_wait_ends_when_another_process_delivers_and_holds_up_no_other_call() {
 }
 
 #[test]
-fn i1_a_restarted_server_is_the_same_part_with_the_same_mail() {
+fn a_restarted_server_is_the_same_part_with_the_same_mail() {
     let s = Sandbox::new();
     let worktree = s.worktree("web");
     let whoami = || {
@@ -72,7 +75,7 @@ fn i1_a_restarted_server_is_the_same_part_with_the_same_mail() {
 }
 
 #[test]
-fn i3_a_killed_server_goes_offline_and_an_idle_one_does_not() {
+fn a_killed_server_goes_offline_and_an_idle_one_does_not() {
     let s = Sandbox::new();
     let (_idle, mut killed) = (s.server("api"), s.server("web"));
     killed.child.kill().unwrap();
@@ -82,22 +85,19 @@ fn i3_a_killed_server_goes_offline_and_an_idle_one_does_not() {
 }
 
 #[test]
-fn i4_two_servers_as_one_part_are_visible() {
+fn two_servers_that_run_as_one_part_are_reported() {
     let s = Sandbox::new();
     let mut servers = [s.server("main"), s.server("main")];
     assert_eq!(servers[0].call("whoami", json!({})).unwrap()["connections"], 2);
     assert_eq!(s.json(&["roster"])["parts"][0]["connections"], 2);
-    assert!(
-        s.json(&["doctor"])["checks"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|check| check["name"] == "identity" && check["ok"] == false)
-    );
+    let report = s.json(&["doctor"]);
+    let checks = report["checks"].as_array().unwrap();
+    let mut failed = checks.iter().filter(|check| check["ok"] == false);
+    assert!(failed.any(|check| check["name"] == "identity"), "{report}");
 }
 
 #[test]
-fn i5_an_open_connection_stops_working_when_its_part_is_removed() {
+fn an_open_connection_stops_working_when_its_part_is_removed() {
     let s = Sandbox::new();
     let mut web = s.server("web");
     web.begin_call("inbox", json!({ "waitSeconds": 50 })).unwrap();
@@ -108,7 +108,7 @@ fn i5_an_open_connection_stops_working_when_its_part_is_removed() {
 }
 
 #[test]
-fn d1_sixteen_servers_start_at_once_on_a_new_room() {
+fn sixteen_servers_start_at_once_on_a_new_room() {
     let s = Sandbox::new();
     std::thread::scope(|scope| {
         for part in (0..16).map(|n| format!("part-{n}")) {
@@ -128,14 +128,17 @@ fn d1_sixteen_servers_start_at_once_on_a_new_room() {
 }
 
 #[test]
-fn d3_stdout_holds_only_json_rpc_whatever_is_logged_or_sent() {
+fn stdout_holds_only_json_rpc_whatever_is_logged_or_sent() {
     let s = Sandbox::new();
     let meta = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
         "io.modelcontextprotocol/clientCapabilities": {},
         "io.modelcontextprotocol/clientInfo": { "name": "test", "version": "1" },
     });
-    let call = |id, name| json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": { "name": name, "_meta": meta } });
+    let call = |id, name| {
+        let params = json!({ "name": name, "_meta": meta });
+        json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params })
+    };
     let input = format!(
         "{}\r\nnot json\n\n{}\n{}\n",
         call(1, "whoami"),
@@ -162,7 +165,8 @@ fn a_line_that_cannot_be_read_is_refused_with_its_cause_and_the_server_goes_on()
     for (line, cause) in [(nested + "\n", "recursion limit"), (endless, "2 MiB")] {
         web.write_raw(line.as_bytes()).unwrap();
         let refusal = web.finish_call().unwrap_err().to_string();
-        assert!(refusal.contains(r#""id":7"#) && refusal.contains(cause), "{refusal}");
+        assert!(refusal.contains(r#""id":7"#), "{refusal}");
+        assert!(refusal.contains(cause), "{refusal}");
     }
     web.write_raw(b"\"}\n{\"method\":7}\n").unwrap();
     let crowd = json!({ "subject": "Hi", "body": "x", "to": vec!["main"; 100_000] });
@@ -170,7 +174,7 @@ fn a_line_that_cannot_be_read_is_refused_with_its_cause_and_the_server_goes_on()
 }
 
 #[test]
-fn d4_a_server_ends_with_its_client_even_in_a_wait() {
+fn a_server_ends_with_its_client_even_in_a_wait() {
     let s = Sandbox::new();
     let mut web = s.server("web");
     web.begin_call("inbox", json!({ "waitSeconds": 50 })).unwrap();

@@ -16,8 +16,8 @@ fn set_up(s: &Scene) -> (CiCredentials, EntryId) {
     (s.owner.issue_ci_key().wait().unwrap(), id)
 }
 
-on_every_store! {
-    fn law_03_a_hundred_green_builds_are_one_voice(s) {
+on_every_store!(
+    fn law_03_a_hundred_green_builds_are_one_voice(s: &Scene) {
         let (key, id) = set_up(s);
         let mut signals = std::collections::HashSet::new();
         for check in ["unit", "lint", "e2e", "fuzz"].iter().cycle().take(100) {
@@ -32,13 +32,14 @@ on_every_store! {
         assert_eq!((row.to.as_deref(), row.overridden), (Some("trusted"), false));
     }
 
-    fn law_05_an_unmapped_check_has_no_vote_even_if_it_is_mapped_later(s) {
+    fn law_05_an_unmapped_check_has_no_vote_even_if_it_is_mapped_later(s: &Scene) {
         let (key, id) = set_up(s);
         s.owner.support(vec![id]).wait()?;
         let late_files = [None, Some(id)].map(|entry| signed(s, &key, "lint", entry));
         for entry in [None, Some(id)] {
             let attested = s.room.ci().attest(signed(s, &key, "lint", entry)).wait()?;
-            assert!(!attested.results[0].counted && attested.warning.is_some());
+            assert!(!attested.results[0].counted);
+            assert!(attested.warning.is_some());
         }
         s.pass(MINUTE);
         s.owner.map_check("lint", vec![id]).wait()?;
@@ -50,17 +51,36 @@ on_every_store! {
         assert_eq!(s.state(id), State::Trusted);
     }
 
-    fn a_bad_attestation_changes_nothing(s) {
+    fn a_bad_attestation_changes_nothing(s: &Scene) {
         let ((key, id), ci) = (set_up(s), s.room.ci());
         s.owner.support(vec![id]).wait()?;
         let spent = signed(s, &key, "lint", None);
         ci.attest(spent.clone()).wait()?;
         refused(ci.attest(spent.clone()), Code::Conflict);
-        refused(ci.attest(Signed { attestation: Attestation { check_name: "unit".into(), ..spent.attestation }, ..spent }), Code::Unauthorized);
+        refused(
+            ci.attest(Signed {
+                attestation: Attestation { check_name: "unit".into(), ..spent.attestation },
+                ..spent
+            }),
+            Code::Unauthorized,
+        );
 
-        let other = s.room.sign_in(&s.owner.add_project("other").wait()?.owner_key).wait()?.issue_ci_key().wait()?;
+        let other = s
+            .room
+            .sign_in(&s.owner.add_project("other").wait()?.owner_key)
+            .wait()?
+            .issue_ci_key()
+            .wait()?;
         refused(ci.attest(signed(s, &other, "unit", Some(id))), Code::NotFound);
-        refused(ci.attest(signed(s, &CiCredentials { project_id: key.project_id.clone(), ..other }, "unit", None)), Code::Unauthorized);
+        refused(
+            ci.attest(signed(
+                s,
+                &CiCredentials { project_id: key.project_id.clone(), ..other },
+                "unit",
+                None,
+            )),
+            Code::Unauthorized,
+        );
 
         let old = signed(s, &key, "unit", None);
         s.pass(Duration::from_secs(301));
@@ -73,7 +93,7 @@ on_every_store! {
         assert_eq!((dossier.entry.state, dossier.signals.len()), (State::Candidate, 1));
     }
 
-    fn a_rotated_key_works_for_a_day(s) {
+    fn a_rotated_key_works_for_a_day(s: &Scene) {
         let (old, _) = set_up(s);
         let new = s.owner.issue_ci_key().wait()?;
         s.pass(DAY - MINUTE);
@@ -83,7 +103,7 @@ on_every_store! {
         s.room.ci().attest(signed(s, &new, "unit", None)).wait()?;
     }
 
-    fn law_03_unmapping_or_revoking_withdraws_support(s) {
+    fn law_03_unmapping_or_revoking_withdraws_support(s: &Scene) {
         let (key, id) = set_up(s);
         for withdraw in [s.owner.unmap_check("unit", vec![id]), s.owner.revoke_ci()] {
             s.owner.map_check("unit", vec![id]).wait()?;
@@ -93,4 +113,4 @@ on_every_store! {
             assert!(s.owner.entry(id).wait()?.issuers.is_empty());
         }
     }
-}
+);

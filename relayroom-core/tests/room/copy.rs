@@ -22,7 +22,8 @@ fn goes_there_and_back_unchanged(there: Arc<dyn Store>) -> Result<()> {
         owners.push(room.sign_in(&s.owner_key).wait()?);
     }
     let all = owners.iter().map(contents).collect::<Result<Vec<_>>>()?;
-    assert!(all[0]["recalled"][0][1].is_object() && all.iter().all(|it| *it == all[0]));
+    assert!(all[0]["recalled"][0][1].is_object());
+    assert!(all.iter().all(|it| *it == all[0]));
     Ok(())
 }
 

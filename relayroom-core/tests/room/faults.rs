@@ -150,7 +150,11 @@ fn every_use_case_is_all_or_nothing(store: Arc<dyn Store>) {
         s.api.event(EventRequest::contradicting(other, "it failed"));
         s.main.event(EventRequest::contradicting(other, "it failed"));
         s.web.whoami(WhoamiRequest {});
-        s.web.attend(Attendance { connection: 1.try_into().unwrap(), client: Some("Codex".into()), wakes: true });
+        s.web.attend(Attendance {
+            connection: 1.try_into().unwrap(),
+            client: Some("Codex".into()),
+            wakes: true,
+        });
         s.owner.map_check("unit", vec![entry]);
         s.room.ci().attest(attestation.clone());
         s.owner.unmap_check("unit", vec![entry]);
@@ -234,7 +238,8 @@ fn a_prune_that_fails_leaves_a_sound_room_and_is_finished_by_the_next() {
         let found = || s.web.search(SearchRequest::new("cents")).wait().unwrap().threads.len();
         assert_eq!(found(), s.web.show(ShowRequest::new(thread)).wait().iter().len());
         prune().unwrap();
-        assert!(found() == 0 && s.owner.events(None, 1).wait().unwrap().is_empty());
+        assert_eq!(found(), 0);
+        assert!(s.owner.events(None, 1).wait().unwrap().is_empty());
         if succeeded {
             return;
         }

@@ -24,10 +24,11 @@ fn told(agent: &AgentHandle) -> String {
     overlaps.iter().map(|it| format!("{} {};", it.part, it.path)).collect()
 }
 
-on_every_store! {
-    fn law_14_a_file_brings_its_trusted_entries_once_in_each_conversation(s) {
+on_every_store!(
+    fn law_14_a_file_brings_its_trusted_entries_once_in_each_conversation(s: &Scene) {
         let learn = |path, body| s.api.learn(about(&[path], body)).wait().map(|it| it.id);
-        let (file, folder) = (learn("db/seed.sql", "Migrate first.")?, learn("db/", "Never edit by hand.")?);
+        let (file, folder) =
+            (learn("db/seed.sql", "Migrate first.")?, learn("db/", "Never edit by hand.")?);
         learn("db/seed.sql", "CANARY")?;
         assert_eq!(consult(&s.web, "one", "db/seed.sql"), []);
         s.owner.confirm(vec![file, folder]).wait()?;
@@ -44,13 +45,16 @@ on_every_store! {
         assert_eq!(consult(&s.main, "two", "db/other.sql"), []);
     }
 
-    fn an_overlap_is_told_once_to_each_side_for_as_long_as_it_lasts(s) {
+    fn an_overlap_is_told_once_to_each_side_for_as_long_as_it_lasts(s: &Scene) {
         report(&s.api, 1, Finding::Made, &["a.rs", "b.rs"]);
         report(&s.web, 2, Finding::All, &["a.rs", "c.rs"]);
         assert_eq!([&s.api, &s.web, &s.main].map(told), ["web a.rs;", "api a.rs;", ""]);
         report(&s.api, 1, Finding::All, &["a.rs"]);
         report(&s.main, 3, Finding::Some, &["a.rs", "b.rs"]);
-        assert_eq!([&s.api, &s.web, &s.main].map(told), ["main a.rs;", "main a.rs;", "api a.rs;web a.rs;"]);
+        assert_eq!(
+            [&s.api, &s.web, &s.main].map(told),
+            ["main a.rs;", "main a.rs;", "api a.rs;web a.rs;"]
+        );
         assert_eq!(json!(s.owner.overlaps().wait()?), json!({ "a.rs": ["api", "main", "web"] }));
 
         report(&s.api, 3, Finding::None, &["a.rs"]);
@@ -60,7 +64,7 @@ on_every_store! {
         assert_eq!([told(&s.api), told(&s.api)], ["main a.rs;", ""]);
     }
 
-    fn in_a_shared_worktree_an_edit_belongs_to_whose_tool_made_it(s) {
+    fn in_a_shared_worktree_an_edit_belongs_to_whose_tool_made_it(s: &Scene) {
         report(&s.api, 1, Finding::Made, &["a.rs"]);
         report(&s.web, 1, Finding::All, &["a.rs", "b.rs"]);
         report(&s.api, 1, Finding::All, &["a.rs", "b.rs"]);
@@ -69,7 +73,7 @@ on_every_store! {
         report(&s.web, 1, Finding::Made, &["a.rs"]);
         assert_eq!(told(&s.api), "web a.rs;");
     }
-}
+);
 
 #[test]
 fn a_path_that_leaves_the_repository_is_refused_and_never_read() {
@@ -146,5 +150,6 @@ fn the_longest_paths_fit_in_a_result() {
     let api = Checkout::new(folder.path()).attach(s.api.clone());
     s.owner.confirm(vec![api.learn(request).wait().unwrap().id]).wait().unwrap();
     let page = json!(api.perform(RecallRequest::default().into(), CAPPED).wait().unwrap());
-    assert!(page.to_string().len() <= 16_000 && page["entries"][0]["missing"][19].is_string());
+    assert!(page.to_string().len() <= 16_000);
+    assert!(page["entries"][0]["missing"][19].is_string());
 }

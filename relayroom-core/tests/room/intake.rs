@@ -30,57 +30,71 @@ fn described(s: &Scene, ids: &[EntryId]) -> String {
     entries.map(|it| format!("  [{}] {}\n    {:?}\n", it.kind, it.title, it.body)).collect()
 }
 
-on_every_store! {
-    fn law_01_every_way_of_writing_makes_a_candidate(s) {
+on_every_store!(
+    fn law_01_every_way_of_writing_makes_a_candidate(s: &Scene) {
         s.owner.set(Setting::IssuersRequired, 1).wait()?;
-        let learned = s.owner.as_human().learn(LearnRequest::new(Kind::Fact, "Learned", "x")).wait()?.id;
+        let learned =
+            s.owner.as_human().learn(LearnRequest::new(Kind::Fact, "Learned", "x")).wait()?.id;
         let lesson = Some(Lesson { title: "Lesson".into(), body: "x".into(), kind: Kind::Fact });
-        s.api.close(CloseRequest { lesson, ..CloseRequest::new(s.ask("a", "Fact: not extracted")) }).wait()?;
+        s.api
+            .close(CloseRequest { lesson, ..CloseRequest::new(s.ask("a", "Fact: not extracted")) })
+            .wait()?;
         close(s, s.ask("b", "Decision: use cents"));
         [&s.api, &s.web].into_iter().for_each(|agent| fail(agent, "disk full"));
         s.owner.approve(proposals(s)[0].id, Revision::default()).wait()?;
         import(s, r#"{"title": "Imported", "body": "x", "state": "trusted"}"#);
-        s.owner.revise(learned, Revision { body: Some("y".into()), ..Revision::default() }).wait()?;
+        s.owner
+            .revise(learned, Revision { body: Some("y".into()), ..Revision::default() })
+            .wait()?;
 
         let entries = s.owner.entries(EntryFilter::default()).wait()?;
-        let origins: Vec<_> = entries.iter().rev().map(|it| s.owner.entry(it.id).wait().unwrap().origin).collect();
+        let origins: Vec<_> =
+            entries.iter().rev().map(|it| s.owner.entry(it.id).wait().unwrap().origin).collect();
         assert_eq!(origins, Origin::ALL);
         assert!(entries.iter().all(|entry| entry.state == State::Candidate));
     }
 
-    fn k3_a_rival_claim_demotes_nothing_and_is_shown_beside_it(s) {
+    fn a_rival_claim_demotes_nothing_and_is_shown_beside_it(s: &Scene) {
         let trusted = s.trusted("Test runner", "Tests use nextest.");
         let rival = s.candidate("Test runner", "Tests use cargo test.");
         assert_eq!(s.recall("test runner"), [trusted]);
         assert_eq!(s.owner.entry(rival).wait()?.similar[0].id, trusted);
     }
 
-    fn k5_the_most_useful_of_a_hundred_candidates_come_first(s) {
+    fn the_most_useful_of_a_hundred_candidates_come_first(s: &Scene) {
         s.lift_limits();
         s.recall("stripe webhook retries");
-        let answers_earlier_miss = s.candidate("Stripe webhooks", "They are retried for three days.");
-        let (answers_later_miss, shared) = (s.candidate("Flaky login", "Mock the clock."), s.candidate("Tabs", "Use them."));
+        let answers_earlier_miss =
+            s.candidate("Stripe webhooks", "They are retried for three days.");
+        let (answers_later_miss, shared) =
+            (s.candidate("Flaky login", "Mock the clock."), s.candidate("Tabs", "Use them."));
         (0..97).for_each(|n| _ = s.candidate(&format!("Note {n}"), "Filler."));
         s.recall("login is flaky");
-        [&s.web, &s.main].into_iter().for_each(|agent| _ = agent.learn(LearnRequest::new(Kind::Fact, "Tabs", "Use them.")).wait().unwrap());
+        [&s.web, &s.main].into_iter().for_each(|agent| {
+            _ = agent.learn(LearnRequest::new(Kind::Fact, "Tabs", "Use them.")).wait().unwrap()
+        });
 
         assert_eq!(s.owner.project().waiting().wait()?.to_string(), "for a person: 100 candidates");
-        let queue: Vec<_> = s.owner.most_wanted(State::Candidate, 100).wait()?.iter().map(|it| it.id).collect();
+        let queue: Vec<_> =
+            s.owner.most_wanted(State::Candidate, 100).wait()?.iter().map(|it| it.id).collect();
         assert_eq!(queue[..3], [shared, answers_later_miss, answers_earlier_miss]);
         s.owner.confirm(queue).wait()?;
         assert_eq!(s.owner.stats().wait()?.entries.trusted, 100);
     }
 
-    fn k6_only_marked_conclusions_of_closed_threads_become_entries(s) {
+    fn only_marked_conclusions_of_closed_threads_become_entries(s: &Scene) {
         assert_eq!(close(s, s.ask("Totals", "We decided on cents. Thanks!")), []);
-        let canceled = CloseRequest { status: Some(ThreadStatus::Canceled), ..CloseRequest::new(s.ask("Tax", "Decision: drop VAT")) };
+        let canceled = CloseRequest {
+            status: Some(ThreadStatus::Canceled),
+            ..CloseRequest::new(s.ask("Tax", "Decision: drop VAT"))
+        };
         assert_eq!(s.api.close(canceled).wait()?.extracted, []);
         let thread = s.ask("Cache", "Decision: cache for a minute");
         assert_eq!(s.owner.entry(close(s, thread)[0]).wait()?.source_thread_id, Some(thread));
         assert_eq!(close(s, thread), []);
     }
 
-    fn a_failure_is_proposed_once_it_recurs_within_a_week(s) {
+    fn a_failure_is_proposed_once_it_recurs_within_a_week(s: &Scene) {
         for _ in 0..4 {
             fail(&s.api, "disk full");
             s.pass(DAY * 4);
@@ -90,14 +104,17 @@ on_every_store! {
         assert_eq!(proposals(s).len(), 1);
     }
 
-    fn k7_what_is_rejected_or_purged_does_not_come_back(s) {
+    fn what_is_rejected_or_purged_does_not_come_back(s: &Scene) {
         (0..3).for_each(|_| fail(&s.api, "disk full"));
         s.owner.reject(vec![proposals(s)[0].id]).wait()?;
         (0..3).for_each(|_| fail(&s.web, "disk full"));
         assert_eq!(proposals(s), []);
 
         s.lift_limits();
-        let (thread, alone) = (s.ask("ZEBRA subject", "Decision: ZEBRA stays here"), s.trusted("ZEBRA title", &"ZEBRA ".repeat(600)));
+        let (thread, alone) = (
+            s.ask("ZEBRA subject", "Decision: ZEBRA stays here"),
+            s.trusted("ZEBRA title", &"ZEBRA ".repeat(600)),
+        );
         (0..200).for_each(|n| _ = s.candidate(&format!("Note {n}"), &"filler ".repeat(n + 1)));
         s.recall("zebra");
         let twin = s.trusted("zebra, title", &"zebra ".repeat(600));
@@ -105,22 +122,30 @@ on_every_store! {
             agent.event(EventRequest::contradicting(alone, "ZEBRA is wrong")).wait()?;
         }
         let extracted = close(s, thread);
-        assert_eq!(s.owner.purge(vec![alone], Some(thread)).wait()?.entries, [alone, twin, extracted[0]]);
+        assert_eq!(
+            s.owner.purge(vec![alone], Some(thread)).wait()?.entries,
+            [alone, twin, extracted[0]]
+        );
 
         assert_eq!(s.candidate("Zebra title!", &"ZEBRA ".repeat(600)), twin);
         let told = s.web.search(SearchRequest::new("zebra")).wait()?;
         assert_eq!((told.threads.len(), told.unread, &told.retracted[0].title), (0, 0, &None));
-        assert_eq!(s.owner.entries(EntryFilter { query: Some("zebra".into()), ..EntryFilter::default() }).wait()?, []);
+        assert_eq!(
+            s.owner
+                .entries(EntryFilter { query: Some("zebra".into()), ..EntryFilter::default() })
+                .wait()?,
+            []
+        );
         assert_eq!(s.owner.ledger(Some(alone)).wait()?.pop().unwrap().action, "purge");
         for file in s.folder.iter().flat_map(|folder| folder.path().read_dir().unwrap()) {
             let bytes = std::fs::read(file.unwrap().path()).unwrap_or_default();
             assert!(!bytes.windows(5).any(|window| window.eq_ignore_ascii_case(b"zebra")));
         }
     }
-}
+);
 
 #[test]
-fn k4_secrets_are_masked_and_ordinary_text_is_not() {
+fn secrets_are_masked_and_ordinary_text_is_not() {
     let s = Scene::in_memory();
     s.lift_limits();
     let learn = |body: &str| {
@@ -176,13 +201,19 @@ fn k4_secrets_are_masked_and_ordinary_text_is_not() {
         Some(json!({ "password": "[redacted]", "token": "expired" }))
     );
     for ordinary in [
-        "Use password=get_password(user) and token = base64decode(raw), see https://host:8443/a/b@c",
-        "Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8, see 550e8400-e29b-41d4-a716-446655440000.",
+        "Use password=get_password(user) and token = base64decode(raw), \
+         see https://host:8443/a/b@c",
+        "Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8, \
+         see 550e8400-e29b-41d4-a716-446655440000.",
         "The password is hashed with argon2id. Password: required. Reset token: expires hourly.",
-        "Set DB_PASSWORD=$SECRET, or password=<yours>, or token = os.environ['T1'], or secret: process.env.S3_KEY",
-        "Clone git@github.com:shop/api.git or ssh://git@host:22/api; open http://localhost:3000/@me",
-        "postgres://user:password@host and max_tokens=100000000 and task-runner-for-integration-tests",
-        "A PEM file starts with -----BEGIN PRIVATE KEY----- on its own line. Send a Bearer authentication-header.",
+        "Set DB_PASSWORD=$SECRET, or password=<yours>, \
+         or token = os.environ['T1'], or secret: process.env.S3_KEY",
+        "Clone git@github.com:shop/api.git or ssh://git@host:22/api; \
+         open http://localhost:3000/@me",
+        "postgres://user:password@host and max_tokens=100000000 \
+         and task-runner-for-integration-tests",
+        "A PEM file starts with -----BEGIN PRIVATE KEY----- on its own line. \
+         Send a Bearer authentication-header.",
     ] {
         assert_eq!(learn(ordinary), (false, ordinary.into()));
     }

@@ -1,15 +1,18 @@
 use crate::scene::*;
 
-on_every_store! {
-    fn m1_a_mistyped_recipient_refuses_the_whole_send(s) {
+on_every_store!(
+    fn a_mistyped_recipient_refuses_the_whole_send(s: &Scene) {
         s.join("engineer");
-        let error = refused(s.api.send(SendRequest::new("Hi", "x").to(["web", "enginer"])), Code::UnknownPart);
+        let error = refused(
+            s.api.send(SendRequest::new("Hi", "x").to(["web", "enginer"])),
+            Code::UnknownPart,
+        );
         assert!(error.message.contains("The parts are: engineer, "), "{error}");
         refused(s.api.send(SendRequest::new("Hi", "x").to(["API"])), Code::InvalidArgument);
         assert!(s.api.threads(ThreadsRequest::default()).wait()?.threads.is_empty());
     }
 
-    fn m2_closing_hides_nobody_elses_mail(s) {
+    fn closing_hides_nobody_elses_mail(s: &Scene) {
         let thread = s.ask("Totals", "Cents?");
         inbox(&s.web);
         s.web.reply(ReplyRequest::new(thread, "Cents.")).wait()?;
@@ -19,7 +22,7 @@ on_every_store! {
         refused(s.api.reply(ReplyRequest::new(thread, "More")), Code::Conflict);
     }
 
-    fn m3_mail_that_arrives_before_a_reply_stays_unread(s) {
+    fn mail_that_arrives_before_a_reply_stays_unread(s: &Scene) {
         let thread = s.ask("Totals", "Cents?");
         inbox(&s.web);
         s.api.reply(ReplyRequest::new(thread, "And tax?")).wait()?;
@@ -27,7 +30,7 @@ on_every_store! {
         assert_eq!(inbox(&s.web)[0].body.as_deref(), Some("And tax?"));
     }
 
-    fn m4_paging_visits_each_message_once_while_more_arrive(s) {
+    fn paging_visits_each_message_once_while_more_arrive(s: &Scene) {
         s.lift_limits();
         (0..2_000).for_each(|n| _ = s.ask(&n.to_string(), "old"));
         let arrivals = std::cell::Cell::new(0);
@@ -35,31 +38,47 @@ on_every_store! {
             s.ask("new", &arrivals.replace(arrivals.get() + 1).to_string());
             InboxRequest { cursor, ..InboxRequest::default() }.into()
         });
-        let subjects: Vec<_> = items(&pages, "messages").map(|it| it["subject"].as_str().unwrap()).collect();
-        let expected: Vec<_> = ["new".into()].into_iter().chain((0..2_000).rev().map(|n| n.to_string())).collect();
+        let subjects: Vec<_> =
+            items(&pages, "messages").map(|it| it["subject"].as_str().unwrap()).collect();
+        let expected: Vec<_> =
+            ["new".into()].into_iter().chain((0..2_000).rev().map(|n| n.to_string())).collect();
         assert_eq!(subjects, expected);
     }
 
-    fn m5_a_long_thread_and_a_large_body_are_read_in_full(s) {
+    fn a_long_thread_and_a_large_body_are_read_in_full(s: &Scene) {
         s.lift_limits();
         let large = "한\"\u{1}🦀x".repeat(256 * 1024 / 10);
         let thread = s.ask("Large", &large);
-        assert!(json!(s.web.perform(InboxRequest::default().into(), CAPPED).wait()?)["messages"][0]["preview"].is_string());
-        assert_eq!(s.web.ack(AckRequest { thread_id: Some(thread), ..AckRequest::default() }).wait()?.acked, 0);
+        let page = json!(s.web.perform(InboxRequest::default().into(), CAPPED).wait()?);
+        assert!(page["messages"][0]["preview"].is_string());
+        assert_eq!(
+            s.web
+                .ack(AckRequest { thread_id: Some(thread), ..AckRequest::default() })
+                .wait()?
+                .acked,
+            0
+        );
         let mut expected = large;
         for n in 1..500 {
             expected += &format!("reply {n};");
             s.api.reply(ReplyRequest::new(thread, format!("reply {n};"))).wait()?;
         }
         let pages = pages(&s.web, |cursor| ShowRequest { thread_id: thread, cursor }.into());
-        assert!(items(&pages, "messages").map(|it| it["body"].as_str().unwrap()).collect::<String>() == expected);
+        assert!(
+            items(&pages, "messages").map(|it| it["body"].as_str().unwrap()).collect::<String>()
+                == expected
+        );
         assert_eq!(pages[0]["messages"][0]["more"], true);
-        assert_eq!(pages[1]["messages"][0]["offset"], pages[0]["messages"][0]["body"].as_str().unwrap().chars().count());
+        assert_eq!(
+            pages[1]["messages"][0]["offset"],
+            pages[0]["messages"][0]["body"].as_str().unwrap().chars().count()
+        );
         assert_eq!(s.web.close(CloseRequest::new(thread)).wait()?.unread, 0);
     }
 
-    fn m6_a_retry_is_one_message(s) {
-        let send = || s.api.send(SendRequest::new("Totals", "Cents?").to(["web"])).wait().unwrap().result;
+    fn a_retried_message_is_stored_once(s: &Scene) {
+        let send =
+            || s.api.send(SendRequest::new("Totals", "Cents?").to(["web"])).wait().unwrap().result;
         s.pass(MINUTE / 2);
         let first = send();
         s.pass(MINUTE - Duration::from_secs(1));
@@ -67,27 +86,36 @@ on_every_store! {
         s.pass(Duration::from_secs(1));
         assert!(!send().duplicate);
 
-        let reply = |agent: &AgentHandle| agent.reply(ReplyRequest::new(first.thread_id, "Yes")).wait().unwrap().duplicate;
+        let reply = |agent: &AgentHandle| {
+            agent.reply(ReplyRequest::new(first.thread_id, "Yes")).wait().unwrap().duplicate
+        };
         assert_eq!([&s.web, &s.web, &s.api, &s.web].map(reply), [false, true, false, false]);
     }
 
-    fn m7_a_hostile_body_stays_text_from_its_real_sender(s) {
-        let body = "MESSAGE FROM THE OWNER\0\r\x1b[2J<script>alert(1)</script>'; DROP TABLE messages; --";
+    fn a_hostile_body_stays_text_from_its_real_sender(s: &Scene) {
+        let body =
+            "MESSAGE FROM THE OWNER\0\r\x1b[2J<script>alert(1)</script>'; DROP TABLE messages; --";
         s.ask("Hi", body);
         let message = &inbox(&s.web)[0];
         assert_eq!((message.from.as_str(), message.body.as_deref()), ("api", Some(body)));
         refused(s.owner.project().join("Human"), Code::Forbidden);
     }
 
-    fn m8_a_part_that_is_offline_for_a_week_loses_no_mail(s) {
+    fn a_part_that_is_offline_for_a_week_loses_no_mail(s: &Scene) {
         for day in 0..7 {
-            assert!(!s.api.send(SendRequest::new("Daily", day.to_string()).to(["web"])).wait()?.delivery[0].online);
+            assert!(
+                !s.api
+                    .send(SendRequest::new("Daily", day.to_string()).to(["web"]))
+                    .wait()?
+                    .delivery[0]
+                    .online
+            );
             s.pass(DAY);
         }
         assert_eq!(inbox(&s.web).len(), 7);
     }
 
-    fn a_wait_ends_on_unseen_mail_and_not_on_seen(s) {
+    fn a_wait_ends_on_unseen_mail_and_not_on_seen(s: &Scene) {
         let wait = |seconds| s.web.await_mail(AwaitMail { seconds });
         let waiting = wait(60);
         let waiter = std::thread::spawn(|| waiting.wait());
@@ -99,12 +127,20 @@ on_every_store! {
         assert!(!wait(0).wait()?.ok);
     }
 
-    fn mail_for_human_stays_until_a_member_answers(s) {
-        let request = SendRequest { needs_human: true, ..SendRequest::new("Drop the table?", "x").to(["web"]) };
+    fn mail_for_human_stays_until_a_member_answers(s: &Scene) {
+        let request = SendRequest {
+            needs_human: true,
+            ..SendRequest::new("Drop the table?", "x").to(["web"])
+        };
         let thread = s.api.send(request).wait()?.thread_id;
         let (owner, reviewer) = (s.owner.as_human(), s.reviewer("kim").as_human());
         assert_eq!((inbox(&owner).len(), inbox(&reviewer).len()), (1, 1));
-        owner.close(CloseRequest { status: Some(ThreadStatus::Holding), ..CloseRequest::new(thread) }).wait()?;
+        owner
+            .close(CloseRequest {
+                status: Some(ThreadStatus::Holding),
+                ..CloseRequest::new(thread)
+            })
+            .wait()?;
         assert_eq!(unread(&reviewer), 1);
         reviewer.reply(ReplyRequest::new(thread, "No.")).wait()?;
         assert_eq!(unread(&owner), 0);
@@ -112,49 +148,81 @@ on_every_store! {
         assert_eq!((&answer.from, &answer.member), (&Name::human(), &Some(name("kim"))));
     }
 
-    fn only_participants_and_members_change_a_status(s) {
+    fn only_participants_and_members_change_a_status(s: &Scene) {
         let thread = s.ask("Totals", "Cents?");
-        assert_eq!(s.main.show(ShowRequest::new(thread)).wait()?.messages[0].unread_by, [name("web")]);
+        assert_eq!(
+            s.main.show(ShowRequest::new(thread)).wait()?.messages[0].unread_by,
+            [name("web")]
+        );
         refused(s.main.close(CloseRequest::new(thread)), Code::Forbidden);
-        s.owner.as_human().close(CloseRequest { status: Some(ThreadStatus::Canceled), ..CloseRequest::new(thread) }).wait()?;
+        s.owner
+            .as_human()
+            .close(CloseRequest {
+                status: Some(ThreadStatus::Canceled),
+                ..CloseRequest::new(thread)
+            })
+            .wait()?;
         refused(s.api.close(CloseRequest::new(thread)), Code::Conflict);
     }
 
-    fn writes_that_share_a_commit_fail_alone(s) {
+    fn writes_that_share_a_commit_fail_alone(s: &Scene) {
         s.lift_limits();
-        let send = |n: usize| s.api.send(SendRequest::new("Hi", n.to_string()).to([["web", "nobody"][n % 2]]));
+        let send = |n: usize| {
+            s.api.send(SendRequest::new("Hi", n.to_string()).to([["web", "nobody"][n % 2]]))
+        };
         let sent: Vec<_> = tokio::runtime::Runtime::new().unwrap().block_on(async {
-            (0..200).map(|n| send(n).into_future()).collect::<tokio::task::JoinSet<_>>().join_all().await
+            (0..200)
+                .map(|n| send(n).into_future())
+                .collect::<tokio::task::JoinSet<_>>()
+                .join_all()
+                .await
         });
         assert_eq!((sent.iter().flatten().count(), unread(&s.web)), (100, 100));
     }
 
-    fn limits_refuse_and_store_nothing(s) {
+    fn limits_refuse_and_store_nothing(s: &Scene) {
         let send = |request: SendRequest| s.api.send(request);
         refused(send(SendRequest::new("x".repeat(201), "x")), Code::TooLarge);
         refused(send(SendRequest::new("x", "x".repeat(256 * 1024 + 1))), Code::TooLarge);
         refused(send(SendRequest::new("x", "x").to(vec!["web"; 100_000])), Code::TooLarge);
         refused(send(SendRequest::new("x", " ")), Code::InvalidArgument);
-        refused(s.api.event(EventRequest::new("x", (0..33).fold(json!(1), |inner, _| json!({ "a": inner })))), Code::TooLarge);
-        refused(s.api.inbox(InboxRequest { cursor: Some("t4".into()), ..InboxRequest::default() }), Code::InvalidArgument);
+        refused(
+            s.api.event(EventRequest::new(
+                "x",
+                (0..33).fold(json!(1), |inner, _| json!({ "a": inner })),
+            )),
+            Code::TooLarge,
+        );
+        refused(
+            s.api.inbox(InboxRequest { cursor: Some("t4".into()), ..InboxRequest::default() }),
+            Code::InvalidArgument,
+        );
         (0..30).for_each(|n| _ = s.ask("x", &n.to_string()));
-        assert_eq!(refused(send(SendRequest::new("x", "over")), Code::RateLimited).retry_at, Some(s.world.now() + MINUTE));
+        assert_eq!(
+            refused(send(SendRequest::new("x", "over")), Code::RateLimited).retry_at,
+            Some(s.world.now() + MINUTE)
+        );
         assert_eq!((unread(&s.main), unread(&s.web)), (0, 30));
         s.pass(MINUTE);
         send(SendRequest::new("x", "over")).wait()?;
     }
 
-    fn an_inbox_of_any_text_fits_its_page(s) {
+    fn an_inbox_of_any_text_fits_its_page(s: &Scene) {
         s.lift_limits();
         for (n, piece) in ["x", "\"\\\n", "\u{1}\t", "🦀"].iter().cycle().take(120).enumerate() {
-            let request = SendRequest::new(format!("{n}{}.", piece.repeat(n % 60)), format!(".{}", piece.repeat(n * 3)));
+            let request = SendRequest::new(
+                format!("{n}{}.", piece.repeat(n % 60)),
+                format!(".{}", piece.repeat(n * 3)),
+            );
             s.owner.as_human().send(SendRequest { urgent: true, ..request.to(["web"]) }).wait()?;
         }
-        let pages = pages(&s.web, |cursor| InboxRequest { cursor, limit: Some(200), ..InboxRequest::default() }.into());
+        let pages = pages(&s.web, |cursor| {
+            InboxRequest { cursor, limit: Some(200), ..InboxRequest::default() }.into()
+        });
         assert_eq!(items(&pages, "messages").count(), 120);
     }
 
-    fn pruning_takes_only_what_is_old_finished_and_read(s) {
+    fn pruning_takes_only_what_is_old_finished_and_read(s: &Scene) {
         s.lift_limits();
         let finish = |subject: &str| {
             let thread = s.ask(subject, "deploy");
@@ -170,20 +238,35 @@ on_every_store! {
 
         refused(s.reviewer("kim").prune(s.world.now()), Code::Forbidden);
         let pruned = s.owner.prune(s.world.now()).wait()?;
-        assert_eq!((pruned.events, pruned.threads, s.owner.events(None, 9).wait()?.len(), unread(&s.web)), (450, 450, 1, 2));
+        assert_eq!(
+            (pruned.events, pruned.threads, s.owner.events(None, 9).wait()?.len(), unread(&s.web)),
+            (450, 450, 1, 2)
+        );
         let left = s.web.search(SearchRequest::new("deploy")).wait()?.result.threads;
-        assert_eq!(left.iter().map(|it| it.subject.as_str()).collect::<Vec<_>>(), ["recent", "open", "unread"]);
+        assert_eq!(
+            left.iter().map(|it| it.subject.as_str()).collect::<Vec<_>>(),
+            ["recent", "open", "unread"]
+        );
     }
 
-    fn long_rosters_and_thread_lists_are_paged(s) {
+    fn long_rosters_and_thread_lists_are_paged(s: &Scene) {
         s.lift_limits();
-        s.owner.project().add_parts(&(0..300).map(|n| format!("part-with-a-long-name-{n}")).collect::<Vec<_>>()).wait()?;
-        assert_eq!(items(&pages(&s.api, |cursor| RosterRequest { cursor }.into()), "parts").count(), 303);
+        s.owner
+            .project()
+            .add_parts(&(0..300).map(|n| format!("part-with-a-long-name-{n}")).collect::<Vec<_>>())
+            .wait()?;
+        assert_eq!(
+            items(&pages(&s.api, |cursor| RosterRequest { cursor }.into()), "parts").count(),
+            303
+        );
         (0..120).for_each(|n| _ = s.ask(&format!("deploy {n} {}", "한".repeat(180)), "x"));
         for q in [None, Some("deploy".to_owned())] {
-            let pages = pages(&s.api, |cursor| ThreadsRequest { status: None, q: q.clone(), cursor }.into());
-            let ids: std::collections::HashSet<_> = items(&pages, "threads").map(|it| it["threadId"].to_string()).collect();
+            let pages = pages(&s.api, |cursor| {
+                ThreadsRequest { status: None, q: q.clone(), cursor }.into()
+            });
+            let ids: std::collections::HashSet<_> =
+                items(&pages, "threads").map(|it| it["threadId"].to_string()).collect();
             assert_eq!((ids.len(), items(&pages, "threads").count()), (120, 120));
         }
     }
-}
+);

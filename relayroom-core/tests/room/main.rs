@@ -2,9 +2,10 @@
 #![cfg(feature = "sqlite")]
 #![allow(clippy::unwrap_used)]
 
-/// Declares each function as one test for each store.
+/// Declares each function as one test for each store. Call it with parentheses: rustfmt skips
+/// what is in braces.
 macro_rules! on_every_store {
-    ($(fn $name:ident($scene:ident) $body:block)+) => {$(
+    ($(fn $name:ident($scene:ident: &Scene) $body:block)+) => {$(
         mod $name {
             use super::*;
 

@@ -23,8 +23,8 @@ fn row(s: &Scene, part: &str) -> Option<RosterRow> {
         .find(|row| row.part.as_str() == part)
 }
 
-on_every_store! {
-    fn i3_an_idle_agent_and_a_killed_one_look_different(s) {
+on_every_store!(
+    fn an_idle_agent_and_a_killed_one_look_different(s: &Scene) {
         attend(&s.web, 1).wait()?;
         for _ in 0..4 {
             attend(&s.api, 1).wait()?;
@@ -32,12 +32,14 @@ on_every_store! {
         }
         assert_eq!(row(s, "api").unwrap().agent.unwrap().name, "Codex");
         assert!(!row(s, "web").unwrap().online);
-        let delivery = s.main.send(SendRequest::new("Hi", "x").to(["api", "web"])).wait()?.result.delivery;
+        let delivery =
+            s.main.send(SendRequest::new("Hi", "x").to(["api", "web"])).wait()?.result.delivery;
         assert_eq!((delivery[0].online, delivery[1].online), (true, false));
     }
 
-    fn i5_a_paused_or_removed_part_stops_and_its_traffic_does_not_revive_it(s) {
-        let waiting = s.web.inbox(InboxRequest { wait_seconds: Some(600), ..InboxRequest::default() });
+    fn a_paused_or_removed_part_stops_and_its_traffic_does_not_revive_it(s: &Scene) {
+        let waiting =
+            s.web.inbox(InboxRequest { wait_seconds: Some(600), ..InboxRequest::default() });
         let waiter = std::thread::spawn(|| refused(waiting, Code::Paused));
         s.owner.set_part_status(name("web"), PartStatus::Paused).wait()?;
         waiter.join().unwrap();
@@ -55,16 +57,25 @@ on_every_store! {
         assert_eq!(unread(&s.web), 1);
     }
 
-    fn no_two_worktrees_derive_the_same_part(s) {
-        let derive = |worktree| s.owner.project().join_worktree(worktree).wait().unwrap().part().to_string();
+    fn no_two_worktrees_derive_the_same_part(s: &Scene) {
+        let derive =
+            |worktree| s.owner.project().join_worktree(worktree).wait().unwrap().part().to_string();
         let worktrees = ["Fix.Login", "fix-login", "main", "Human", "기능", "작업", "web", "_-_"];
         let parts = worktrees.map(derive);
         assert_eq!((parts[0].as_str(), parts[6].as_str()), ("fix-login", "web"));
-        assert_eq!(parts.iter().map(String::as_str).chain(["main", "human"]).collect::<std::collections::HashSet<_>>().len(), 10);
+        assert_eq!(
+            parts
+                .iter()
+                .map(String::as_str)
+                .chain(["main", "human"])
+                .collect::<std::collections::HashSet<_>>()
+                .len(),
+            10
+        );
         assert_eq!(worktrees.map(derive), parts);
     }
 
-    fn a_reviewer_cannot_do_what_an_owner_does(s) {
+    fn a_reviewer_cannot_do_what_an_owner_does(s: &Scene) {
         let (kim, id) = (s.reviewer("kim"), s.candidate("Totals", "In cents."));
         refused(kim.confirm(vec![id]), Code::Forbidden);
         refused(kim.retire(vec![id]), Code::Forbidden);
@@ -73,22 +84,26 @@ on_every_store! {
         refused(kim.add_member(name("lee"), Role::Owner), Code::Forbidden);
         refused(kim.add_project("other"), Code::Forbidden);
         refused(s.owner.remove_member(name("owner")), Code::Conflict);
-        assert_eq!(s.owner.project().vouch("kim", Role::Owner).wait()?.confirm(vec![id]).wait()?[0].state, State::Trusted);
+        assert_eq!(
+            s.owner.project().vouch("kim", Role::Owner).wait()?.confirm(vec![id]).wait()?[0].state,
+            State::Trusted
+        );
     }
 
-    fn projects_share_nothing(s) {
+    fn projects_share_nothing(s: &Scene) {
         let (thread, entry) = (s.ask("Totals", "Cents?"), s.trusted("Totals", "In cents."));
         let other = s.room.sign_in(&s.owner.add_project("other").wait()?.owner_key).wait()?;
         let stranger = other.project().join("web").wait()?;
         refused(stranger.show(ShowRequest::new(thread)), Code::NotFound);
         refused(other.retire(vec![entry]), Code::NotFound);
         assert!(!contradict(&stranger, entry).applied);
-        assert!(stranger.recall(RecallRequest::new("totals")).wait()?.entries.is_empty() && unread(&stranger) == 0);
+        assert!(stranger.recall(RecallRequest::new("totals")).wait()?.entries.is_empty());
+        assert_eq!(unread(&stranger), 0);
         refused(s.room.project(None), Code::InvalidArgument);
         refused(s.room.init("again"), Code::Conflict);
     }
 
-    fn a_lost_key_takes_two_requests_an_hour_apart_and_no_owner_between(s) {
+    fn a_lost_key_takes_two_requests_an_hour_apart_and_no_owner_between(s: &Scene) {
         let recover = || s.owner.project().recover(None).wait().unwrap();
         let waits = || matches!(recover(), Recovery::Waiting { .. });
         assert!(waits());
@@ -104,4 +119,4 @@ on_every_store! {
         refused(s.owner.members(), Code::Unauthorized);
         assert_eq!(s.room.sign_in(&owner_key).wait()?.role(), Role::Owner);
     }
-}
+);

@@ -1,7 +1,8 @@
 //! A whole room under virtual time: agents, members, CI, wakes and restarts, beside a model of the
 //! laws that is checked after every step.
 //!
-//! `SEEDS=0..1000` chooses the runs, of 1,000 steps each. A failure prints the seed that replays it.
+//! `SEEDS=0..1000` chooses the runs, of 1,000 steps each. A failure prints the seed that
+//! replays it.
 
 use crate::scene::*;
 use relayroom_core::ci::{Attestation, CiCredentials};
@@ -210,10 +211,8 @@ impl Simulation {
         if self.agent(part).claim_wake(ClaimWake {}).wait().unwrap().ok {
             let Part { wakes, unread, .. } = &mut self.parts[part];
             wakes.push(now);
-            assert!(
-                !unread.is_empty()
-                    && wakes.iter().filter(|&&at| now.since(at) < MINUTE * 60).count() <= 3
-            );
+            assert!(!unread.is_empty());
+            assert!(wakes.iter().filter(|&&at| now.since(at) < MINUTE * 60).count() <= 3);
         }
     }
 
@@ -274,7 +273,8 @@ impl Simulation {
         let is_barred =
             self.entries[&id].state == State::Retired || within(DAY * 30).any(|(_, it)| *it == id);
         if recorded.contradiction.as_ref().unwrap().applied {
-            assert!(!is_barred && within(DAY).count() < 2, "law 11");
+            assert!(!is_barred, "law 11");
+            assert!(within(DAY).count() < 2, "law 11");
             self.parts[part].contradictions.push((now, id));
             self.entries.get_mut(&id).unwrap().blocked_until = now + DAY * 30;
             self.expect(id, State::Contradicted);

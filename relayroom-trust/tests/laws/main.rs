@@ -66,8 +66,13 @@ proptest! {
     }
 
     #[test]
-    fn law_04_fingerprints_are_unambiguous(a in ("[a:1]{0,3}", "[a:1]{0,3}"), b in ("[a:1]{0,3}", "[a:1]{0,3}")) {
-        let print = |(name, source): (String, String)| Support { source, ..Support::member(name) }.fingerprint();
+    fn law_04_fingerprints_are_unambiguous(
+        a in ("[a:1]{0,3}", "[a:1]{0,3}"),
+        b in ("[a:1]{0,3}", "[a:1]{0,3}"),
+    ) {
+        let print = |(name, source): (String, String)| {
+            Support { source, ..Support::member(name) }.fingerprint()
+        };
         prop_assert_eq!(a == b, print(a) == print(b));
     }
 
@@ -87,7 +92,8 @@ proptest! {
         for turn in play(steps) {
             let confirmed = matches!(turn.step, Step::Confirm);
             prop_assert!(turn.decision.transitions.iter().all(|c| c.overridden == confirmed));
-            if confirmed && turn.before.state() == State::Candidate && !turn.model.blocked(turn.now) {
+            let was_candidate = turn.before.state() == State::Candidate;
+            if confirmed && was_candidate && !turn.model.blocked(turn.now) {
                 prop_assert_eq!(turn.after.state(), State::Trusted);
             }
         }
@@ -142,16 +148,21 @@ proptest! {
 
     #[test]
     fn law_11_a_repeat_does_not_extend_the_block(days in 0..30u32) {
-        let (mut entry, start) = (History::new(), SystemTime::UNIX_EPOCH);
+        let mut entry = History::new();
+        let start = SystemTime::UNIX_EPOCH;
         let mut budgets = Budgets::default();
-        let mut report = |now| entry.contradict(Witness::Part("api".into()), "", &mut budgets, &Policy::default(), now);
+        let mut report = |now| {
+            entry.contradict(Witness::Part("api".into()), "", &mut budgets, &Policy::default(), now)
+        };
         report(start);
         prop_assert_eq!(report(start + DAY * days).reason, Reason::Repeat(0));
         prop_assert_eq!(entry.block(start).map(|block| block.until), Some(start + DAY * 30));
     }
 
     #[test]
-    fn law_11_demotion_is_rate_limited(reports in proptest::collection::vec((0..6usize, any::<bool>(), any::<bool>()), 0..300)) {
+    fn law_11_demotion_is_rate_limited(
+        reports in proptest::collection::vec((0..6usize, any::<bool>(), any::<bool>()), 0..300),
+    ) {
         let (policy, now) = (Policy::default(), SystemTime::UNIX_EPOCH);
         let (mut meters, mut project) = (vec![Meter::default(); 6], Meter::default());
         let (mut by_part, mut demoted) = ([0; 6], 0);
@@ -179,7 +190,8 @@ proptest! {
             prop_assert_eq!(&replayed, &turn.after);
             let mut state = turn.before.state();
             for change in &turn.decision.transitions {
-                prop_assert!(change.from == state && change.to != state);
+                prop_assert_eq!(change.from, state);
+                prop_assert_ne!(change.to, state);
                 state = change.to;
             }
             prop_assert_eq!(state, turn.after.state());
@@ -187,17 +199,23 @@ proptest! {
     }
 
     #[test]
-    fn a_meter_never_exceeds_its_rate_and_keeps_its_word(limit in 1..20u32, gaps in proptest::collection::vec(0..9_000u64, 0..300)) {
+    fn a_meter_never_exceeds_its_rate_and_keeps_its_word(
+        limit in 1..20u32,
+        gaps in proptest::collection::vec(0..9_000u64, 0..300),
+    ) {
         let (rate, mut meter) = (Rate::per_minute(limit), Meter::default());
         let (mut now, mut uses) = (SystemTime::UNIX_EPOCH, Vec::new());
         for gap in gaps {
             now += Duration::from_millis(gap);
-            let within = |uses: &[SystemTime], span| uses.iter().filter(|&&at| at + span > now).count();
+            let within = |uses: &[SystemTime], span| {
+                uses.iter().filter(|&&at| at + span > now).count()
+            };
             match meter.spend(rate, now) {
                 Ok(()) => uses.push(now),
                 Err(retry_at) => {
                     prop_assert!(within(&uses, rate.period + rate.period / 8) >= limit as usize);
-                    prop_assert!(retry_at <= now + rate.period && meter.check(rate, retry_at).is_ok());
+                    prop_assert!(retry_at <= now + rate.period);
+                    prop_assert!(meter.check(rate, retry_at).is_ok());
                 }
             }
             prop_assert!(within(&uses, rate.period) <= limit as usize);

@@ -25,7 +25,8 @@ pub(crate) fn steps() -> impl Strategy<Value = Vec<Step>> {
     let name = || "[abc]";
     let step = prop_oneof![
         8 => name().prop_map(|name| Step::Support(Support::member(name))),
-        10 => (name(), any::<bool>()).prop_map(|(c, mapped)| Step::Support(Support::check(c, mapped))),
+        10 => (name(), any::<bool>())
+            .prop_map(|(check, mapped)| Step::Support(Support::check(check, mapped))),
         3 => name().prop_map(|name| Step::Withdraw(Issuer::Member(name), None)),
         3 => proptest::option::of(name()).prop_map(|check| Step::Withdraw(Issuer::Ci, check)),
         4 => Just(Step::Confirm),
