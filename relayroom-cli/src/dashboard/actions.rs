@@ -21,164 +21,155 @@ pub(super) async fn perform(
 }
 
 fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
-    let (me, human) = (&frame.me, frame.me.as_human());
-    let revision = || {
-        Ok::<_, Error>(Revision {
-            title: form.optional("title")?,
-            body: form.optional("body")?,
-            kind: form.optional("kind")?,
-        })
-    };
-    let (agents, settings) = (|| "/agents".to_owned(), || "/settings".to_owned());
+    let me = &frame.me;
+    let text = |name| form.required::<String>(name);
     let next = match action {
         "send" => {
-            let request = SendRequest {
-                to: form.all("to")?,
-                ..SendRequest::new(
-                    form.required::<String>("subject")?,
-                    form.required::<String>("body")?,
-                )
-            };
-            format!("/threads/{}", human.send(request).wait()?.thread_id)
+            let to = form.all("to")?;
+            let request = SendRequest { to, ..SendRequest::new(text("subject")?, text("body")?) };
+            format!("/threads/{}", me.as_human().send(request).wait()?.thread_id)
         }
-        "reply" => format!(
-            "/threads/{}",
-            human
-                .reply(ReplyRequest::new(
-                    form.required("thread")?,
-                    form.required::<String>("body")?
-                ))
-                .wait()?
-                .thread_id
-        ),
+        "reply" => {
+            let request = ReplyRequest::new(form.required("thread")?, text("body")?);
+            format!("/threads/{}", me.as_human().reply(request).wait()?.thread_id)
+        }
         "thread-status" => {
-            let request = CloseRequest {
-                status: form.optional("status")?,
-                ..CloseRequest::new(form.required("thread")?)
-            };
-            format!("/threads/{}", human.close(request).wait()?.thread_id)
+            let status = form.optional("status")?;
+            let request = CloseRequest { status, ..CloseRequest::new(form.required("thread")?) };
+            format!("/threads/{}", me.as_human().close(request).wait()?.thread_id)
         }
 
         "confirm" => after_rulings(me.confirm(chosen(form)?).wait()?)?,
-        "confirm-chosen" => after_rulings(me.confirm(chosen(form)?).wait()?)
-            .map(|_| "/knowledge?state=candidate".into())?,
+        "confirm-chosen" => {
+            after_rulings(me.confirm(chosen(form)?).wait()?)?;
+            "/knowledge?state=candidate".into()
+        }
         "support" => after_rulings(me.support(chosen(form)?).wait()?)?,
         "retire" => after_rulings(me.retire(chosen(form)?).wait()?)?,
-        "contradict" => after_rulings(
-            me.contradict(form.required("entry")?, form.required::<String>("reason")?).wait()?,
-        )?,
+        "contradict" => {
+            after_rulings(me.contradict(form.required("entry")?, text("reason")?).wait()?)?
+        }
         "revise" => {
-            format!("/knowledge/{}", me.revise(form.required("entry")?, revision()?).wait()?.id)
+            let revised = me.revise(form.required("entry")?, revision(form)?).wait()?;
+            format!("/knowledge/{}", revised.id)
         }
-        "purge" => me
-            .purge(form.all("entry")?, form.optional("thread")?)
-            .wait()
-            .map(|_| "/ledger".into())?,
+        "purge" => {
+            me.purge(form.all("entry")?, form.optional("thread")?).wait()?;
+            "/ledger".into()
+        }
         "approve" => {
-            format!("/knowledge/{}", me.approve(form.required("proposal")?, revision()?).wait()?.id)
+            let approved = me.approve(form.required("proposal")?, revision(form)?).wait()?;
+            format!("/knowledge/{}", approved.id)
         }
-        "reject" => me.reject(form.all("proposal")?).wait().map(|()| "/proposals".into())?,
+        "reject" => {
+            me.reject(form.all("proposal")?).wait()?;
+            "/proposals".into()
+        }
 
         "add-part" => {
-            me.project().add_parts(&[form.required::<String>("part")?]).wait().map(|_| agents())?
+            me.project().add_parts(&[text("part")?]).wait()?;
+            "/agents".into()
         }
-        "make-main" => me.make_main(form.required("part")?).wait().map(|()| agents())?,
-        "part-status" => me
-            .set_part_status(form.required("part")?, form.required("status")?)
-            .wait()
-            .map(|()| agents())?,
-        "revoke-tokens" => me.revoke_tokens(form.required("part")?).wait().map(|_| agents())?,
-        "issue-token" => {
-            let part: String = form.required("part")?;
-            let lines = format!(
-                "export RELAYROOM_URL={}\nexport RELAYROOM_TOKEN={}",
-                frame.hub_url,
-                me.issue_token(&part).wait()?
-            );
-            return Ok(shown_once(
-                frame,
-                "/agents",
-                format!("Token for {part}"),
-                "Give it to that agent alone.",
-                &lines,
-            ));
+        "make-main" => {
+            me.make_main(form.required("part")?).wait()?;
+            "/agents".into()
         }
+        "part-status" => {
+            me.set_part_status(form.required("part")?, form.required("status")?).wait()?;
+            "/agents".into()
+        }
+        "revoke-tokens" => {
+            me.revoke_tokens(form.required("part")?).wait()?;
+            "/agents".into()
+        }
+        "issue-token" => return issue_token(frame, &text("part")?),
 
         "set" => {
-            me.set(form.required("setting")?, form.required("value")?).wait().map(|_| settings())?
+            me.set(form.required("setting")?, form.required("value")?).wait()?;
+            "/settings".into()
         }
+        "add-member" => return add_member(frame, form),
         "remove-member" => {
-            me.remove_member(form.required("member")?).wait().map(|()| settings())?
+            me.remove_member(form.required("member")?).wait()?;
+            "/settings".into()
         }
-        "add-member" => {
-            let key = me.add_member(form.required("member")?, form.required("role")?).wait()?;
-            return Ok(shown_once(
-                frame,
-                "/settings",
-                "The new member's key".into(),
-                "They keep it where agents cannot read it.",
-                &key,
-            ));
+        "issue-ci-key" => return issue_ci_key(frame),
+        "revoke-ci" => {
+            me.revoke_ci().wait()?;
+            "/settings".into()
         }
-        "revoke-ci" => me.revoke_ci().wait().map(|()| settings())?,
-        "map" => me
-            .map_check(&form.required::<String>("check")?, chosen(form)?)
-            .wait()
-            .map(|()| settings())?,
-        "unmap" => me
-            .unmap_check(&form.required::<String>("check")?, chosen(form)?)
-            .wait()
-            .map(|()| settings())?,
-        "issue-ci-key" => {
-            let variables = crate::commands::ci_variables(&me.issue_ci_key().wait()?);
-            return Ok(shown_once(
-                frame,
-                "/settings",
-                "CI key".into(),
-                "Give these to CI, as secrets that agents cannot read.",
-                &variables,
-            ));
+        "map" => {
+            me.map_check(&text("check")?, chosen(form)?).wait()?;
+            "/settings".into()
+        }
+        "unmap" => {
+            me.unmap_check(&text("check")?, chosen(form)?).wait()?;
+            "/settings".into()
         }
         _ => return Err(no_such_page()),
     };
     Ok(Redirect::to(&frame.link(next)).into_response())
 }
 
+fn revision(form: &Fields) -> Result<Revision> {
+    Ok(Revision {
+        title: form.optional("title")?,
+        body: form.optional("body")?,
+        kind: form.optional("kind")?,
+    })
+}
+
 fn chosen(form: &Fields) -> Result<Vec<EntryId>> {
-    Some(form.all("entry")?)
-        .filter(|ids| !ids.is_empty())
-        .ok_or_else(|| Error::invalid("Choose at least one entry."))
+    let ids = form.all("entry")?;
+    if ids.is_empty() {
+        return Err(Error::invalid("Choose at least one entry."));
+    }
+    Ok(ids)
 }
 
 /// The first entry's page, unless any was refused.
 fn after_rulings(rulings: Vec<Ruling>) -> Result<String> {
     let refusals: Vec<_> = rulings.iter().filter_map(|ruling| ruling.error.as_ref()).collect();
     let Some(first) = refusals.first() else { return Ok(format!("/knowledge/{}", rulings[0].id)) };
-    let done = (refusals.len() < rulings.len())
-        .then(|| format!("{} of {} are done.", rulings.len() - refusals.len(), rulings.len()));
-    Err(Error::new(
-        first.code,
-        done.into_iter()
-            .chain(refusals.iter().map(ToString::to_string))
-            .collect::<Vec<_>>()
-            .join("\n"),
-    ))
+    let mut lines = Vec::new();
+    let done = rulings.len() - refusals.len();
+    if done > 0 {
+        lines.push(format!("{done} of {} are done.", rulings.len()));
+    }
+    lines.extend(refusals.iter().map(ToString::to_string));
+    Err(Error::new(first.code, lines.join("\n")))
+}
+
+fn issue_token(frame: &Frame, part: &str) -> Result<Response> {
+    let token = frame.me.issue_token(part).wait()?;
+    let lines = format!("export RELAYROOM_URL={}\nexport RELAYROOM_TOKEN={token}", frame.hub_url);
+    let advice = "Give it to that agent alone.";
+    Ok(shown_once(frame, "/agents", &format!("Token for {part}"), advice, &lines))
+}
+
+fn add_member(frame: &Frame, form: &Fields) -> Result<Response> {
+    let key = frame.me.add_member(form.required("member")?, form.required("role")?).wait()?;
+    let advice = "They keep it where agents cannot read it.";
+    Ok(shown_once(frame, "/settings", "The new member's key", advice, &key))
+}
+
+fn issue_ci_key(frame: &Frame) -> Result<Response> {
+    let variables = crate::commands::ci_variables(&frame.me.issue_ci_key().wait()?);
+    let advice = "Give these to CI, as secrets that agents cannot read.";
+    Ok(shown_once(frame, "/settings", "CI key", advice, &variables))
 }
 
 fn shown_once(
     frame: &Frame,
     section: &'static str,
-    title: String,
+    title: &str,
     advice: &str,
     secret: &str,
 ) -> Response {
-    frame.around(Page::new(
-        section,
-        title,
-        html! {
-            p { "This is shown only once. " (advice) }
-            pre.secret { (secret) }
-            a href=(frame.link(section)) { "Done" }
-        },
-    ))
+    let body = html! {
+        p { "This is shown only once. " (advice) }
+        pre.secret { (secret) }
+        a href=(frame.link(section)) { "Done" }
+    };
+    frame.around(Page::new(section, title, body))
 }

@@ -57,7 +57,45 @@ impl Frame {
     }
 
     pub(super) fn around(&self, Page { status, section, title, body }: Page) -> Response {
-        let (project, waiting) = (&self.summary.project, self.summary.waiting);
+        let content = html! {
+            a.skip href="#main" { "Skip to content" }
+            aside {
+                (self.project_switcher())
+                (self.navigation(section))
+                (self.sign_out_form())
+            }
+            main #main data-stream=(self.link("/live")) {
+                div #alerts data-live { (self.alerts()) }
+                h1 { (title) }
+                (body)
+            }
+            div #toast.problem role="alert" hidden {}
+            div #offline role="status" hidden {
+                "Not connected to the hub. This page may be out of date."
+            }
+        };
+        document(status, &format!("{title} · {}", self.summary.project.name), "app", &content)
+    }
+
+    fn project_switcher(&self) -> Markup {
+        html! {
+            details.switcher {
+                summary {
+                    img src="/icon.svg" alt="" width="20" height="20";
+                    strong { (self.summary.project.name) }
+                }
+                div.menu {
+                    @for other in &self.other_projects {
+                        a href={ "/p/" (other.id) } { (other.name) }
+                    }
+                    a href="/sign-in" { "Sign in to another project" }
+                }
+            }
+        }
+    }
+
+    fn navigation(&self, section: &str) -> Markup {
+        let waiting = self.summary.waiting;
         let sections = [
             ("", "Overview", waiting.mail + waiting.refused_contradictions),
             ("/agents", "Agents", 0),
@@ -69,41 +107,42 @@ impl Frame {
             ("/charts", "Charts", 0),
             ("/settings", "Settings", 0),
         ];
-        let content = html! {
-            a.skip href="#main" { "Skip to content" }
-            aside {
-                details.switcher {
-                    summary { img src="/icon.svg" alt="" width="20" height="20"; strong { (project.name) } }
-                    div.menu {
-                        @for other in &self.other_projects { a href={ "/p/" (other.id) } { (other.name) } }
-                        a href="/sign-in" { "Sign in to another project" }
-                    }
-                }
-                nav #sections data-live aria-label="Sections" {
-                    @for (key, (path, name, count)) in (1..).zip(sections) {
-                        a href=(self.link(path)) data-key=(key) aria-current=[(path == section).then_some("page")] {
-                            (name) @if count > 0 { span.count { (count) } }
+        html! {
+            nav #sections data-live aria-label="Sections" {
+                @for (key, (path, name, count)) in (1..).zip(sections) {
+                    @let current = (path == section).then_some("page");
+                    a href=(self.link(path)) data-key=(key) aria-current=[current] {
+                        (name)
+                        @if count > 0 {
+                            span.count { (count) }
                         }
                     }
                 }
-                form.who method="post" action=(self.link("/sign-out")) data-plain {
-                    span title=(self.me.role()) { (self.me.name()) @if !self.is_owner() { " · reviewer" } }
-                    button.quiet { "Sign out" }
+            }
+        }
+    }
+
+    fn sign_out_form(&self) -> Markup {
+        html! {
+            form.who method="post" action=(self.link("/sign-out")) data-plain {
+                span title=(self.me.role()) {
+                    (self.me.name())
+                    @if !self.is_owner() { " · reviewer" }
+                }
+                button.quiet { "Sign out" }
+            }
+        }
+    }
+
+    fn alerts(&self) -> Markup {
+        html! {
+            @if let Some(at) = self.summary.recovery_requested_at {
+                p.problem role="alert" {
+                    "Somebody asked " (self.time(at)) " to replace an owner's key. "
+                    "If it was not you, sign in again with an owner's key: that cancels it."
                 }
             }
-            main #main data-stream=(self.link("/live")) {
-                div #alerts data-live {
-                    @if let Some(at) = self.summary.recovery_requested_at {
-                        p.problem role="alert" { "Somebody asked " (self.time(at)) " to replace an owner's key. If it was not you, sign in again with an owner's key: that cancels it." }
-                    }
-                }
-                h1 { (title) }
-                (body)
-            }
-            div #toast.problem role="alert" hidden {}
-            div #offline role="status" hidden { "Not connected to the hub. This page may be out of date." }
-        };
-        document(status, &format!("{title} · {}", project.name), "app", &content)
+        }
     }
 }
 
@@ -131,12 +170,13 @@ fn problem_box(error: &Error) -> Markup {
 
 /// For a failure before there is a frame.
 pub(super) fn problem(error: &Error) -> Response {
-    document(
-        status_of(error.code),
-        "RelayRoom",
-        "bare",
-        &html! { main { (problem_box(error)) a href="/p" { "Back to the overview" } } },
-    )
+    let content = html! {
+        main {
+            (problem_box(error))
+            a href="/p" { "Back to the overview" }
+        }
+    };
+    document(status_of(error.code), "RelayRoom", "bare", &content)
 }
 
 pub(super) fn signed_out() -> Response {
@@ -146,19 +186,26 @@ pub(super) fn signed_out() -> Response {
 pub(super) fn sign_in(error: Option<&Error>) -> Response {
     let content = html! {
         main {
-            h1 { img src="/icon.svg" alt="" width="28" height="28"; "RelayRoom" }
-            @if let Some(error) = error { (problem_box(error)) }
+            h1 {
+                img src="/icon.svg" alt="" width="28" height="28";
+                "RelayRoom"
+            }
+            @if let Some(error) = error {
+                (problem_box(error))
+            }
             form.stack method="post" action="/sign-in" data-plain {
-                label { "Member's key" input type="password" name="key" required autofocus autocomplete="current-password"; }
+                label {
+                    "Member's key"
+                    input type="password" name="key" required autofocus
+                        autocomplete="current-password";
+                }
                 button.primary { "Sign in" }
             }
-            p.hint { "An owner got theirs from " code { "relayroom init" } ", and can give you one." }
+            p.hint {
+                "An owner got theirs from " code { "relayroom init" } ", and can give you one."
+            }
         }
     };
-    document(
-        error.map_or(StatusCode::OK, |error| status_of(error.code)),
-        "Sign in · RelayRoom",
-        "bare",
-        &content,
-    )
+    let status = error.map_or(StatusCode::OK, |error| status_of(error.code));
+    document(status, "Sign in · RelayRoom", "bare", &content)
 }

@@ -20,7 +20,8 @@ pub(super) async fn stream(State(site): State<Site>, visitor: Visitor) -> Respon
     };
     // The first event covers what happened between rendering the page and opening this stream.
     let events = stream::unfold((Some(watch), true), move |(watch, first)| {
-        let (site, secret) = (site.clone(), visitor.secret.clone());
+        let site = site.clone();
+        let secret = visitor.secret.clone();
         async move {
             let mut watch = watch?;
             if !first {

@@ -88,7 +88,8 @@ async fn page(
     Path(mut path): Path<HashMap<String, String>>,
     Query(query): Query<Vec<(String, String)>>,
 ) -> Response {
-    let (section, id) = (path.remove("section").unwrap_or_default(), path.remove("id"));
+    let section = path.remove("section").unwrap_or_default();
+    let id = path.remove("id");
     respond(site, visitor, move |frame| {
         Ok(frame.around(pages::render(frame, &section, id.as_deref(), &Fields(query))?))
     })

@@ -114,12 +114,10 @@ pub(super) async fn sign_in(
 ) -> Response {
     let open = async {
         let member = site.room.sign_in(&Fields(form).required::<String>("key")?).await?;
-        let (project, secret) = (member.project().id(), member.open_session().await?);
-        Ok((
-            cookie(&site, project, &secret, SESSION_LIFE.as_secs()),
-            Redirect::to(&format!("/p/{project}")),
-        )
-            .into_response())
+        let project = member.project().id();
+        let secret = member.open_session().await?;
+        let cookie = cookie(&site, project, &secret, SESSION_LIFE.as_secs());
+        Ok((cookie, Redirect::to(&format!("/p/{project}"))).into_response())
     };
     open.await.unwrap_or_else(|error| layout::sign_in(Some(&error)))
 }

@@ -3,7 +3,7 @@
 use super::layout::Frame;
 use maud::{Markup, html};
 use relayroom_core::knowledge::{EntryRow, Kind};
-use relayroom_core::{EntryId, Time, ledger, mail::ThreadRow, reveal};
+use relayroom_core::{EntryId, ThreadId, Time, ledger, mail::ThreadRow, reveal};
 use std::fmt::Display;
 
 pub(super) const PER_PAGE: usize = 50;
@@ -24,12 +24,17 @@ pub(super) fn unknown() -> Markup {
 
 /// Such as 12.3k.
 pub(super) fn compact(number: u64) -> String {
-    let unit =
-        [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|(size, _)| number as f64 >= *size);
-    unit.map_or_else(
-        || number.to_string(),
-        |(size, unit)| format!("{:.1}{unit}", number as f64 / size),
-    )
+    for (size, unit) in [(1e9, "G"), (1e6, "M"), (1e3, "k")] {
+        if number as f64 >= size {
+            return format!("{:.1}{unit}", number as f64 / size);
+        }
+    }
+    number.to_string()
+}
+
+/// Such as 2026-01-31.
+pub(super) fn date(time: Time) -> String {
+    time.to_string()[..10].to_owned()
 }
 
 /// A table that becomes a list of cards on a phone. A cell names its column with `data-label`.
@@ -39,12 +44,33 @@ pub(super) fn table(
     if_empty: &str,
 ) -> Markup {
     let rows: Vec<_> = rows.into_iter().collect();
+    if rows.is_empty() {
+        return empty(if_empty);
+    }
     html! {
-        @if rows.is_empty() { (empty(if_empty)) } @else {
-            table {
-                thead { tr { @for heading in headings { th scope="col" { (heading) } } } }
-                tbody { @for row in rows { tr { (row) } } }
+        table {
+            thead {
+                tr {
+                    @for heading in headings {
+                        th scope="col" { (heading) }
+                    }
+                }
             }
+            tbody {
+                @for row in rows {
+                    tr { (row) }
+                }
+            }
+        }
+    }
+}
+
+/// A form that stays folded away until its `summary` is clicked.
+pub(super) fn fold(summary: &str, form: Markup) -> Markup {
+    html! {
+        details.fold {
+            summary { (summary) }
+            (form)
         }
     }
 }
@@ -53,10 +79,23 @@ pub(super) fn table(
 pub(super) fn entry_fields(kind: Kind, title: &str, body: &str) -> Markup {
     html! {
         div.row {
-            label.grow { "Title" input name="title" value=(title) required maxlength="200"; }
-            label { "Kind" select name="kind" { @for &option in Kind::ALL { option selected[option == kind] { (option) } } } }
+            label.grow {
+                "Title"
+                input name="title" value=(title) required maxlength="200";
+            }
+            label {
+                "Kind"
+                select name="kind" {
+                    @for &option in Kind::ALL {
+                        option selected[option == kind] { (option) }
+                    }
+                }
+            }
         }
-        label { "Body" textarea name="body" rows="5" required maxlength="4000" { (body) } }
+        label {
+            "Body"
+            textarea name="body" rows="5" required maxlength="4000" { (body) }
+        }
     }
 }
 
@@ -68,7 +107,7 @@ impl Frame {
             0..60 => "just now".into(),
             60..3_600 => format!("{} min ago", seconds / 60),
             3_600..86_400 => format!("{} h ago", seconds / 3_600),
-            _ => time.to_string()[..10].into(),
+            _ => date(time),
         };
         html! { time datetime=(time) title=(crate::output::time(time)) { (text) } }
     }
@@ -77,11 +116,20 @@ impl Frame {
     pub(super) fn link_with(&self, path: &str, parameters: &[(&str, Option<String>)]) -> String {
         let given = parameters.iter().filter_map(|(name, value)| Some((name, value.as_ref()?)));
         let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
-        self.link(format_args!("{path}{}{query}", if query.is_empty() { "" } else { "?" }))
+        if query.is_empty() { self.link(path) } else { self.link(format_args!("{path}?{query}")) }
+    }
+
+    pub(super) fn entry_url(&self, id: EntryId) -> String {
+        self.link(format_args!("/knowledge/{id}"))
+    }
+
+    pub(super) fn thread_url(&self, id: ThreadId) -> String {
+        self.link(format_args!("/threads/{id}"))
     }
 
     pub(super) fn form(&self, action: &str, class: &str, fields: Markup) -> Markup {
-        html! { form class=(class) method="post" action=(self.link(format_args!("/do/{action}"))) { (fields) } }
+        let url = self.link(format_args!("/do/{action}"));
+        html! { form class=(class) method="post" action=(url) { (fields) } }
     }
 
     /// A form of one button. With a `warning`, the browser asks first.
@@ -92,14 +140,19 @@ impl Frame {
         fields: &[(&str, &dyn Display)],
         warning: Option<&str>,
     ) -> Markup {
-        self.form(action, "inline", html! {
-            @for (name, value) in fields { input type="hidden" name=(name) value=(value); }
-            button.danger[warning.is_some()].primary[action == "confirm"] data-confirm=[warning] { (label) }
-        })
+        let content = html! {
+            @for (name, value) in fields {
+                input type="hidden" name=(name) value=(value);
+            }
+            button.danger[warning.is_some()].primary[action == "confirm"] data-confirm=[warning] {
+                (label)
+            }
+        };
+        self.form(action, "inline", content)
     }
 
     pub(super) fn entry_link(&self, id: EntryId) -> Markup {
-        html! { a.id href=(self.link(format_args!("/knowledge/{id}"))) { (id) } }
+        html! { a.id href=(self.entry_url(id)) { (id) } }
     }
 
     /// All that agents would get of an entry, as raw text.
@@ -107,59 +160,101 @@ impl Frame {
         html! {
             div.entry {
                 div.heading {
-                    a href=(self.link(format_args!("/knowledge/{}", entry.id))) { @if entry.purged { "(purged)" } @else { (reveal(&entry.title)) } }
-                    span.meta { (entry.kind) " · " (entry.writers.join(", ")) " · " (self.time(entry.created_at)) }
+                    a href=(self.entry_url(entry.id)) {
+                        @if entry.purged { "(purged)" } @else { (reveal(&entry.title)) }
+                    }
+                    span.meta {
+                        (entry.kind) " · "
+                        (entry.writers.join(", ")) " · "
+                        (self.time(entry.created_at))
+                    }
                 }
-                @if !entry.purged { pre.raw { (reveal(&entry.body)) } }
-                @if !entry.paths.is_empty() { p.meta { "Files: " (reveal(&entry.paths.join(", "))) } }
-                @if let Some(until) = entry.blocked_until { p.blocked { "Blocked until " (self.time(until)) } }
+                @if !entry.purged {
+                    pre.raw { (reveal(&entry.body)) }
+                }
+                @if !entry.paths.is_empty() {
+                    p.meta { "Files: " (reveal(&entry.paths.join(", "))) }
+                }
+                @if let Some(until) = entry.blocked_until {
+                    p.blocked { "Blocked until " (self.time(until)) }
+                }
             }
         }
     }
 
     pub(super) fn thread_table(&self, threads: &[ThreadRow], if_empty: &str) -> Markup {
-        let row = |it: &ThreadRow| {
-            html! {
-                td.wide { a href=(self.link(format_args!("/threads/{}", it.thread_id))) { (it.subject) } }
-                td { (badge(it.status)) }
-                td.meta { (self.time(it.updated_at)) }
+        let rows = threads.iter().map(|thread| self.thread_row(thread));
+        table(&["Subject", "Status", "Updated"], rows, if_empty)
+    }
+
+    fn thread_row(&self, thread: &ThreadRow) -> Markup {
+        html! {
+            td.wide {
+                a href=(self.thread_url(thread.thread_id)) { (thread.subject) }
             }
-        };
-        table(&["Subject", "Status", "Updated"], threads.iter().map(row), if_empty)
+            td { (badge(thread.status)) }
+            td.meta { (self.time(thread.updated_at)) }
+        }
     }
 
     pub(super) fn ledger_table(&self, rows: &[ledger::Row], if_empty: &str) -> Markup {
-        let row = |it: &ledger::Row| {
-            html! {
-                td.meta { (self.time(it.at)) }
-                td { (it.actor) }
-                td { (it.action) }
-                td.wide {
-                    @if let Some(id) = it.entry { (self.entry_link(id)) " " }
-                    @if let Some(subject) = &it.subject { (subject) " " }
-                    span.meta { (it.change()) } " "
-                    @if it.overridden { span.badge.override title="An owner decided alone" { "override" } }
+        let rows = rows.iter().map(|row| self.ledger_row(row));
+        table(&["When", "Who", "Action", "What"], rows, if_empty)
+    }
+
+    fn ledger_row(&self, row: &ledger::Row) -> Markup {
+        html! {
+            td.meta { (self.time(row.at)) }
+            td { (row.actor) }
+            td { (row.action) }
+            td.wide {
+                @if let Some(id) = row.entry { (self.entry_link(id)) " " }
+                @if let Some(subject) = &row.subject { (subject) " " }
+                span.meta { (row.change()) } " "
+                @if row.overridden {
+                    span.badge.override title="An owner decided alone" { "override" }
                 }
             }
-        };
-        table(&["When", "Who", "Action", "What"], rows.iter().map(row), if_empty)
+        }
     }
 }
 
-/// Links that choose among the views of one list.
-pub(super) fn tabs(tabs: impl IntoIterator<Item = (String, String, bool)>) -> Markup {
-    html! { nav.tabs aria-label="Filter" { @for (label, link, current) in tabs { a href=(link) aria-current=[current.then_some("page")] { (label) } } } }
+/// A link that chooses one view of a list.
+pub(super) struct Tab {
+    pub(super) label: String,
+    pub(super) link: String,
+    pub(super) is_current: bool,
 }
 
+pub(super) fn tabs(tabs: impl IntoIterator<Item = Tab>) -> Markup {
+    html! {
+        nav.tabs aria-label="Filter" {
+            @for tab in tabs {
+                a href=(tab.link) aria-current=[tab.is_current.then_some("page")] { (tab.label) }
+            }
+        }
+    }
+}
+
+/// `keep` is a parameter of the page that a search leaves as it is.
 pub(super) fn search_box(label: &str, query: Option<&str>, keep: (&str, Option<String>)) -> Markup {
     html! {
         form.search role="search" {
-            @if let (name, Some(value)) = keep { input type="hidden" name=(name) value=(value); }
-            input type="search" name="q" value=[query] placeholder=(label) aria-label=(label) maxlength="500" data-key="/";
+            @if let (name, Some(value)) = keep {
+                input type="hidden" name=(name) value=(value);
+            }
+            input type="search" name="q" value=[query] placeholder=(label) aria-label=(label)
+                maxlength="500" data-key="/";
         }
     }
 }
 
 pub(super) fn older(link: Option<String>) -> Markup {
-    html! { @if let Some(link) = link { p.more { a href=(link) rel="next" { "More →" } } } }
+    html! {
+        @if let Some(link) = link {
+            p.more {
+                a href=(link) rel="next" { "More →" }
+            }
+        }
+    }
 }

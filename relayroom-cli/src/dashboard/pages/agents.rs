@@ -2,7 +2,8 @@ use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{badge, compact, table, unknown};
 use crate::output::list;
 use maud::{Markup, html};
-use relayroom_core::{Name, Result, oversight::PartDetail, reveal, roster::PartStatus, wake::Wake};
+use relayroom_core::oversight::{PartDetail, TokenUse};
+use relayroom_core::{Name, Result, reveal, roster::PartStatus, wake::Wake};
 use std::collections::BTreeMap;
 
 pub(super) fn page(frame: &Frame) -> Result<Page> {
@@ -10,82 +11,141 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
     parts.sort_by_key(|part| (part.status, part.client.is_none()));
     let overlaps = frame.me.overlaps().wait()?;
     let headings = ["Part", "Client", "Waking", "Last active", "Unread", "Tokens used", ""];
-    Ok(Page::new(
-        "/agents",
-        "Agents",
-        html! {
-            div #agents data-live {
-                (table(&headings, parts.iter().map(|part| row(frame, part)), ""))
-            }
-            (frame.form("add-part", "row", html! {
-                input name="part" placeholder="New part's name" aria-label="New part's name" required maxlength="32";
-                button { "Add part" }
-            }))
-            h2 { "Overlapping edits" }
-            div #overlaps data-live { (overlap_table(&overlaps)) }
-        },
-    ))
+    let body = html! {
+        div #agents data-live {
+            (table(&headings, parts.iter().map(|part| part_row(frame, part)), ""))
+        }
+        (add_part_form(frame))
+        h2 { "Overlapping edits" }
+        div #overlaps data-live { (overlap_table(&overlaps)) }
+    };
+    Ok(Page::new("/agents", "Agents", body))
+}
+
+fn add_part_form(frame: &Frame) -> Markup {
+    let fields = html! {
+        input name="part" placeholder="New part's name" aria-label="New part's name"
+            required maxlength="32";
+        button { "Add part" }
+    };
+    frame.form("add-part", "row", fields)
 }
 
 pub(super) fn overlap_table(overlaps: &BTreeMap<String, Vec<Name>>) -> Markup {
     const SHOWN: usize = 100;
-    let row = |(path, parts): (&String, &Vec<Name>)| html! { td.wide { code { (reveal(path)) } } td { (list(parts)) } };
+    let rows = overlaps.iter().take(SHOWN).map(|(path, parts)| overlap_row(path, parts));
+    let if_empty = "No two parts have uncommitted edits to the same file.";
     html! {
-        (table(&["File", "Uncommitted edits by"], overlaps.iter().take(SHOWN).map(row), "No two parts have uncommitted edits to the same file."))
-        @if overlaps.len() > SHOWN { p.meta { "And " (overlaps.len() - SHOWN) " more files." } }
+        (table(&["File", "Uncommitted edits by"], rows, if_empty))
+        @if overlaps.len() > SHOWN {
+            p.meta { "And " (overlaps.len() - SHOWN) " more files." }
+        }
     }
 }
 
-fn row(frame: &Frame, part: &PartDetail) -> Markup {
+fn overlap_row(path: &str, parts: &[Name]) -> Markup {
     html! {
         td.wide {
-            span.dot.on[part.client.is_some()] {} strong { (part.name) } " "
-            @if part.main { (badge("main")) " " }
-            @if part.status != PartStatus::Active { (badge(part.status)) " " }
-            @if let Some(servers) = part.connections { span.badge.warn title="They share one inbox" { (servers) " servers" } }
+            code { (reveal(path)) }
         }
-        td { @if let Some(client) = &part.client { (client.name) } @else { span.meta { "offline" } } }
+        td { (list(parts)) }
+    }
+}
+
+fn part_row(frame: &Frame, part: &PartDetail) -> Markup {
+    html! {
+        td.wide { (name_and_badges(part)) }
         td {
-            @match part.wake {
-                Wake::Unconfirmed => span.badge.bad { (part.wake) },
-                Wake::Parked | Wake::OverBudget | Wake::Quiet => span.badge.warn { (part.wake) },
-                Wake::None => span.meta { (part.wake) },
-                Wake::Seen => "ready",
-                _ => (part.wake),
+            @match &part.client {
+                Some(client) => (client.name),
+                None => span.meta { "offline" },
             }
         }
-        td.meta data-label="Active" { @if let Some(at) = part.last_active_at { (frame.time(at)) } @else { "never" } }
-        td.number data-label="Unread" { (part.unread) }
-        td.number data-label="Tokens" {
-            @if let Some(usage) = part.usage {
-                span title={ (usage.input) " input, " (usage.output) " output, " (usage.cache) " cache" } { (compact(usage.total())) }
-            } @else { (unknown()) }
+        td { (waking(part.wake)) }
+        td.meta data-label="Active" {
+            @match part.last_active_at {
+                Some(at) => (frame.time(at)),
+                None => "never",
+            }
         }
+        td.number data-label="Unread" { (part.unread) }
+        td.number data-label="Tokens" { (part.usage.map_or_else(unknown, token_use)) }
         td.end { (actions(frame, part)) }
     }
 }
 
+fn name_and_badges(part: &PartDetail) -> Markup {
+    html! {
+        span.dot.on[part.client.is_some()] {}
+        strong { (part.name) } " "
+        @if part.main { (badge("main")) " " }
+        @if part.status != PartStatus::Active { (badge(part.status)) " " }
+        @if let Some(servers) = part.connections {
+            span.badge.warn title="They share one inbox" { (servers) " servers" }
+        }
+    }
+}
+
+fn waking(wake: Wake) -> Markup {
+    html! {
+        @match wake {
+            Wake::Unconfirmed => span.badge.bad { (wake) },
+            Wake::Parked | Wake::OverBudget | Wake::Quiet => span.badge.warn { (wake) },
+            Wake::None => span.meta { (wake) },
+            Wake::Seen => "ready",
+            _ => (wake),
+        }
+    }
+}
+
+fn token_use(usage: TokenUse) -> Markup {
+    let detail = format!("{} input, {} output, {} cache", usage.input, usage.output, usage.cache);
+    html! { span title=(detail) { (compact(usage.total())) } }
+}
+
 fn actions(frame: &Frame, part: &PartDetail) -> Markup {
-    let button =
-        |action, label, warning| frame.button(action, label, &[("part", &part.name)], warning);
-    let status = |status: PartStatus, label, warning| {
-        frame.button("part-status", label, &[("part", &part.name), ("status", &status)], warning)
-    };
-    let is_listed = matches!(part.status, PartStatus::Active | PartStatus::Paused);
     let is_unused =
-        is_listed && !part.main && part.last_active_at.is_none() && part.hub_tokens == 0;
+        is_listed(part) && !part.main && part.last_active_at.is_none() && part.hub_tokens == 0;
     html! {
         @if frame.is_owner() {
             details.dropdown {
                 summary aria-label={ "Manage " (part.name) } { "Manage" }
-                div.menu {
-                    @if is_listed { (button("issue-token", "Issue a token", None)) }
-                    @if part.hub_tokens > 0 { (button("revoke-tokens", "Revoke its tokens", Some("Its tokens stop working at once."))) }
-                    @if is_listed && !part.main { (button("make-main", "Make main", None)) }
-                    @if part.status == PartStatus::Active { (status(PartStatus::Paused, "Pause", None)) } @else { (status(PartStatus::Active, "Resume", None)) }
-                    @if is_listed && !part.main { (status(PartStatus::Removed, "Remove", Some("It leaves the roster and loses its tokens. Its history stays."))) }
-                }
+                div.menu { (owners_actions(frame, part)) }
             }
-        } @else if is_unused { (button("issue-token", "Issue a token", None)) }
+        } @else if is_unused {
+            (frame.button("issue-token", "Issue a token", &[("part", &part.name)], None))
+        }
     }
+}
+
+fn owners_actions(frame: &Frame, part: &PartDetail) -> Markup {
+    let button =
+        |action, label, warning| frame.button(action, label, &[("part", &part.name)], warning);
+    let set_status = |status: PartStatus, label, warning| {
+        frame.button("part-status", label, &[("part", &part.name), ("status", &status)], warning)
+    };
+    html! {
+        @if is_listed(part) {
+            (button("issue-token", "Issue a token", None))
+        }
+        @if part.hub_tokens > 0 {
+            (button("revoke-tokens", "Revoke its tokens", Some("Its tokens stop working at once.")))
+        }
+        @if is_listed(part) && !part.main {
+            (button("make-main", "Make main", None))
+        }
+        @if part.status == PartStatus::Active {
+            (set_status(PartStatus::Paused, "Pause", None))
+        } @else {
+            (set_status(PartStatus::Active, "Resume", None))
+        }
+        @if is_listed(part) && !part.main {
+            @let warning = "It leaves the roster and loses its tokens. Its history stays.";
+            (set_status(PartStatus::Removed, "Remove", Some(warning)))
+        }
+    }
+}
+
+fn is_listed(part: &PartDetail) -> bool {
+    matches!(part.status, PartStatus::Active | PartStatus::Paused)
 }

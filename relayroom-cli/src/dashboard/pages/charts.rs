@@ -1,34 +1,65 @@
-use crate::dashboard::chart::daily;
+use crate::dashboard::chart::{Day, Series, daily};
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::unknown;
-use maud::html;
-use relayroom_core::Result;
+use maud::{Markup, html};
+use relayroom_core::{Result, stats::Stats};
 
 const DAYS: u32 = 30;
 
+const ACTIVITY: &[Series] =
+    &[("messages", |day| day.messages.into()), ("events", |day| day.events.into())];
+const TOKEN_USE: &[Series] = &[
+    ("input", |day| day.usage.input),
+    ("output", |day| day.usage.output),
+    ("cache", |day| day.usage.cache),
+];
+const KNOWLEDGE: &[Series] =
+    &[("promoted", |day| day.promoted.into()), ("written", |day| day.written.into())];
+const RECALLS: &[Series] = &[
+    ("found something", |day| day.found.into()),
+    ("found nothing", |day| (day.asked - day.found).into()),
+];
+
 pub(super) fn page(frame: &Frame) -> Result<Page> {
-    let (stats, days) = (frame.me.stats().wait()?, frame.me.activity(DAYS).wait()?);
-    Ok(Page::new(
-        "/charts",
-        "Charts",
-        html! {
-            div #charts data-live {
-                div.figures {
-                    @for (name, figure) in stats.figures() {
-                        div.card {
-                            p.meta { (name) }
-                            @if let Some((value, sample)) = figure { p { strong { (value) } " " span.meta { (sample) } } } @else { (unknown()) }
+    let stats = frame.me.stats().wait()?;
+    let days = frame.me.activity(DAYS).wait()?;
+    let body = html! {
+        div #charts data-live {
+            (figures(&stats))
+            h2 { "The last " (DAYS) " days" }
+            (charts(&days))
+        }
+    };
+    Ok(Page::new("/charts", "Charts", body))
+}
+
+fn figures(stats: &Stats) -> Markup {
+    html! {
+        div.figures {
+            @for (name, figure) in stats.figures() {
+                div.card {
+                    p.meta { (name) }
+                    @if let Some((value, sample)) = figure {
+                        p {
+                            strong { (value) } " "
+                            span.meta { (sample) }
                         }
+                    } @else {
+                        (unknown())
                     }
                 }
-                h2 { "The last " (DAYS) " days" }
-                div.charts {
-                    (daily("Activity", &days, &[("messages", |it| it.messages.into()), ("events", |it| it.events.into())]))
-                    (daily("Token use", &days, &[("input", |it| it.usage.input), ("output", |it| it.usage.output), ("cache", |it| it.usage.cache)]))
-                    (daily("Knowledge", &days, &[("promoted", |it| it.promoted.into()), ("written", |it| it.written.into())]))
-                    (daily("Recalls", &days, &[("found something", |it| it.found.into()), ("found nothing", |it| (it.asked - it.found).into())]))
-                }
             }
-        },
-    ))
+        }
+    }
+}
+
+fn charts(days: &[Day]) -> Markup {
+    html! {
+        div.charts {
+            (daily("Activity", days, ACTIVITY))
+            (daily("Token use", days, TOKEN_USE))
+            (daily("Knowledge", days, KNOWLEDGE))
+            (daily("Recalls", days, RECALLS))
+        }
+    }
 }

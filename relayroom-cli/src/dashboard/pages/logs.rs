@@ -3,47 +3,67 @@
 use crate::dashboard::Fields;
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{PER_PAGE, compact, older, table};
-use maud::html;
+use maud::{Markup, html};
 use relayroom_core::oversight::{Event, TokenUse};
 use relayroom_core::{Result, clip, reveal};
 
 pub(super) fn ledger(frame: &Frame, query: &Fields) -> Result<Page> {
     let rows = frame.me.latest_ledger(query.optional("before")?, PER_PAGE).wait()?;
-    Ok(Page::new(
-        "/ledger",
-        "Ledger",
-        html! {
-            div #ledger data-live {
-                (frame.ledger_table(&rows, "No earlier rows."))
-                (older(rows.get(PER_PAGE - 1).map(|last| format!("?before={}", last.number))))
-            }
-        },
-    ))
+    let next = rows.get(PER_PAGE - 1).map(|last| format!("?before={}", last.number));
+    let body = html! {
+        div #ledger data-live {
+            (frame.ledger_table(&rows, "No earlier rows."))
+            (older(next))
+        }
+    };
+    Ok(Page::new("/ledger", "Ledger", body))
 }
 
 pub(super) fn events(frame: &Frame, query: &Fields) -> Result<Page> {
     let events = frame.me.events(query.optional("before")?, PER_PAGE).wait()?;
-    let row = |it: &Event| {
-        html! {
-            td.meta { (frame.time(it.at)) }
-            td { (it.part) @if let Some(label) = &it.label { " " span.meta { (label) } } }
-            td { span.badge.contradicted[it.kind.eq_ignore_ascii_case("error")] { (it.kind) } }
-            td.wide {
-                @if let Some(id) = it.contradicts { p { "Contradicts " (frame.entry_link(id)) } }
-                @if let Some(refusal) = &it.refusal { p.blocked { "Not applied: " (refusal) } }
-                @if let Some(usage) = &it.usage { p { (compact(TokenUse::from(usage).total())) " tokens " span.meta { (usage.model.as_deref().unwrap_or_default()) } } }
-                @if let Some(detail) = &it.detail { pre.raw { (reveal(&clip(&detail.to_string(), 1_000))) } }
-            }
+    let rows = events.iter().map(|event| event_row(frame, event));
+    let next = events.get(PER_PAGE - 1).map(|last| format!("?before={}", last.id));
+    let body = html! {
+        div #events data-live {
+            (table(&["When", "Part", "Type", "Detail"], rows, "No agent has reported an event."))
+            (older(next))
         }
     };
-    Ok(Page::new(
-        "/events",
-        "Events",
-        html! {
-            div #events data-live {
-                (table(&["When", "Part", "Type", "Detail"], events.iter().map(row), "No agent has reported an event."))
-                (older(events.get(PER_PAGE - 1).map(|last| format!("?before={}", last.id))))
+    Ok(Page::new("/events", "Events", body))
+}
+
+fn event_row(frame: &Frame, event: &Event) -> Markup {
+    html! {
+        td.meta { (frame.time(event.at)) }
+        td {
+            (event.part)
+            @if let Some(label) = &event.label {
+                " " span.meta { (label) }
             }
-        },
-    ))
+        }
+        td {
+            span.badge.contradicted[event.kind.eq_ignore_ascii_case("error")] { (event.kind) }
+        }
+        td.wide { (event_detail(frame, event)) }
+    }
+}
+
+fn event_detail(frame: &Frame, event: &Event) -> Markup {
+    html! {
+        @if let Some(id) = event.contradicts {
+            p { "Contradicts " (frame.entry_link(id)) }
+        }
+        @if let Some(refusal) = &event.refusal {
+            p.blocked { "Not applied: " (refusal) }
+        }
+        @if let Some(usage) = &event.usage {
+            p {
+                (compact(TokenUse::from(usage).total())) " tokens "
+                span.meta { (usage.model.as_deref().unwrap_or_default()) }
+            }
+        }
+        @if let Some(detail) = &event.detail {
+            pre.raw { (reveal(&clip(&detail.to_string(), 1_000))) }
+        }
+    }
 }

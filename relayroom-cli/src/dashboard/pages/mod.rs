@@ -1,4 +1,5 @@
-//! One module for each section. An element with `data-live` and an id is replaced when the room changes.
+//! One module for each section. An element with `data-live` and an id is replaced when the room
+//! changes.
 
 mod agents;
 mod charts;

@@ -5,83 +5,147 @@ use relayroom_core::member::{MemberRow, Role};
 use relayroom_core::{Result, ci::Mapping, settings::SettingValue};
 
 pub(super) fn page(frame: &Frame) -> Result<Page> {
-    let settings = frame.me.project().settings().wait()?;
-    let row = |it: &SettingValue| {
-        html! {
-            td.wide { strong { (it.name) } p.meta { (it.about) @if it.value != it.default { " (default " (it.default) ")" } } }
-            td.end {
-                @if frame.is_owner() {
-                    (frame.form("set", "row tight", html! {
-                        input type="hidden" name="setting" value=(it.name);
-                        input type="number" name="value" value=(it.value) min="0" required aria-label=(it.name);
-                        button { "Save" }
-                    }))
-                } @else { (it.value) }
-            }
+    let body = html! {
+        @if frame.is_owner() {
+            (members(frame)?)
         }
+        (ci(frame)?)
+        (limits(frame)?)
     };
-    let members = frame.is_owner().then(|| members(frame)).transpose()?;
-    Ok(Page::new(
-        "/settings",
-        "Settings",
-        html! {
-            @if let Some(members) = members { (members) }
-            (ci(frame)?)
-            h2 { "Limits" }
-            div #limits.headless data-live { (table(&["Setting", "Value"], settings.iter().map(row), "")) }
-        },
-    ))
+    Ok(Page::new("/settings", "Settings", body))
 }
 
 fn members(frame: &Frame) -> Result<Markup> {
     let members = frame.me.members().wait()?;
-    let row = |it: &MemberRow| {
-        html! {
-            td.wide { strong { (it.name) } }
-            td { (it.role) }
-            td.meta { (frame.time(it.added_at)) }
-            td.end { @if members.len() > 1 { (frame.button("remove-member", "Remove", &[("member", &it.name)], Some("Their key stops working, and their support for candidates is withdrawn."))) } }
-        }
-    };
+    let can_remove = members.len() > 1;
+    let rows = members.iter().map(|member| member_row(frame, member, can_remove));
     Ok(html! {
         h2 { "Members" }
-        div #members data-live { (table(&["Name", "Role", "Added", ""], members.iter().map(row), "")) }
-        (frame.form("add-member", "row", html! {
-            input name="member" placeholder="Name" aria-label="New member's name" required maxlength="32";
-            select name="role" aria-label="Role" { option { (Role::Reviewer) } option { (Role::Owner) } }
-            button { "Add member" }
-        }))
+        div #members data-live { (table(&["Name", "Role", "Added", ""], rows, "")) }
+        (add_member_form(frame))
     })
+}
+
+fn member_row(frame: &Frame, member: &MemberRow, can_remove: bool) -> Markup {
+    let warning = Some("Their key stops working, and their support for candidates is withdrawn.");
+    html! {
+        td.wide {
+            strong { (member.name) }
+        }
+        td { (member.role) }
+        td.meta { (frame.time(member.added_at)) }
+        td.end {
+            @if can_remove {
+                (frame.button("remove-member", "Remove", &[("member", &member.name)], warning))
+            }
+        }
+    }
+}
+
+fn add_member_form(frame: &Frame) -> Markup {
+    let fields = html! {
+        input name="member" placeholder="Name" aria-label="New member's name"
+            required maxlength="32";
+        select name="role" aria-label="Role" {
+            option { (Role::Reviewer) }
+            option { (Role::Owner) }
+        }
+        button { "Add member" }
+    };
+    frame.form("add-member", "row", fields)
 }
 
 fn ci(frame: &Frame) -> Result<Markup> {
     let setup = frame.me.ci_setup().wait()?;
-    let row = |it: &Mapping| {
-        html! {
-            td.wide { (it.check) }
-            td { (frame.entry_link(it.entry)) }
-            td.meta { (frame.time(it.at)) }
-            td.end { @if frame.is_owner() { (frame.button("unmap", "Unmap", &[("check", &it.check), ("entry", &it.entry)], None)) } }
-        }
-    };
+    let rows = setup.mappings.iter().map(|mapping| mapping_row(frame, mapping));
+    let if_empty = "No check is mapped to an entry, so CI has no vote.";
     Ok(html! {
         h2 { "CI" }
         div #ci data-live {
             div.row.verdicts {
-                span { @if let Some(id) = setup.key_id { "The key is " span.id { (id) } } @else { "CI has no key." } }
+                span {
+                    @if let Some(id) = setup.key_id {
+                        "The key is " span.id { (id) }
+                    } @else {
+                        "CI has no key."
+                    }
+                }
                 @if frame.is_owner() {
-                    (frame.button("issue-ci-key", if setup.key_id.is_some() { "Rotate" } else { "Issue a key" }, &[], None))
-                    @if setup.key_id.is_some() { (frame.button("revoke-ci", "Revoke", &[], Some("CI's support for candidates is withdrawn."))) }
+                    (ci_key_buttons(frame, setup.key_id.is_some()))
                 }
             }
-            (table(&["Check", "Entry", "Mapped", ""], setup.mappings.iter().map(row), "No check is mapped to an entry, so CI has no vote."))
+            (table(&["Check", "Entry", "Mapped", ""], rows, if_empty))
         }
         @if frame.is_owner() {
-            (frame.form("map", "row", html! {
-                input name="check" placeholder="Check's name" aria-label="Check's name" required;
-                input name="entry" placeholder="kno_…" aria-label="Entry's id" required;
-                button { "Map" }
-            }))
+            (map_form(frame))
         }
     })
+}
+
+fn ci_key_buttons(frame: &Frame, has_key: bool) -> Markup {
+    let warning = Some("CI's support for candidates is withdrawn.");
+    html! {
+        @if has_key {
+            (frame.button("issue-ci-key", "Rotate", &[], None))
+            (frame.button("revoke-ci", "Revoke", &[], warning))
+        } @else {
+            (frame.button("issue-ci-key", "Issue a key", &[], None))
+        }
+    }
+}
+
+fn mapping_row(frame: &Frame, Mapping { check, entry, at, .. }: &Mapping) -> Markup {
+    html! {
+        td.wide { (check) }
+        td { (frame.entry_link(*entry)) }
+        td.meta { (frame.time(*at)) }
+        td.end {
+            @if frame.is_owner() {
+                (frame.button("unmap", "Unmap", &[("check", check), ("entry", entry)], None))
+            }
+        }
+    }
+}
+
+fn map_form(frame: &Frame) -> Markup {
+    let fields = html! {
+        input name="check" placeholder="Check's name" aria-label="Check's name" required;
+        input name="entry" placeholder="kno_…" aria-label="Entry's id" required;
+        button { "Map" }
+    };
+    frame.form("map", "row", fields)
+}
+
+fn limits(frame: &Frame) -> Result<Markup> {
+    let settings = frame.me.project().settings().wait()?;
+    let rows = settings.iter().map(|setting| setting_row(frame, setting));
+    Ok(html! {
+        h2 { "Limits" }
+        div #limits.headless data-live { (table(&["Setting", "Value"], rows, "")) }
+    })
+}
+
+fn setting_row(frame: &Frame, setting: &SettingValue) -> Markup {
+    html! {
+        td.wide {
+            strong { (setting.name) }
+            p.meta {
+                (setting.about)
+                @if setting.value != setting.default { " (default " (setting.default) ")" }
+            }
+        }
+        td.end {
+            @if frame.is_owner() { (setting_form(frame, setting)) } @else { (setting.value) }
+        }
+    }
+}
+
+fn setting_form(frame: &Frame, setting: &SettingValue) -> Markup {
+    let fields = html! {
+        input type="hidden" name="setting" value=(setting.name);
+        input type="number" name="value" value=(setting.value) min="0" required
+            aria-label=(setting.name);
+        button { "Save" }
+    };
+    frame.form("set", "row tight", fields)
 }
