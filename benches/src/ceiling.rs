@@ -1,5 +1,6 @@
-//! The most that this machine can do: a bare rmcp server with no authentication and no rules. `whoami`
-//! is a constant; `send` inserts a thread, a message, a recipient and an FTS5 row, with group commit.
+//! The most that this machine can do: a bare rmcp server with no authentication and no rules.
+//! `whoami` is a constant; `send` inserts a thread, a message, a recipient and an FTS5 row, with
+//! group commit.
 
 use anyhow::Result;
 use rmcp::model::*;
@@ -35,7 +36,8 @@ impl ServerHandler for Bare {
 
 fn write(mut db: rusqlite::Connection, jobs: &mpsc::Receiver<Job>) -> Result<()> {
     while let Ok(first) = jobs.recv() {
-        let (tx, mut stored) = (db.transaction()?, Vec::new());
+        let tx = db.transaction()?;
+        let mut stored = Vec::new();
         for (it, done) in [first].into_iter().chain(jobs.try_iter()).take(256) {
             let [subject, body, to] =
                 [&it["subject"], &it["body"], &it["to"][0]].map(serde_json::Value::as_str);

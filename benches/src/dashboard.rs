@@ -7,8 +7,10 @@ use relayroom_core::knowledge::State;
 use relayroom_core::{Agent, mail::ThreadsRequest};
 
 pub(crate) fn run() -> Result<()> {
-    let (bench, runtime) = (Bench::large()?, runtime()?);
-    let (hub, project) = (bench.folder.serve()?, bench.owner.project().id());
+    let bench = Bench::large()?;
+    let runtime = runtime()?;
+    let hub = bench.folder.serve()?;
+    let project = bench.owner.project().id();
     let cookie = format!("cookie: relayroom_{project}={}\r\n", bench.owner.open_session().wait()?);
     let threads = bench.owner.as_human().threads(ThreadsRequest::default()).wait()?.result.threads;
     let entries = bench.owner.most_wanted(State::Trusted, 50).wait()?;

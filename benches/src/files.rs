@@ -42,7 +42,8 @@ pub(crate) fn run() -> Result<()> {
     output_of(&mut Command::new("sync"))?;
     report("git status, 100,000 files", Timings::of(5, || git(room, "status -s"))?);
 
-    let (plain, attached) = (bench.agent(0)?, Checkout::new(&room.0).attach(bench.agent(0)?));
+    let plain = bench.agent(0)?;
+    let attached = Checkout::new(&room.0).attach(bench.agent(0)?);
     let learn = |_| {
         let paths = (0..PATHS_PER_ENTRY).map(|_| path(fastrand::usize(..LONG_FILES))).collect();
         let lesson = LearnRequest::new(Kind::Pitfall, text(6), text(50));
@@ -52,7 +53,8 @@ pub(crate) fn run() -> Result<()> {
     let recall = |agent: &dyn Agent| {
         Timings::of(1_000, || Ok(agent.recall(RecallRequest::new(text(2))).wait()?))
     };
-    let (without, with) = (recall(&plain)?.median(), recall(&attached)?);
+    let without = recall(&plain)?.median();
+    let with = recall(&attached)?;
     report(
         "recall, comparing 15 files of 20 KB",
         format_args!("{with}; {:.2} ms more than without", with.median() - without),

@@ -100,7 +100,8 @@ impl Connection {
     ) -> Result<String> {
         let meta = if self.in_2026 { META_2026 } else { "" };
         let call = format!(
-            r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{"name":"{tool}","arguments":{arguments}{meta}}}}}"#
+            "{{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\
+             \"params\":{{\"name\":\"{tool}\",\"arguments\":{arguments}{meta}}}}}"
         );
         let response = self.post(token, tool, &call).await?;
         ensure!(

@@ -33,9 +33,11 @@ pub(crate) fn load(
     connections: usize,
 ) -> Result<Timings> {
     runtime()?.block_on(async {
-        let (mut clients, start) = (JoinSet::new(), Instant::now());
+        let mut clients = JoinSet::new();
+        let start = Instant::now();
         for first in 0..connections {
-            let (mut connection, tokens) = (server.connect().await?, tokens.clone());
+            let mut connection = server.connect().await?;
+            let tokens = tokens.clone();
             clients.spawn(async move {
                 let mut durations = Vec::new();
                 for turn in (first..).take_while(|_| start.elapsed() < RUN) {
@@ -78,8 +80,8 @@ pub(crate) fn run() -> Result<()> {
         anyhow::Ok(())
     };
 
-    let (most, ours) =
-        (load(&ceiling, &tokens, "send", 1)?.median(), load(&hub, &tokens, "send", 1)?.median());
+    let most = load(&ceiling, &tokens, "send", 1)?.median();
+    let ours = load(&hub, &tokens, "send", 1)?.median();
     report(
         "send over HTTP, 1 connection",
         format_args!("median {ours:.2} ms, {:.2} × the ceiling's ({most:.2} ms)", ours / most),
@@ -103,7 +105,8 @@ pub(crate) fn run() -> Result<()> {
     (hub.in_2026, ceiling.in_2026) = (true, true);
     for tool in ["send", "whoami"] {
         let [ours, most] = [&hub, &ceiling].map(|it| load(it, &tokens, tool, 32).map(per_second));
-        let (ours, most) = (ours?, most?);
+        let ours = ours?;
+        let most = most?;
         report(
             &format!("{tool} in the 2026 revision, 32 connections"),
             format_args!("{ours:.0}/s, {:.0}% of the ceiling's ({most:.0}/s)", 100.0 * ours / most),

@@ -1,5 +1,5 @@
-//! Each tool's median through each interface. The new room has the large one's parts and just enough
-//! mail to fill a page, so that the results are the same size and only the room's differs.
+//! Each tool's median through each interface. The new room has the large one's parts and just
+//! enough mail to fill a page, so that the results are the same size and only the room's differs.
 
 use crate::http::runtime;
 use crate::measure::{Timings, timed};
@@ -32,7 +32,9 @@ const RUNS: usize = 80;
 
 /// One call by `p0`, as a tool's arguments and as a command's. Setting it up is not timed.
 fn prepare(bench: &Bench, tool: &str) -> Result<(Value, Vec<String>)> {
-    let (me, title, body) = (bench.agent(0)?, text(6), text(60));
+    let me = bench.agent(0)?;
+    let title = text(6);
+    let body = text(60);
     let thread = || {
         let id = bench.agent(1)?.send(SendRequest::new(&title, &body).to(["p0"])).wait()?.thread_id;
         me.show(ShowRequest::new(id)).wait()?;
@@ -65,8 +67,8 @@ fn prepare(bench: &Bench, tool: &str) -> Result<(Value, Vec<String>)> {
         ),
         "recall_used" => {
             let recalled = me.recall(RecallRequest::default()).wait()?;
-            let (query, entry) =
-                (recalled.query_id.to_string(), recalled.entries[0].id.to_string());
+            let query = recalled.query_id.to_string();
+            let entry = recalled.entries[0].id.to_string();
             call(json!({ "queryId": query, "knowledgeId": entry }), &[&query, &entry])
         }
         _ => call(json!({}), &[]),
@@ -75,13 +77,11 @@ fn prepare(bench: &Bench, tool: &str) -> Result<(Value, Vec<String>)> {
 
 /// Medians by tool, then by interface.
 fn measure(bench: &Bench) -> Result<Vec<Vec<f64>>> {
-    let (agent, mut stdio, token, hub, runtime) = (
-        bench.agent(0)?,
-        bench.folder.stdio(0)?,
-        bench.token(0)?,
-        bench.folder.serve()?,
-        runtime()?,
-    );
+    let agent = bench.agent(0)?;
+    let mut stdio = bench.folder.stdio(0)?;
+    let token = bench.token(0)?;
+    let hub = bench.folder.serve()?;
+    let runtime = runtime()?;
     let mut median = |tool: &str, interface| {
         let mut http = runtime.block_on(hub.connect())?;
         let definition = relayroom_mcp::tools::find(tool).context("no such tool")?;
@@ -117,7 +117,8 @@ pub(crate) fn run() -> Result<()> {
     for _ in 0..60 {
         new.agent(1)?.send(SendRequest::new(text(6), text(60)).to(["p0"])).wait()?;
     }
-    let (new, large) = (measure(&new)?, measure(&Bench::large()?)?);
+    let new = measure(&new)?;
+    let large = measure(&Bench::large()?)?;
 
     println!("\nMedian ms in a new room, and how many times that in the large one\n");
     println!("| Tool | {} |\n|{}", INTERFACES.join(" | "), " --- |".repeat(INTERFACES.len() + 1));

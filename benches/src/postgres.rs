@@ -19,7 +19,8 @@ pub(crate) fn run() -> Result<()> {
     let bench = Bench::new("postgres", PARTS)?;
     bench.owner.confirm(bench.import(10_000)?).wait()?;
     let tokens: Arc<[_]> = (0..PARTS).map(|number| bench.token(number)).collect::<Result<_>>()?;
-    let (url, other_url) = (new_url()?, new_url()?);
+    let url = new_url()?;
+    let other_url = new_url()?;
     let copy = |to: &str| bench.folder.run(&["copy", "--key-file", "key", "--to", to]);
     report(
         "copy to PostgreSQL, 10,000 trusted entries",
@@ -37,12 +38,15 @@ pub(crate) fn run() -> Result<()> {
             url,
         ]))
     };
-    let (one, two, apart, sqlite) =
-        (serve(&url)?, serve(&url)?, serve(&other_url)?, bench.folder.serve()?);
+    let one = serve(&url)?;
+    let two = serve(&url)?;
+    let apart = serve(&other_url)?;
+    let sqlite = bench.folder.serve()?;
     report("from send on one hub to a waiting inbox on another", across(&one, &two, &tokens)?);
     for tool in ["send", "recall"] {
         let [ours, file] = [&one, &sqlite].map(|hub| load(hub, &tokens, tool, 1));
-        let (ours, file) = (ours?, file?.median());
+        let ours = ours?;
+        let file = file?.median();
         report(
             &format!("{tool}, 1 connection"),
             format_args!("{ours}; {:.1} × SQLite's median", ours.median() / file),
@@ -50,7 +54,8 @@ pub(crate) fn run() -> Result<()> {
     }
     for tool in ["send", "whoami", "roster", "inbox"] {
         let [ours, file] = [&one, &sqlite].map(|hub| load(hub, &tokens, tool, 32).map(per_second));
-        let (ours, file) = (ours?, file?);
+        let ours = ours?;
+        let file = file?;
         report(
             &format!("{tool}, 32 connections"),
             format_args!("{ours:.0}/s, {:.0}% of SQLite's", 100.0 * ours / file),
@@ -71,8 +76,9 @@ pub(crate) fn run() -> Result<()> {
 
 fn across(one: &Server, other: &Server, tokens: &[String]) -> Result<Timings> {
     runtime()?.block_on(async {
-        let (mut sender, mut receiver, mut durations) =
-            (one.connect().await?, other.connect().await?, Vec::new());
+        let mut sender = one.connect().await?;
+        let mut receiver = other.connect().await?;
+        let mut durations = Vec::new();
         for _ in 0..300 {
             let wait = async {
                 receiver
@@ -82,8 +88,8 @@ fn across(one: &Server, other: &Server, tokens: &[String]) -> Result<Timings> {
             };
             let send = async {
                 tokio::time::sleep(Duration::from_millis(10)).await;
-                let (message, start) =
-                    (json!({ "to": ["p1"], "subject": text(6), "body": text(60) }), Instant::now());
+                let message = json!({ "to": ["p1"], "subject": text(6), "body": text(60) });
+                let start = Instant::now();
                 sender.call(&tokens[0], "send", &message).await.map(|_| start)
             };
             let (end, start) = tokio::try_join!(wait, send)?;

@@ -118,7 +118,8 @@ fn hooks(room: &Folder) -> Result<()> {
 
 /// A 400-byte question and a 400-byte answer, read and closed.
 fn conversation(bench: &Bench) -> Result<()> {
-    let (mut servers, mut bytes) = ([bench.folder.stdio(0)?, bench.folder.stdio(1)?], 0);
+    let mut servers = [bench.folder.stdio(0)?, bench.folder.stdio(1)?];
+    let mut bytes = 0;
     let list = servers[0].request("tools/list", json!({}))?.to_string().len();
     let mut call = |who: usize, tool, arguments: Value| {
         bytes += arguments.to_string().len();
@@ -143,7 +144,8 @@ fn conversation(bench: &Bench) -> Result<()> {
 }
 
 fn send_to_waiting_inbox(bench: &Bench) -> Result<()> {
-    let (mut sender, mut receiver) = (bench.folder.stdio(2)?, bench.folder.stdio(3)?);
+    let mut sender = bench.folder.stdio(2)?;
+    let mut receiver = bench.folder.stdio(3)?;
     let mut once = |_| {
         receiver.begin_call("inbox", json!({ "waitSeconds": 10, "limit": 1 }))?;
         thread::sleep(Duration::from_millis(5));
@@ -199,10 +201,8 @@ fn contention(bench: &Bench) -> Result<()> {
     })?;
     let fewest = durations.iter().map(Vec::len).min().unwrap_or(0) as f64;
     let all: Timings = durations.into_iter().flatten().collect();
-    let (rate, share) = (
-        all.count() as f64 / CONTENTION.as_secs_f64(),
-        100.0 * fewest * SENDERS as f64 / all.count() as f64,
-    );
+    let rate = all.count() as f64 / CONTENTION.as_secs_f64();
+    let share = 100.0 * fewest * SENDERS as f64 / all.count() as f64;
     report(
         "16 stdio processes sending",
         format_args!("{rate:.0}/s, {all}; the slowest got {share:.0}% of an even share"),

@@ -21,10 +21,9 @@ fn capped(folder: &Folder, arguments: &[&str]) -> Command {
 }
 
 fn nested() -> String {
-    let (open, close) = ("[".repeat(100_000), "]".repeat(100_000));
-    format!(
-        r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{"name":"event","arguments":{{"type":"x","detail":{open}{close}}}}}}}"#
-    )
+    let detail = "[".repeat(100_000) + &"]".repeat(100_000);
+    let params = format!(r#"{{"name":"event","arguments":{{"type":"x","detail":{detail}}}}}"#);
+    format!(r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}"#)
 }
 
 fn crowd() -> Value {
@@ -61,7 +60,8 @@ fn over_stdio(folder: &Folder) -> Result<()> {
     refused("a 1 GB line on stdio", "2 MiB", || Ok(server.finish_call()?.to_string()))?;
     server.child.stdin = Some(flood.join().expect("writing does not panic")?);
 
-    let (nested, crowd) = (nested() + "\n", crowd());
+    let nested = nested() + "\n";
+    let crowd = crowd();
     refused("JSON 100,000 deep on stdio", "recursion limit", || {
         server.write_raw(nested.as_bytes())?;
         Ok(server.finish_call()?.to_string())
@@ -100,7 +100,9 @@ fn over_http(bench: &Bench) -> Result<()> {
             Ok(BufReader::new(stream).lines().next().context("no answer")??)
         })?;
     }
-    let (runtime, nested, crowd) = (runtime()?, nested(), crowd());
+    let runtime = runtime()?;
+    let nested = nested();
+    let crowd = crowd();
     let mut client = runtime.block_on(hub.connect())?;
     refused("JSON 100,000 deep over HTTP", "recursion limit", || {
         runtime.block_on(client.post(&token, "event", &nested))

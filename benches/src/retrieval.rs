@@ -61,7 +61,9 @@ pub(crate) fn run(folder: &Path) -> Result<()> {
             RecallRequest { limit: Some(10), ..RecallRequest::new(clip(query, limits::QUERY.0)) };
         Ok(agent.recall(request).wait()?.result.entries)
     };
-    let (mut hits, mut reciprocal_ranks, mut durations) = (0.0, 0.0, Vec::new());
+    let mut hits = 0.0;
+    let mut reciprocal_ranks = 0.0;
+    let mut durations = Vec::new();
     for question in &questions {
         let (entries, took) = timed(|| recall(&question.query))?;
         durations.push(took);

@@ -91,10 +91,8 @@ impl Bench {
 
     fn converse(&self, writer: usize, writers: usize) -> Result<()> {
         for thread in (writer..LARGE_MESSAGES / THREAD_LENGTH).step_by(writers) {
-            let (from, to) = (
-                1 + thread % (LARGE_PARTS - 1),
-                if thread % 10 == 0 { 0 } else { 1 + (thread + 1) % (LARGE_PARTS - 1) },
-            );
+            let from = 1 + thread % (LARGE_PARTS - 1);
+            let to = if thread % 10 == 0 { 0 } else { 1 + (thread + 1) % (LARGE_PARTS - 1) };
             let pair = [self.agent(from)?, self.agent(to)?];
             let id =
                 pair[0].send(SendRequest::new(text(6), text(60)).to([part(to)])).wait()?.thread_id;

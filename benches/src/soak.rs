@@ -61,7 +61,8 @@ fn keep_pace(
 
 /// It connects anew now and then, as clients do.
 fn over_http(bench: &Bench, hub: &Server, me: usize, until: Instant) -> Result<Vec<Duration>> {
-    let (runtime, token) = (runtime()?, bench.token(me)?);
+    let runtime = runtime()?;
+    let token = bench.token(me)?;
     let mut connection = runtime.block_on(hub.connect())?;
     keep_pace(bench, me, until, &mut |tool, arguments| {
         if fastrand::u8(..50) == 0 {
@@ -77,10 +78,13 @@ fn over_http(bench: &Bench, hub: &Server, me: usize, until: Instant) -> Result<V
 
 pub(crate) fn run(minutes: u32) -> Result<()> {
     let bench = Bench::new("soak", HTTP_CLIENTS + 1)?;
-    let (hub, mut stdio) = (bench.folder.serve()?, bench.folder.stdio(HTTP_CLIENTS)?);
+    let hub = bench.folder.serve()?;
+    let mut stdio = bench.folder.stdio(HTTP_CLIENTS)?;
     let period = Duration::from_mins(minutes.into()) / PERIODS;
     for number in 1..=PERIODS {
-        let (until, bench, hub) = (Instant::now() + period, &bench, &hub);
+        let until = Instant::now() + period;
+        let bench = &bench;
+        let hub = &hub;
         let timings: Timings = thread::scope(|scope| {
             let clients: Vec<_> = (0..HTTP_CLIENTS)
                 .map(|me| scope.spawn(move || over_http(bench, hub, me, until)))

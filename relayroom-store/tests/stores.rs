@@ -106,7 +106,9 @@ mod postgres {
     #[test]
     #[ignore = "needs PostgreSQL"]
     fn openers_that_start_together_make_one_room_and_see_each_others_writes() {
-        let (url, project, part) = (new_url(), ProjectId::from_bits(1), Name::main());
+        let url = new_url();
+        let project = ProjectId::from_bits(1);
+        let part = Name::main();
         assert_eq!(PostgresStore::open(&url).err(), Some(StoreError::Missing(url.to_string())));
         let unread = |tx: &Reader<'_>| {
             Ok::<_, StoreError>(tx.first(Mailbox::KEY.is(&part))?.map_or(0, |it| it.unread))

@@ -80,10 +80,13 @@ impl Ci {
     }
 }
 
-/// A spent or stale file is expected when a folder is imported again. Any other bad file is a failure.
+/// A spent or stale file is expected when a folder is imported again. Any other bad file is a
+/// failure.
 fn import(context: &Context, files: &[PathBuf]) -> Outcome {
     let ci = context.location()?.room()?.ci();
-    let (mut results, mut skipped, mut failed) = (Vec::new(), Vec::new(), None);
+    let mut results = Vec::new();
+    let mut skipped = Vec::new();
+    let mut failed = None;
     for file in files {
         let not_one = |error| {
             Error::invalid(format!("it is not a file from `relayroom attest --out`: {error}"))

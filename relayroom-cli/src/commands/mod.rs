@@ -38,7 +38,8 @@ pub(crate) enum Command {
     Connect {
         #[command(flatten)]
         command: connect::Setup,
-        /// Take all of the repository's clients and worktrees along to --db or --url, as after a copy
+        /// Take all of the repository's clients and worktrees along to --db or --url, as after a
+        /// copy
         #[arg(long = "move")]
         moves: bool,
     },

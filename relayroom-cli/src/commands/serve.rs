@@ -9,6 +9,9 @@ use std::num::NonZeroUsize;
 
 pub(super) const DEFAULT_ADDRESS: &str = "127.0.0.1:48801";
 
+const KEY_ADVICE: &str =
+    "Sign in with your owner's key. It is shown only this once: keep it in a password manager.";
+
 /// Threads for reading the store. More would only wait for a connection, each with its own memory.
 const STORE_THREADS: NonZeroUsize = NonZeroUsize::new(8).expect("it is not zero");
 
@@ -43,17 +46,17 @@ impl Serve {
         // Before a room is made, so that a failure cannot swallow its key.
         let listener = bind(self.listen)?;
         let location = context.location()?;
-        let owner_key = match self.init.then(|| init::create(&location, self.name.clone())) {
-            Some(Err(error)) if error.code != Code::Conflict => return Err(error.into()),
-            created => created.and_then(Result::ok).map(|new| {
-                (
-                    "Sign in with your owner's key. It is shown only this once: keep it in a \
-                     password manager.",
-                    new.owner_key,
-                )
-            }),
-        };
-        let (room, exposure) = (location.room()?, expose(listener.local_addr()?)?);
+        let mut owner_key = None;
+        if self.init {
+            match init::create(&location, self.name.clone()) {
+                Ok(new) => owner_key = Some((KEY_ADVICE, new.owner_key)),
+                // The room is there already.
+                Err(error) if error.code == Code::Conflict => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        let room = location.room()?;
+        let exposure = expose(listener.local_addr()?)?;
         run_hub(context, room, listener, exposure, owner_key)
     }
 }
@@ -85,7 +88,8 @@ pub(super) fn run_hub(
         .map_err(std::io::Error::from)?;
     listener.set_nonblocking(true)?;
     tokio::runtime::Runtime::new()?.block_on(async {
-        let (listener, stop) = (tokio::net::TcpListener::from_std(listener)?, stdio::stop_signal());
+        let listener = tokio::net::TcpListener::from_std(listener)?;
+        let stop = stdio::stop_signal();
         let key = owner_key.map(|(advice, key)| format!("\n\n{advice}\n\n    {key}"));
         context.print(&ready, |_| {
             format!(

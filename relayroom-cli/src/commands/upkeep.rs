@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-The copy is a room: --db FILE opens it. It holds the CI secret and untrusted entries, so keep it private.")]
+The copy is a room: --db FILE opens it. It holds the CI secret and untrusted entries, \
+so keep it private.")]
 pub(crate) struct Backup {
     /// A file that does not exist yet
     file: PathBuf,
@@ -41,10 +42,8 @@ fn day_or_time(text: &str) -> Result<Time, InvalidText> {
 impl Prune {
     pub(super) fn run(self, context: &Context) -> Outcome {
         context.print(&context.member()?.prune(self.before).wait()?, |pruned| {
-            let (events, threads) = (
-                output::count(pruned.events, "event", "events"),
-                output::count(pruned.threads, "finished thread", "finished threads"),
-            );
+            let events = output::count(pruned.events, "event", "events");
+            let threads = output::count(pruned.threads, "finished thread", "finished threads");
             format!("Deleted {events} and {threads}. A thread with unread mail is kept.")
         })
     }

@@ -131,7 +131,8 @@ fn worktrees_with_one_committed_config_are_their_own_parts() {
     s.json(&["connect", "codex", "--part", "reviewer"]);
     s.git("add -A");
     s.git("commit -qm Connect");
-    let (api, web) = (s.worktree("api"), s.worktree("web"));
+    let api = s.worktree("api");
+    let web = s.worktree("web");
     json_of(s.command(&["connect", "claude", "--part", "frontend", "--json"]).current_dir(&web));
     let identities = [
         (&s.repo, "claude"),
@@ -158,8 +159,10 @@ fn worktrees_with_one_committed_config_are_their_own_parts() {
 
 #[test]
 fn a_repository_bound_to_a_hub_keeps_its_token_private_and_never_falls_back() {
-    let (there, here) = (Sandbox::new(), Sandbox::new());
-    let (token, hub) = (there.token("remote"), there.serve());
+    let there = Sandbox::new();
+    let here = Sandbox::new();
+    let token = there.token("remote");
+    let hub = there.serve();
     assert_eq!(
         json_of(
             here.command(&["connect", "claude", "--url", &hub.url, "--json"])
@@ -196,8 +199,8 @@ fn connecting_one_client_moves_no_other() {
     s.as_owner(&["project", "add", "two"]);
     s.json(&["connect", "codex", "--project", "two", "--part", "cx"]);
     s.json(&["connect", "gemini", "--part", "twin"]);
-    let (later, whoami) =
-        (s.worktree("twin"), |client| s.command(&["whoami", "--json", "--client", client]));
+    let later = s.worktree("twin");
+    let whoami = |client| s.command(&["whoami", "--json", "--client", client]);
     let projects =
         ["claude", "codex"].map(|client| json_of(&mut whoami(client))["project"]["name"].take());
     assert_eq!(projects, ["shop", "two"]);

@@ -64,7 +64,8 @@ fn law_14_no_surface_without_a_key_shows_untrusted_text() {
 #[ignore = "needs openssl"]
 fn a_signature_made_with_openssl_is_accepted() {
     let s = Sandbox::new();
-    let (id, key) = (s.learn("Totals", "In cents."), s.as_owner(&["ci", "key"]));
+    let id = s.learn("Totals", "In cents.");
+    let key = s.as_owner(&["ci", "key"]);
     s.as_owner(&["ci", "map", "unit", &id]);
     let script = r#"
         body='{"projectId":"'$1'","knowledgeId":"*","runId":"7","checkName":"unit",'

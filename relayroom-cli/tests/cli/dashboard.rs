@@ -60,15 +60,16 @@ pub(crate) fn owner_key(s: &Sandbox) -> String {
 #[test]
 fn every_page_and_action_needs_its_own_projects_member_and_role() {
     let s = Sandbox::new();
-    let (entry, token) = (s.learn("CANARY", "x"), s.token("web"));
+    let entry = s.learn("CANARY", "x");
+    let token = s.token("web");
     let thread = text(&s.json(&["send", "--to", "human", "--subject", "CANARY", "x"])["threadId"])
         .to_owned();
     let keys = ["kim", "lee"]
         .map(|name| s.as_owner(&["member", "add", name, "--role", "reviewer"])["key"].take());
     let other = s.as_owner(&["project", "add", "other"])["ownerKey"].take();
     let hub = s.serve();
-    let (owner, reviewer) =
-        (Browser::sign_in(&hub, &owner_key(&s)), Browser::sign_in(&hub, text(&keys[0])));
+    let owner = Browser::sign_in(&hub, &owner_key(&s));
+    let reviewer = Browser::sign_in(&hub, text(&keys[0]));
     let cookies = [
         String::new(),
         format!("{}0", owner.cookie),
@@ -122,7 +123,8 @@ fn every_page_and_action_needs_its_own_projects_member_and_role() {
         );
     }
     for page in &pages {
-        let (full, limited) = (owner.get(page), reviewer.get(page));
+        let full = owner.get(page);
+        let limited = reviewer.get(page);
         assert_eq!((full.status, limited.status), (200, 200), "{page}");
         assert!(
             !owners_only.iter().any(|action| limited.body.contains(&format!("/do/{action}"))),
@@ -139,7 +141,8 @@ fn every_page_and_action_needs_its_own_projects_member_and_role() {
 #[test]
 fn another_site_cannot_post_and_signing_out_ends_the_session() {
     let s = Sandbox::new();
-    let (form, hub) = (format!("entry={}", s.learn("Totals", "x")), s.serve());
+    let form = format!("entry={}", s.learn("Totals", "x"));
+    let hub = s.serve();
     let owner = Browser::sign_in(&hub, &owner_key(&s));
     for header in [
         ("origin", "https://evil.example.com"),
@@ -191,8 +194,8 @@ fn whatever_an_agent_writes_stays_inert() {
     assert!(
         ["", "/agents"].iter().all(|page| owner.get(page).body.contains("&lt;script&gt;edited"))
     );
-    let (thread, entry) =
-        (format!("/threads/{}", text(&thread)), format!("/knowledge/{}", text(&entry)));
+    let thread = format!("/threads/{}", text(&thread));
+    let entry = format!("/knowledge/{}", text(&entry));
     for page in [
         "",
         "/agents",

@@ -29,7 +29,8 @@ fn each_acknowledged_message_is_there_once_although_senders_are_killed() {
     let s = Sandbox::new();
     s.lift_limits();
     let send_until_killed = |sender: usize| {
-        let (mut server, mut acknowledged) = (s.server(&format!("p{sender}")), Vec::new());
+        let mut server = s.server(&format!("p{sender}"));
+        let mut acknowledged = Vec::new();
         for n in 0..200 {
             let body = format!("{sender}-{n}");
             server.begin_call("send", json!({ "subject": "Load", "body": body })).unwrap();
@@ -70,7 +71,8 @@ pub(crate) fn race_for_trust(s: Sandbox) {
     }
     s.as_owner(&["config", "set", "events-per-minute", "1"]);
     for round in 0..8 {
-        let (id, part) = (s.learn(&format!("Contested {round}"), "x"), format!("p{round}"));
+        let id = s.learn(&format!("Contested {round}"), "x");
+        let part = format!("p{round}");
         race(
             &s,
             [

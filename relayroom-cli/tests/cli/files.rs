@@ -95,7 +95,8 @@ fn a_fact_about_a_changed_or_absent_file_is_flagged_to_whoever_recalls_it() {
 #[test]
 fn files_are_compared_on_the_agents_side_of_a_hub() {
     let ((s, web), hub_machine) = (two_worktrees(), Sandbox::new());
-    let (token, hub) = (hub_machine.token("web"), hub_machine.serve());
+    let token = hub_machine.token("web");
+    let hub = hub_machine.serve();
     let mut bridge = Probe::start(s.remote(&hub, &token, &["mcp"]).current_dir(&web), "x").unwrap();
     let forged = json!([{ "path": "x", "hash": 1 }]);
     let learned = bridge

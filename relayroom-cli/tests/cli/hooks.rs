@@ -111,7 +111,8 @@ fn a_hook_never_fails_or_blocks() {
         assert!(output.status.success(), "{output:?}");
         assert!(output.stdout.is_empty(), "{output:?}");
     };
-    let (s, start) = (Sandbox::new(), br#"{"hook_event_name": "SessionStart"}"#);
+    let s = Sandbox::new();
+    let start = br#"{"hook_event_name": "SessionStart"}"#;
     for input in [&b""[..], b"\xff\xfe", b"[]", br#"{"hook_event_name": "Novel"}"#] {
         quiet(&s, &["hook", "claude"], input);
     }

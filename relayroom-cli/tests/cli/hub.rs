@@ -9,13 +9,16 @@ fn every_route_refuses_all_but_its_own_credential() {
     let owner = std::fs::read_to_string(s.home.join("key")).unwrap();
     let reviewer =
         text(&s.as_owner(&["member", "add", "kim", "--role", "reviewer"])["key"]).to_owned();
-    let (agent, revoked, paused) = (s.token("web"), s.token("old"), s.token("idle"));
+    let agent = s.token("web");
+    let revoked = s.token("old");
+    let paused = s.token("idle");
     s.as_owner(&["part", "revoke", "old"]);
     s.as_owner(&["part", "pause", "idle"]);
     s.write("../other", text(&s.as_owner(&["project", "add", "other"])["ownerKey"]));
     let foreign =
         text(&s.json(&["part", "token", "web", "--key-file", "../other"])["token"]).to_owned();
-    let (hub, wrong) = (s.serve(), format!("{agent}0"));
+    let hub = s.serve();
+    let wrong = format!("{agent}0");
 
     let credentials = [
         None,
@@ -27,7 +30,8 @@ fn every_route_refuses_all_but_its_own_credential() {
         Some(&reviewer),
         Some(&owner),
     ];
-    let (whoami, api) = (tool_call("whoami", json!({})), json!([{ "whoami": {} }, {}]).to_string());
+    let whoami = tool_call("whoami", json!({}));
+    let api = json!([{ "whoami": {} }, {}]).to_string();
     let routes = [
         ("POST", "/mcp", &*whoami, [401, 401, 401, 403, 200, 200, 401, 401]),
         ("POST", "/mcp/anything?part=WEB", &whoami, [401, 401, 401, 403, 200, 200, 401, 401]),
@@ -81,8 +85,8 @@ fn every_route_refuses_all_but_its_own_credential() {
 #[test]
 fn a_revoked_token_fails_its_very_next_request_of_any_kind() {
     let s = Sandbox::new();
-    let (hub, list) =
-        (s.serve(), json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }).to_string());
+    let hub = s.serve();
+    let list = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" }).to_string();
     for body in [tool_call("whoami", json!({})), tool_call("send", json!({})), list] {
         let bearer = format!("Bearer {}", s.token("web"));
         let status = || {
@@ -97,7 +101,8 @@ fn a_revoked_token_fails_its_very_next_request_of_any_kind() {
 #[test]
 fn a_plain_call_is_answered_as_rmcp_answers_it() {
     let s = Sandbox::new();
-    let (bearer, hub) = (format!("Bearer {}", s.token("web")), s.serve());
+    let bearer = format!("Bearer {}", s.token("web"));
+    let hub = s.serve();
     for tool in ["whoami", "show"] {
         // A charset is enough to make a call not plain.
         let [direct, through_rmcp] =
@@ -168,7 +173,8 @@ fn it_is_safe_by_default() {
 #[test]
 fn large_and_slow_requests_are_cut_short() {
     let s = Sandbox::new();
-    let (token, hub) = (s.token("web"), s.serve());
+    let token = s.token("web");
+    let hub = s.serve();
     let head = |rest| {
         format!(
             "POST /mcp HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\n\
@@ -235,7 +241,9 @@ fn waits_are_bounded_and_end_on_mail_revocation_and_a_stop() {
 #[test]
 fn commands_work_against_a_hub_as_against_a_file() {
     let s = Sandbox::new();
-    let (token, hub, mut local) = (s.token("web"), s.serve(), s.server("api"));
+    let token = s.token("web");
+    let hub = s.serve();
+    let mut local = s.server("api");
     let remote = |arguments: &[&str]| json_of(s.remote(&hub, &token, arguments).arg("--json"));
     assert_eq!(
         remote(&["send", "--to", "api", "--subject", "Hi", "x"])["delivery"][0]["online"],
@@ -264,7 +272,8 @@ fn commands_work_against_a_hub_as_against_a_file() {
         "unauthorized"
     );
 
-    let (id, key) = (s.learn("Totals", "In cents."), s.as_owner(&["ci", "key"]));
+    let id = s.learn("Totals", "In cents.");
+    let key = s.as_owner(&["ci", "key"]);
     s.as_owner(&["ci", "map", "unit", &id]);
     let variables = [("PROJECT_ID", "projectId"), ("KEY_ID", "keyId"), ("SECRET", "secret")];
     let mut attest = s.remote(&hub, "", &["attest", "--check", "unit", "--run", "1", "--json"]);
@@ -277,7 +286,8 @@ fn commands_work_against_a_hub_as_against_a_file() {
 #[test]
 fn a_bridge_rides_out_a_restart_and_leaves_with_its_client() {
     let s = Sandbox::new();
-    let (token, hub) = (s.token("web"), s.serve());
+    let token = s.token("web");
+    let hub = s.serve();
     let mut bridge =
         Probe::start(&mut s.remote(&hub, &token, &["mcp"]), "codex-mcp-client").unwrap();
     let client = || s.json(&["roster"])["parts"][1]["agent"]["name"].take();
@@ -297,7 +307,9 @@ fn a_bridge_rides_out_a_restart_and_leaves_with_its_client() {
 #[ignore = "needs curl and openssl"]
 fn a_shell_script_gets_each_status_of_an_attestation() {
     let s = Sandbox::new();
-    let (id, key, hub) = (s.learn("Totals", "In cents."), s.as_owner(&["ci", "key"]), s.serve());
+    let id = s.learn("Totals", "In cents.");
+    let key = s.as_owner(&["ci", "key"]);
+    let hub = s.serve();
     s.as_owner(&["ci", "map", "unit", &id]);
     let script = r#"
         attest() { # entry, nonce, time, secret

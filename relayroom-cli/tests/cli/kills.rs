@@ -80,7 +80,8 @@ pub(crate) fn check_room(s: &Sandbox, acknowledged: &[Acknowledged]) {
 fn round(s: &Sandbox, token: &str, number: u64) -> Vec<Acknowledged> {
     let mut rng = fastrand::Rng::with_seed(number);
     let contested = &s.learn("Contested", &number.to_string());
-    let (hub, servers) = (s.serve(), ["api", "web"].map(|part| s.server(part)));
+    let hub = s.serve();
+    let servers = ["api", "web"].map(|part| s.server(part));
     let mut confirm = s.command(&["knowledge", "confirm", contested, "--key-file", "../key"]);
     let mut confirming: Child =
         confirm.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
@@ -121,7 +122,8 @@ fn no_kill_loses_an_acknowledged_write_or_breaks_a_law() {
 pub(crate) fn kill_and_check(s: Sandbox) {
     s.lift_limits();
     let kills: usize = std::env::var("KILLS").map_or(40, |kills| kills.parse().unwrap());
-    let (token, mut all) = (s.token("hub"), Vec::new());
+    let token = s.token("hub");
+    let mut all = Vec::new();
     for number in 0..kills.div_ceil(VICTIMS) as u64 {
         let acknowledged = round(&s, &token, number);
         check_room(&s, &acknowledged);

@@ -47,7 +47,8 @@ fn a_move_to_a_hub_leaves_nobody_on_the_file() {
     let s = Sandbox::new();
     s.json(&["connect", "claude"]);
     s.json(&["connect", "codex", "--part", "reviewer"]);
-    let (token, hub) = (s.token("main"), s.serve());
+    let token = s.token("main");
+    let hub = s.serve();
     let mut connect = s.command(&["connect", "claude", "--json", "--move", "--url", &hub.url]);
     assert_eq!(json_of(connect.env("RELAYROOM_TOKEN", token))["part"], "main");
     assert_eq!(s.json(&["whoami", "--client", "codex"])["error"]["code"], "unauthorized");
@@ -55,7 +56,8 @@ fn a_move_to_a_hub_leaves_nobody_on_the_file() {
 
 #[test]
 fn another_project_of_the_same_name_moves_nobody_else() {
-    let (s, other) = (Sandbox::new(), Sandbox::new());
+    let s = Sandbox::new();
+    let other = Sandbox::new();
     let ours = s.json(&["connect", "claude"])["project"].take();
     s.json(&["connect", "codex", "--db", other.db().to_str().unwrap()]);
     assert_eq!(s.json(&["whoami", "--client", "claude"])["project"], ours);
@@ -63,9 +65,11 @@ fn another_project_of_the_same_name_moves_nobody_else() {
 
 #[test]
 fn joining_a_room_with_other_projects_takes_one_of_their_owners() {
-    let (s, other) = (Sandbox::new(), Sandbox::without_room());
+    let s = Sandbox::new();
+    let other = Sandbox::without_room();
     other.write("../key", text(&other.json(&["init", "--name", "blog"])["ownerKey"]));
-    let (db, key) = (other.db(), other.home.join("key"));
+    let db = other.db();
+    let key = other.home.join("key");
     let copy =
         |more: &[&str]| s.as_owner(&[&["copy", "--to", db.to_str().unwrap()], more].concat());
     assert_eq!(copy(&[])["error"]["code"], "unauthorized");

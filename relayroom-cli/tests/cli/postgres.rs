@@ -33,7 +33,9 @@ fn health(hub: &Served) -> u16 {
 
 /// Its wait is shorter than the time after which a hub looks again without a hint.
 fn mail_through_one_ends_a_wait_on_the_other(s: &Sandbox, [one, other]: &[Served; 2]) {
-    let (api, web, body) = (s.token("api"), s.token("web"), fastrand::u64(..).to_string());
+    let api = s.token("api");
+    let web = s.token("web");
+    let body = fastrand::u64(..).to_string();
     thread::scope(|scope| {
         let wait = scope.spawn(|| other.call(&web, "inbox", json!({ "waitSeconds": 20 })));
         thread::sleep(Duration::from_millis(500));
@@ -111,7 +113,8 @@ fn agents_race_through_two_hubs_as_they_do_through_one() {
     let hubs = [s.serve(), s.serve()];
     let race = |tokens: [&str; 2], tool: &str, arguments: Value| {
         thread::scope(|scope| {
-            let (hubs, arguments) = (&hubs, &arguments);
+            let hubs = &hubs;
+            let arguments = &arguments;
             [0, 1]
                 .map(|n| scope.spawn(move || hubs[n].call(tokens[n], tool, arguments.clone())))
                 .map(|racer| racer.join().unwrap())
@@ -155,11 +158,13 @@ fn killing_a_hub_beside_another_loses_no_acknowledged_write() {
 fn a_restart_under_load_loses_nothing_and_the_hubs_recover_unaided() {
     let s = on_postgres();
     s.lift_limits();
-    let (hubs, token, mut acknowledged) = ([s.serve(), s.serve()], s.token("hub"), Vec::new());
+    let hubs = [s.serve(), s.serve()];
+    let token = s.token("hub");
+    let mut acknowledged = Vec::new();
     mail_through_one_ends_a_wait_on_the_other(&s, &hubs);
     for mode in ["immediate", "fast", "immediate"] {
-        let (contested, answered) =
-            (s.learn("Contested", &acknowledged.len().to_string()), AtomicUsize::new(0));
+        let contested = s.learn("Contested", &acknowledged.len().to_string());
+        let answered = AtomicUsize::new(0);
         let load = |client: usize| {
             work(&format!("{contested} {client}"), &contested, |tool, arguments| {
                 let reply = hubs[client % 2].try_call(&token, tool, arguments).unwrap();
@@ -191,7 +196,8 @@ fn a_restart_under_load_loses_nothing_and_the_hubs_recover_unaided() {
 #[ignore = "needs PostgreSQL"]
 fn tls_checks_the_certificate_and_no_output_holds_the_password() {
     let s = on_postgres();
-    let (url, folder) = (s.postgres.clone().unwrap(), env::var("TEST_POSTGRES_DATA").unwrap());
+    let url = s.postgres.clone().unwrap();
+    let folder = env::var("TEST_POSTGRES_DATA").unwrap();
     let by_name = url.replace("127.0.0.1", "localhost");
     for (db, expected) in [
         (url.clone(), "no damage found"),
@@ -219,7 +225,8 @@ fn tls_checks_the_certificate_and_no_output_holds_the_password() {
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn a_project_moves_there_and_back_and_a_purge_leaves_no_trace_in_its_tables() {
-    let (mut s, url) = (Sandbox::new(), new_url());
+    let mut s = Sandbox::new();
+    let url = new_url();
     let secret = format!("canary{}", fastrand::u64(..));
     let id = s.learn("Leak", &secret);
     assert!(s.as_owner(&["copy", "--to", &url])["rows"].as_u64() > Some(5));

@@ -44,7 +44,8 @@ fn headless_clients_are_briefed_send_and_have_their_tokens_counted() {
 #[ignore = "needs tests/clients/install"]
 fn the_official_sdk_does_the_main_job_over_http() {
     let s = Sandbox::new();
-    let (tokens, hub) = (["api", "web"].map(|part| s.token(part)), s.serve());
+    let tokens = ["api", "web"].map(|part| s.token(part));
+    let hub = s.serve();
     succeeds(
         s.program("node")
             .arg(clients_folder().join("main-job.mjs"))

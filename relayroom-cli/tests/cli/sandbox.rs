@@ -116,7 +116,8 @@ impl Sandbox {
 
     /// One field of each of `main`'s unread messages.
     pub(crate) fn whole_inbox(&self, field: &str) -> Vec<Value> {
-        let (mut values, mut cursor) = (Vec::new(), json!(""));
+        let mut values = Vec::new();
+        let mut cursor = json!("");
         while let Some(from) = cursor.as_str() {
             let mut page = self.json(&["inbox", "--peek", "--limit", "1000", "--cursor", from]);
             values.extend(page["messages"].as_array().unwrap().iter().map(|it| it[field].clone()));

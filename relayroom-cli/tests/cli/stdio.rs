@@ -11,7 +11,8 @@ fn online(s: &Sandbox, part: &str) -> bool {
 #[test]
 fn every_tools_result_is_pinned() {
     let s = Sandbox::new();
-    let (mut servers, mut log) = ([s.server("api"), s.server("web")], String::new());
+    let mut servers = [s.server("api"), s.server("web")];
+    let mut log = String::new();
     let mut call = |who: usize, tool: &str, arguments: Value| {
         let result = servers[who].call(tool, arguments).unwrap();
         log += &format!("{} {tool}\n  {result}\n", ["api", "web"][who]);
@@ -77,7 +78,8 @@ fn a_restarted_server_is_the_same_part_with_the_same_mail() {
 #[test]
 fn a_killed_server_goes_offline_and_an_idle_one_does_not() {
     let s = Sandbox::new();
-    let (_idle, mut killed) = (s.server("api"), s.server("web"));
+    let _idle = s.server("api");
+    let mut killed = s.server("web");
     killed.child.kill().unwrap();
     eventually(|| !online(&s, "web"));
     std::thread::sleep(std::time::Duration::from_secs(1));

@@ -7,7 +7,8 @@ use relayroom_core::store::{MemoryStore, SqliteStore, Store};
 use std::sync::Arc;
 
 fn goes_there_and_back_unchanged(there: Arc<dyn Store>) -> Result<()> {
-    let (s, folder) = (Scene::sqlite(), tempfile::tempdir().unwrap());
+    let s = Scene::sqlite();
+    let folder = tempfile::tempdir().unwrap();
     fill(&s)?;
     let back: Arc<dyn Store> =
         Arc::new(SqliteStore::open_or_create(folder.path().join("room.db"))?);
@@ -41,7 +42,8 @@ fn a_project_goes_to_postgres_and_back_unchanged() {
 
 #[test]
 fn only_an_owner_copies_nothing_is_overwritten_and_a_late_write_is_reported() {
-    let (s, other) = (Scene::sqlite(), Room::in_memory());
+    let s = Scene::sqlite();
+    let other = Room::in_memory();
     refused(s.reviewer("kim").copy_to(&other, || {}), Code::Forbidden);
     refused(s.owner.copy_to(&s.room, || {}), Code::Conflict);
     other.init("SHOP").wait().unwrap();

@@ -17,9 +17,10 @@ const WORDS: [&str; 8] = [
 /// Plays operations that follow from the seed alone, and gives every answer.
 fn play(s: &Scene, seed: u64) -> Vec<Value> {
     let mut rng = fastrand::Rng::with_seed(seed);
-    let (reviewer, agents) =
-        (s.reviewer("kim"), [s.main.clone(), s.api.clone(), s.web.clone(), s.owner.as_human()]);
-    let (mut threads, mut entries) = (vec![s.ask("First", "x")], vec![s.candidate("First", "x")]);
+    let reviewer = s.reviewer("kim");
+    let agents = [s.main.clone(), s.api.clone(), s.web.clone(), s.owner.as_human()];
+    let mut threads = vec![s.ask("First", "x")];
+    let mut entries = vec![s.candidate("First", "x")];
     let mut step = || {
         let mut text = || {
             (0..rng.usize(1..4))
@@ -27,9 +28,10 @@ fn play(s: &Scene, seed: u64) -> Vec<Value> {
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        let (title, body) = (text(), text());
-        let (thread, entry) =
-            (threads[rng.usize(..threads.len())], entries[rng.usize(..entries.len())]);
+        let title = text();
+        let body = text();
+        let thread = threads[rng.usize(..threads.len())];
+        let entry = entries[rng.usize(..entries.len())];
         let request: Request = match rng.u8(..20) {
             0..=2 => SendRequest::new(title, body)
                 .to([["main", "api", "web", "human"][rng.usize(..4)]])

@@ -118,16 +118,12 @@ fn every_use_case_is_all_or_nothing(store: Arc<dyn Store>) {
         ($($call:expr;)+) => {$(check(stringify!($call), &|| $call.and_then(|_| Ok(())));)+};
     }
 
-    let (thread, entry, other) = (
-        s.ask("Totals", "Decision: use whole cents"),
-        s.candidate("Totals", "In cents."),
-        s.trusted("Tax", "Included."),
-    );
-    let (kim, key, query_id) = (
-        s.reviewer("kim"),
-        s.owner.issue_ci_key().wait().unwrap(),
-        s.web.recall(RecallRequest::new("tax")).wait().unwrap().query_id,
-    );
+    let thread = s.ask("Totals", "Decision: use whole cents");
+    let entry = s.candidate("Totals", "In cents.");
+    let other = s.trusted("Tax", "Included.");
+    let kim = s.reviewer("kim");
+    let key = s.owner.issue_ci_key().wait().unwrap();
+    let query_id = s.web.recall(RecallRequest::new("tax")).wait().unwrap().query_id;
     let attestation = Attestation {
         issued_at: s.world.now().to_string(),
         ..Attestation::new(&key, "unit", "1", None)
@@ -250,7 +246,8 @@ fn a_prune_that_fails_leaves_a_sound_room_and_is_finished_by_the_next() {
 fn a_write_that_fails_harms_no_other_in_its_batch() {
     let (s, fuse) = on_faulty(Arc::new(MemoryStore::new()));
     s.lift_limits();
-    let (mut stored, mut failed_alone) = (0, 0);
+    let mut stored = 0;
+    let mut failed_alone = 0;
     for healthy_calls in 0..150 {
         let mut sends: Vec<_> = (0..8)
             .map(|n| SendRequest::new("Hi", format!("{healthy_calls} {n}")).to(["web"]))

@@ -27,8 +27,8 @@ fn told(agent: &AgentHandle) -> String {
 on_every_store!(
     fn law_14_a_file_brings_its_trusted_entries_once_in_each_conversation(s: &Scene) {
         let learn = |path, body| s.api.learn(about(&[path], body)).wait().map(|it| it.id);
-        let (file, folder) =
-            (learn("db/seed.sql", "Migrate first.")?, learn("db/", "Never edit by hand.")?);
+        let file = learn("db/seed.sql", "Migrate first.")?;
+        let folder = learn("db/", "Never edit by hand.")?;
         learn("db/seed.sql", "CANARY")?;
         assert_eq!(consult(&s.web, "one", "db/seed.sql"), []);
         s.owner.confirm(vec![file, folder]).wait()?;
@@ -77,7 +77,8 @@ on_every_store!(
 
 #[test]
 fn a_path_that_leaves_the_repository_is_refused_and_never_read() {
-    let (s, folder) = (Scene::in_memory(), tempfile::tempdir().unwrap());
+    let s = Scene::in_memory();
+    let folder = tempfile::tempdir().unwrap();
     let root = folder.path().join("shop");
     fs::create_dir_all(root.join("src")).unwrap();
     fs::write(root.join("src/a.rs"), "x").unwrap();
@@ -141,7 +142,8 @@ fn the_rooms_own_file_is_not_opened() {
 
 #[test]
 fn the_longest_paths_fit_in_a_result() {
-    let (s, folder) = (Scene::in_memory(), tempfile::tempdir().unwrap());
+    let s = Scene::in_memory();
+    let folder = tempfile::tempdir().unwrap();
     let paths: Vec<_> = (10..30).map(|n| format!("{n}{}", "\"".repeat(253))).collect();
     let request = LearnRequest {
         paths,

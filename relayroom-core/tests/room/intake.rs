@@ -66,8 +66,8 @@ on_every_store!(
         s.recall("stripe webhook retries");
         let answers_earlier_miss =
             s.candidate("Stripe webhooks", "They are retried for three days.");
-        let (answers_later_miss, shared) =
-            (s.candidate("Flaky login", "Mock the clock."), s.candidate("Tabs", "Use them."));
+        let answers_later_miss = s.candidate("Flaky login", "Mock the clock.");
+        let shared = s.candidate("Tabs", "Use them.");
         (0..97).for_each(|n| _ = s.candidate(&format!("Note {n}"), "Filler."));
         s.recall("login is flaky");
         [&s.web, &s.main].into_iter().for_each(|agent| {
@@ -111,10 +111,8 @@ on_every_store!(
         assert_eq!(proposals(s), []);
 
         s.lift_limits();
-        let (thread, alone) = (
-            s.ask("ZEBRA subject", "Decision: ZEBRA stays here"),
-            s.trusted("ZEBRA title", &"ZEBRA ".repeat(600)),
-        );
+        let thread = s.ask("ZEBRA subject", "Decision: ZEBRA stays here");
+        let alone = s.trusted("ZEBRA title", &"ZEBRA ".repeat(600));
         (0..200).for_each(|n| _ = s.candidate(&format!("Note {n}"), &"filler ".repeat(n + 1)));
         s.recall("zebra");
         let twin = s.trusted("zebra, title", &"zebra ".repeat(600));
@@ -222,7 +220,8 @@ fn secrets_are_masked_and_ordinary_text_is_not() {
 /// The threads and errors in `samples/` are model-written.
 #[test]
 fn what_realistic_threads_and_errors_yield() {
-    let (s, mut report) = (Scene::in_memory(), String::new());
+    let s = Scene::in_memory();
+    let mut report = String::new();
     s.lift_limits();
     for thread in include_str!("samples/threads.txt").split("=== ").skip(1) {
         let (subject, messages) = thread.split_once('\n').unwrap();
@@ -249,7 +248,8 @@ fn what_realistic_threads_and_errors_yield() {
 
 #[test]
 fn a_rules_file_gives_the_same_entries_however_it_is_saved() {
-    let (s, file) = (Scene::in_memory(), include_str!("samples/rules.md"));
+    let s = Scene::in_memory();
+    let file = include_str!("samples/rules.md");
     let ids = import(&s, file);
     insta::assert_snapshot!(described(&s, &ids));
     let titled = ["# Shop\n\n", "Team rules\n\n", "---\nscope: all\n---\n# Shop\n"]

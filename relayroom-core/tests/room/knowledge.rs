@@ -26,7 +26,8 @@ on_every_store!(
     }
 
     fn law_03_removing_a_member_withdraws_their_support(s: &Scene) {
-        let (kim, id) = (s.reviewer("kim"), s.candidate("Totals", "In cents."));
+        let kim = s.reviewer("kim");
+        let id = s.candidate("Totals", "In cents.");
         kim.support(vec![id]).wait()?;
         s.owner.remove_member(name("kim")).wait()?;
         assert_eq!(s.owner.support(vec![id]).wait()?[0].state, State::Candidate);
@@ -126,10 +127,8 @@ on_every_store!(
         let earlier_twin = s.candidate("ORDER TOTALS", "are kept in whole cents");
         contradict(&s.web, s.trusted("Order totals", "Are kept in whole cents."));
         let later_twin = s.candidate("Order totals!", "Are kept in whole\u{200b} cents");
-        let (alike, unrelated) = (
-            s.candidate("Order totals", "Are stored in whole cents."),
-            s.candidate("Deploys", "Run on Fridays."),
-        );
+        let alike = s.candidate("Order totals", "Are stored in whole cents.");
+        let unrelated = s.candidate("Deploys", "Run on Fridays.");
         let rulings = s.owner.confirm(vec![earlier_twin, later_twin, alike, unrelated]).wait()?;
         let codes: Vec<_> =
             rulings.iter().map(|it| it.error.as_ref().map(|error| error.code)).collect();
@@ -209,8 +208,8 @@ on_every_store!(
     }
 
     fn recall_used_needs_the_recall_that_gave_the_entry(s: &Scene) {
-        let (given, other) =
-            (s.trusted("Totals", "In cents."), s.trusted("Deploys", "On Fridays."));
+        let given = s.trusted("Totals", "In cents.");
+        let other = s.trusted("Deploys", "On Fridays.");
         let query_id = s.web.recall(RecallRequest::new("totals")).wait()?.query_id;
         assert!(s.web.recall_used(RecallUsedRequest { query_id, knowledge_id: given }).wait()?.ok);
         refused(

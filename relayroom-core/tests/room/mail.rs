@@ -133,7 +133,8 @@ on_every_store!(
             ..SendRequest::new("Drop the table?", "x").to(["web"])
         };
         let thread = s.api.send(request).wait()?.thread_id;
-        let (owner, reviewer) = (s.owner.as_human(), s.reviewer("kim").as_human());
+        let owner = s.owner.as_human();
+        let reviewer = s.reviewer("kim").as_human();
         assert_eq!((inbox(&owner).len(), inbox(&reviewer).len()), (1, 1));
         owner
             .close(CloseRequest {

@@ -76,7 +76,8 @@ on_every_store!(
     }
 
     fn a_reviewer_cannot_do_what_an_owner_does(s: &Scene) {
-        let (kim, id) = (s.reviewer("kim"), s.candidate("Totals", "In cents."));
+        let kim = s.reviewer("kim");
+        let id = s.candidate("Totals", "In cents.");
         refused(kim.confirm(vec![id]), Code::Forbidden);
         refused(kim.retire(vec![id]), Code::Forbidden);
         refused(kim.revise(id, Revision::default()), Code::Forbidden);
@@ -91,7 +92,8 @@ on_every_store!(
     }
 
     fn projects_share_nothing(s: &Scene) {
-        let (thread, entry) = (s.ask("Totals", "Cents?"), s.trusted("Totals", "In cents."));
+        let thread = s.ask("Totals", "Cents?");
+        let entry = s.trusted("Totals", "In cents.");
         let other = s.room.sign_in(&s.owner.add_project("other").wait()?.owner_key).wait()?;
         let stranger = other.project().join("web").wait()?;
         refused(stranger.show(ShowRequest::new(thread)), Code::NotFound);

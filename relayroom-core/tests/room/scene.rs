@@ -232,7 +232,8 @@ pub(crate) fn pages(
     agent: &AgentHandle,
     request: impl Fn(Option<String>) -> Request,
 ) -> Vec<Value> {
-    let (mut pages, mut cursor) = (Vec::new(), None);
+    let mut pages = Vec::new();
+    let mut cursor = None;
     loop {
         let page = json!(agent.perform(request(cursor), CAPPED).wait().unwrap());
         assert!(page.to_string().len() <= 16_000);

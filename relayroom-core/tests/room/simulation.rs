@@ -46,7 +46,8 @@ impl Simulation {
         scene.lift_limits();
         scene.owner.set(Setting::WakesPerHour, 3).wait().unwrap();
         scene.owner.set(Setting::ContradictionsPerDay, 2).wait().unwrap();
-        let (reviewer, ci) = (scene.reviewer("kim"), scene.owner.issue_ci_key().wait().unwrap());
+        let reviewer = scene.reviewer("kim");
+        let ci = scene.owner.issue_ci_key().wait().unwrap();
         let mut it = Self {
             scene,
             rng: fastrand::Rng::with_seed(seed),
@@ -79,7 +80,8 @@ impl Simulation {
     }
 
     fn step(&mut self, step: usize) {
-        let (part, now) = (self.rng.usize(..PARTS.len()), self.scene.world.now());
+        let part = self.rng.usize(..PARTS.len());
+        let now = self.scene.world.now();
         // Recent entries get most of the attention, so that each meets several signals.
         let entry = self.entries.keys().rev().nth(self.rng.usize(..6)).copied();
         match (self.rng.u8(..24), entry) {
@@ -240,7 +242,8 @@ impl Simulation {
     }
 
     fn remap(&mut self, id: EntryId) {
-        let (entry, owner) = (self.entries.get_mut(&id).unwrap(), &self.scene.owner);
+        let entry = self.entries.get_mut(&id).unwrap();
+        let owner = &self.scene.owner;
         for check in ["unit", "lint"] {
             if entry.mapped {
                 owner.unmap_check(check, vec![id])

@@ -34,10 +34,9 @@ fn thank_all_night(
     is_roused: fn(&AgentHandle) -> bool,
 ) -> (ThreadId, u32) {
     let to = agents[1..].iter().map(|agent| agent.part().to_string());
-    let (thread, mut turns) = (
-        agents[0].send(SendRequest::new("Done", "It is merged.").to(to)).wait().unwrap().thread_id,
-        0,
-    );
+    let thread =
+        agents[0].send(SendRequest::new("Done", "It is merged.").to(to)).wait().unwrap().thread_id;
+    let mut turns = 0;
     for minute in 0..60 {
         for agent in agents.iter().filter(|agent| is_roused(agent)) {
             inbox(agent);
@@ -114,7 +113,8 @@ on_every_store!(
         let human = s.owner.as_human();
         let turn =
             |from, urgent| (write(s, from, urgent), claim(&s.web) && !inbox(&s.web).is_empty());
-        let (woken, held) = ((Wake::Waking, true), (Wake::OverBudget, false));
+        let woken = (Wake::Waking, true);
+        let held = (Wake::OverBudget, false);
         assert_eq!(
             [turn(&s.api, false), turn(&s.api, false), turn(&s.api, true), turn(&s.api, true)],
             [woken, held, woken, held]

@@ -163,9 +163,12 @@ proptest! {
     fn law_11_demotion_is_rate_limited(
         reports in proptest::collection::vec((0..6usize, any::<bool>(), any::<bool>()), 0..300),
     ) {
-        let (policy, now) = (Policy::default(), SystemTime::UNIX_EPOCH);
-        let (mut meters, mut project) = (vec![Meter::default(); 6], Meter::default());
-        let (mut by_part, mut demoted) = ([0; 6], 0);
+        let policy = Policy::default();
+        let now = SystemTime::UNIX_EPOCH;
+        let mut meters = vec![Meter::default(); 6];
+        let mut project = Meter::default();
+        let mut by_part = [0; 6];
+        let mut demoted = 0;
         for (part, trusted, member) in reports {
             let mut entry = History::new();
             if trusted {
@@ -203,8 +206,10 @@ proptest! {
         limit in 1..20u32,
         gaps in proptest::collection::vec(0..9_000u64, 0..300),
     ) {
-        let (rate, mut meter) = (Rate::per_minute(limit), Meter::default());
-        let (mut now, mut uses) = (SystemTime::UNIX_EPOCH, Vec::new());
+        let rate = Rate::per_minute(limit);
+        let mut meter = Meter::default();
+        let mut now = SystemTime::UNIX_EPOCH;
+        let mut uses = Vec::new();
         for gap in gaps {
             now += Duration::from_millis(gap);
             let within = |uses: &[SystemTime], span| {

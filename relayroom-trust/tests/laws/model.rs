@@ -59,7 +59,8 @@ impl Model {
     }
 
     fn apply(&mut self, step: &Step, policy: &Policy, now: SystemTime) {
-        let (candidate, free) = (self.state == State::Candidate, !self.blocked(now));
+        let candidate = self.state == State::Candidate;
+        let free = !self.blocked(now);
         match step {
             Step::Support(support) if support.counted => {
                 self.votes.insert((support.issuer.clone(), support.source.clone()));
@@ -103,8 +104,10 @@ pub(crate) struct Turn {
 }
 
 pub(crate) fn play(steps: Vec<Step>) -> Vec<Turn> {
-    let (mut entry, mut model) = (History::new(), Model::default());
-    let (mut policy, mut now) = (Policy::default(), SystemTime::UNIX_EPOCH);
+    let mut entry = History::new();
+    let mut model = Model::default();
+    let mut policy = Policy::default();
+    let mut now = SystemTime::UNIX_EPOCH;
     let mut turns = Vec::new();
     for step in steps {
         let before = entry.clone();

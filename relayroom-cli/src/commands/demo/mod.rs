@@ -32,19 +32,12 @@ impl Demo {
         let owner = room.sign_in(&owner_key).wait()?;
         if self.serve {
             Exposure::new(self.listen, None, false)?;
-            let (listener, day) = (serve::bind(self.listen)?, Workday::begin(&db, &owner)?);
+            let listener = serve::bind(self.listen)?;
+            let day = Workday::begin(&db, &owner)?;
             std::thread::spawn(|| day.carry_on());
             let exposure = Exposure::new(listener.local_addr()?, None, false)?;
-            return serve::run_hub(
-                context,
-                room,
-                listener,
-                exposure,
-                Some((
-                    "Sign in with this key. Ctrl-C ends the demo and deletes its room.",
-                    owner_key,
-                )),
-            );
+            let advice = "Sign in with this key. Ctrl-C ends the demo and deletes its room.";
+            return serve::run_hub(context, room, listener, exposure, Some((advice, owner_key)));
         }
         let mut stage = Stage { quiet: context.json, steps: Vec::new() };
         play(&mut stage, &db, &owner)?;
@@ -55,8 +48,8 @@ impl Demo {
 }
 
 fn play(stage: &mut Stage, db: &Path, owner: &MemberHandle) -> Outcome {
-    let (mut web, mut api) =
-        (Player::enter(db, "web", "Web agent")?, Player::enter(db, "api", "API agent")?);
+    let mut web = Player::enter(db, "web", "Web agent")?;
+    let mut api = Player::enter(db, "api", "API agent")?;
 
     stage.scene("Two agents, each with its own MCP server, find each other.")?;
     stage.call(&mut web, "roster", json!({}))?;

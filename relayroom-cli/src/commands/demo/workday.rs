@@ -3,7 +3,7 @@
 use super::Player;
 use crate::failure::{Failure, Outcome};
 use relayroom_core::{EntryId, MemberHandle};
-use serde_json::{Value, json};
+use serde_json::json;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -59,16 +59,19 @@ const EXCHANGES: [(usize, usize, &str, &str, &str); 6] = [
     ),
 ];
 
-pub(super) struct Workday([Player; 3]);
+pub(super) struct Workday {
+    players: [Player; 3],
+}
 
 impl Workday {
     /// Starts the agents, and gives the room something of each kind that needs a person.
     pub(super) fn begin(db: &Path, owner: &MemberHandle) -> Result<Self, Failure> {
-        let mut day = Self([
+        let players = [
             Player::enter(db, "web", "Web agent")?,
             Player::enter(db, "api", "API agent")?,
             Player::enter(db, "main", "Lead agent")?,
-        ]);
+        ];
+        let mut day = Self { players };
         let seeds = day.learn(
             "pitfall",
             "Run migrations before seeding",
@@ -80,21 +83,23 @@ impl Workday {
             "Later versions break the image pipeline.",
         )?;
         owner.confirm(vec![seeds, node]).wait()?;
-        day.0[WEB].call("recall", json!({ "query": "which node for the build" }))?;
+        day.players[WEB].call("recall", json!({ "query": "which node for the build" }))?;
         let evidence =
             json!({ "contradicts": node, "message": "the build fails on Node 18: it needs 22" });
-        day.0[API].call("event", json!({ "type": "error", "detail": evidence }))?;
+        day.players[API].call("event", json!({ "type": "error", "detail": evidence }))?;
         for (who, port) in [(WEB, 5432), (API, 5433)] {
             let detail = json!({
                 "area": "tests",
                 "message": format!("connect ECONNREFUSED 127.0.0.1:{port}"),
             });
-            day.0[who].call("event", json!({ "type": "error", "detail": detail }))?;
+            day.players[who].call("event", json!({ "type": "error", "detail": detail }))?;
         }
-        (0..2).try_for_each(|turn| day.exchange(turn))?;
+        for turn in 0..2 {
+            day.exchange(turn)?;
+        }
         let body =
             "Nothing has read `legacy_orders` since March. May I drop it in the next migration?";
-        day.0[API].call(
+        day.players[API].call(
             "send",
             json!({ "to": "human", "subject": "Drop the legacy table?", "body": body }),
         )?;
@@ -106,7 +111,9 @@ impl Workday {
         for turn in 2.. {
             let start = Instant::now();
             while start.elapsed() < PACE {
-                self.0.iter_mut().try_for_each(answer_people)?;
+                for player in &mut self.players {
+                    answer_people(player)?;
+                }
                 std::thread::sleep(Duration::from_millis(500));
             }
             if turn < EXCHANGES.len() {
@@ -118,38 +125,36 @@ impl Workday {
 
     fn learn(&mut self, kind: &str, title: &str, body: &str) -> Result<EntryId, Failure> {
         super::entry_of(
-            self.0[API].call("learn", json!({ "kind": kind, "title": title, "body": body }))?,
+            self.players[API]
+                .call("learn", json!({ "kind": kind, "title": title, "body": body }))?,
         )
     }
 
     fn exchange(&mut self, turn: usize) -> Outcome {
         let (asker, answerer, subject, question, answer) = EXCHANGES[turn];
-        self.0[asker].call("recall", json!({ "query": subject }))?;
-        let request = json!({ "to": self.0[answerer].part, "subject": subject, "body": question });
-        let thread = self.0[asker].call("send", request)?["threadId"].take();
-        self.0[answerer].call("inbox", json!({}))?;
-        self.0[answerer].call("reply", json!({ "threadId": thread, "body": answer }))?;
+        self.players[asker].call("recall", json!({ "query": subject }))?;
+        let request =
+            json!({ "to": self.players[answerer].part, "subject": subject, "body": question });
+        let thread = self.players[asker].call("send", request)?["threadId"].take();
+        self.players[answerer].call("inbox", json!({}))?;
+        self.players[answerer].call("reply", json!({ "threadId": thread, "body": answer }))?;
         let usage = json!({
             "input_tokens": 90 * question.len(),
             "output_tokens": 12 * answer.len(),
             "cache_tokens": 8_000,
             "model": "scripted",
         });
-        self.0[answerer].call("event", json!({ "type": "turn", "usage": usage }))?;
-        self.0[asker].call("inbox", json!({}))?;
-        self.0[asker].call("close", json!({ "threadId": thread })).map(drop)
+        self.players[answerer].call("event", json!({ "type": "turn", "usage": usage }))?;
+        self.players[asker].call("inbox", json!({}))?;
+        self.players[asker].call("close", json!({ "threadId": thread })).map(drop)
     }
 }
 
 fn answer_people(player: &mut Player) -> Outcome {
     // A visitor may pause the part or close the thread at any moment, so refusals are passed over.
     let inbox = player.server.call("inbox", json!({}))?;
-    for message in inbox["messages"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .filter(|message: &&Value| message["from"] == "human")
-    {
+    let messages = inbox["messages"].as_array().into_iter().flatten();
+    for message in messages.filter(|message| message["from"] == "human") {
         player.server.call("ack", json!({ "messageId": message["messageId"] }))?;
         player.server.call(
             "reply",

@@ -12,7 +12,9 @@ pub(super) fn recall_all(
     query: Option<String>,
 ) -> Result<(Vec<TrustedEntry>, Vec<Retraction>)> {
     let agent = context.agent()?;
-    let (mut entries, mut retracted, mut cursor) = (Vec::new(), Vec::new(), None);
+    let mut entries = Vec::new();
+    let mut retracted = Vec::new();
+    let mut cursor = None;
     loop {
         let page = agent
             .recall(RecallRequest {

@@ -154,7 +154,11 @@ pub(super) fn revise(
     checkout: Option<Checkout>,
 ) -> relayroom_core::Result<Learned> {
     let new = owner.revise(id, revision).wait()?;
-    let _ = checkout.map(|checkout| owner.recheck(vec![new.id], Vec::new(), checkout).wait());
+    if let Some(checkout) = checkout
+        && let Err(error) = owner.recheck(vec![new.id], Vec::new(), checkout).wait()
+    {
+        tracing::debug!(%error, "the revision keeps the old hashes");
+    }
     Ok(new)
 }
 

@@ -65,21 +65,17 @@ pub(super) fn export(context: &Context, format: Format) -> Outcome {
 
 pub(super) fn purge(context: &Context, ids: Vec<EntryId>, thread: Option<ThreadId>) -> Outcome {
     context.print(&context.member()?.purge(ids, thread).wait()?, |purged| {
-        let (entries, messages) = (
-            output::count(purged.entries.len(), "entry", "entries"),
-            output::count(purged.messages as usize, "message", "messages"),
-        );
-        let remaining = purged.remaining_threads.iter().map(|id| {
-            format!(
-                "\nThe source may still hold the words: relayroom knowledge purge --thread {id}"
-            )
-        });
-        let remaining = remaining.chain(
-            purged
-                .remaining_entries
-                .iter()
-                .map(|id| format!("\nAnother entry may too: relayroom knowledge show {id}")),
-        );
-        format!("Erased {entries} and {messages}.{}", remaining.collect::<String>())
+        let entries = output::count(purged.entries.len(), "entry", "entries");
+        let messages = output::count(purged.messages as usize, "message", "messages");
+        let mut lines = vec![format!("Erased {entries} and {messages}.")];
+        for id in &purged.remaining_threads {
+            lines.push(format!(
+                "The source may still hold the words: relayroom knowledge purge --thread {id}"
+            ));
+        }
+        for id in &purged.remaining_entries {
+            lines.push(format!("Another entry may too: relayroom knowledge show {id}"));
+        }
+        lines.join("\n")
     })
 }
