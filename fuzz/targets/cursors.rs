@@ -37,7 +37,8 @@ libfuzzer_sys::fuzz_target!(|start: &str| {
             serde_json::json!(last)["nextCursor"].as_str().map(|next| page(next).unwrap())
         });
         for (number, page) in pages.enumerate() {
-            assert!(number < 20 && serde_json::to_vec(&page).unwrap().len() <= PAGE_BYTES);
+            assert!(number < 20);
+            assert!(serde_json::to_vec(&page).unwrap().len() <= PAGE_BYTES);
         }
     }
 });

@@ -1,4 +1,5 @@
-//! A message in a thread that is then closed. It yields at most three entries, none of them trusted.
+//! A message in a thread that is then closed. It yields at most three entries, none of them
+//! trusted.
 #![no_main]
 
 use relayroom_core::Agent;

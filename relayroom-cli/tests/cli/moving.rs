@@ -35,7 +35,8 @@ fn every_binding_follows_a_move_to_another_file() {
 fn another_path_to_the_same_file_is_the_same_room() {
     let s = Sandbox::new();
     s.json(&["connect", "codex", "--part", "reviewer"]);
-    let (web, detour) = (s.worktree("web"), "../web/../shop/.git/relayroom/room.db");
+    let web = s.worktree("web");
+    let detour = "../web/../shop/.git/relayroom/room.db";
     json_of(s.command(&["connect", "claude", "--json", "--db", detour]).current_dir(web));
     assert_eq!(s.json(&["whoami", "--client", "codex", "--db", detour])["part"], "reviewer");
     s.git("worktree remove --force ../web");
