@@ -1,15 +1,11 @@
 //! A client's transcript. Lines that are written twice are counted once.
 #![no_main]
 
-use relayroom_mcp::machine::locate::Client;
-
-#[allow(dead_code)]
-#[path = "../../relayroom-cli/src/hook/transcript.rs"]
-mod transcript;
+use relayroom_mcp::machine::clients::{Client, transcript};
 
 libfuzzer_sys::fuzz_target!(|lines: &[u8]| {
     let twice = [lines, b"\n", lines].concat();
-    for client in [Client::Claude, Client::Codex, Client::Gemini] {
+    for &client in Client::ALL {
         assert_eq!(
             transcript::totals(client, lines).ok(),
             transcript::totals(client, &*twice).ok()

@@ -13,6 +13,7 @@ mod setup;
 use clap::Parser;
 use commands::Command;
 use context::Context;
+use relayroom_mcp::machine::clients::Client;
 use std::process::ExitCode;
 
 /// A roster, mail and trusted knowledge for coding agents that share a codebase
@@ -20,22 +21,29 @@ use std::process::ExitCode;
 #[command(
     name = "relayroom",
     version,
-    after_help = "\
-Examples:
-  relayroom demo                    See it work, in a throw-away room
-  relayroom init                    Make a room for this repository
-  relayroom connect claude          Connect this worktree's agent (or codex, gemini)
-  relayroom send --to web --subject \"Order API\" \"Is the total in cents?\"
-  relayroom inbox --wait 30
-
-Without a key this command is an agent. What needs a member's key asks for it on a terminal, or
-reads it from --key-file."
+    after_help = examples()
 )]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
     context: Context,
+}
+
+fn examples() -> String {
+    let (client, other_clients) = Client::suggestions();
+    format!(
+        "\
+Examples:
+  relayroom demo                    See it work, in a throw-away room
+  relayroom init                    Make a room for this repository
+  relayroom connect {client:<15} Connect this worktree's agent (or {other_clients})
+  relayroom send --to web --subject \"Order API\" \"Is the total in cents?\"
+  relayroom inbox --wait 30
+
+Without a key this command is an agent. What needs a member's key asks for it on a terminal, or
+reads it from --key-file."
+    )
 }
 
 fn main() -> ExitCode {

@@ -6,6 +6,7 @@ use relayroom_core::agent::{Done, Reply, Request, Terms, wait_then_list};
 use relayroom_core::ci::{Attested, Signed};
 use relayroom_core::{Agent, Answer, Call, Code, Error, Result};
 use serde::{Deserialize, Serialize};
+use std::fmt;
 use std::time::{Duration, Instant};
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
@@ -46,6 +47,18 @@ impl Failed {
     fn error(self) -> Error {
         let (Self::Refused(error) | Self::Untouched(error) | Self::Unknown(error)) = self;
         error
+    }
+}
+
+impl fmt::Debug for HubUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("HubUrl").field(&self.base).finish()
+    }
+}
+
+impl fmt::Debug for RemoteAgent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RemoteAgent").field("hub", &self.hub).finish_non_exhaustive()
     }
 }
 
@@ -122,7 +135,7 @@ impl HubUrl {
         struct Refusal {
             error: Error,
         }
-        let unreachable = |cause: &dyn std::fmt::Display| {
+        let unreachable = |cause: &dyn fmt::Display| {
             Error::new(Code::Unavailable, format!("cannot reach the hub at {}: {cause}", self.base))
         };
         let body = serde_json::to_vec(body)

@@ -2,7 +2,7 @@ use crate::failure::{Outcome, cannot};
 use crate::{Context, output};
 use relayroom_core::ci::{Attestation, Attested, CiCredentials, Validation};
 use relayroom_core::{Code, EntryId, Error, Result};
-use relayroom_mcp::machine::locate::{RoomAccess, variable};
+use relayroom_mcp::machine::{locate::RoomAccess, variable};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]

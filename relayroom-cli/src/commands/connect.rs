@@ -2,26 +2,30 @@ use crate::failure::Outcome;
 use crate::setup::{self, Direction, Edit};
 use crate::{Context, output};
 use relayroom_core::agent::{Reply, Terms};
-use relayroom_core::roster::{Identity as Whoami, WhoamiRequest};
+use relayroom_core::roster::{Identity, WhoamiRequest};
 use relayroom_core::{Code, Error, Result};
 use relayroom_mcp::machine::locate::{
-    Address, Bindings, Client, Destination, Identity, Location, Options, RoomAccess, variable,
+    Address, Binding, Bindings, Destination, Location, Options, RoomAccess, Token,
 };
-use relayroom_mcp::machine::waker::Session;
+use relayroom_mcp::machine::{client_state::ClientState, clients::Client};
 use serde_json::json;
 
 #[derive(clap::Args)]
-#[command(after_help = "\
-Examples:
-  relayroom connect claude
-  relayroom connect codex --part reviewer     A second agent in the same worktree
-  RELAYROOM_TOKEN=rrt_… relayroom connect gemini --url https://hub.example.com")]
+#[command(after_help = examples())]
 pub(crate) struct Setup {
     #[arg(id = "connected_client", value_name = "CLIENT", ignore_case = true)]
     client: Client,
     /// Show what would be written, and change nothing
     #[arg(long)]
     dry_run: bool,
+}
+
+fn examples() -> String {
+    let mut text = String::from("Examples:");
+    for example in Client::ALL.iter().filter_map(|client| client.connect_example()) {
+        text += &format!("\n  {example}");
+    }
+    text
 }
 
 impl Setup {
@@ -31,7 +35,7 @@ impl Setup {
             if moves { plan_move(&options) } else { plan_alone(&options) }?;
         // Here a token in the environment is meant to replace the one that is bound.
         if let (RoomAccess::Hub { token, .. }, Some(new)) =
-            (&mut location.access, variable("RELAYROOM_TOKEN"))
+            (&mut location.access, Token::inherited())
         {
             *token = Some(new);
             location.part = context.options.part.clone();
@@ -44,12 +48,19 @@ impl Setup {
         let me = self.bind(&location, &origin)?;
         edits.iter().try_for_each(Edit::apply)?;
 
+        let json =
+            json!({ "part": me.part, "project": me.project, "next": self.client.next_step() });
+        self.report(context, &edits, json, &self.advice(&me, &location, &edits, moves))
+    }
+
+    /// What the user is told after connecting.
+    fn advice(&self, me: &Identity, location: &Location, edits: &[Edit], moves: bool) -> String {
         let mut advice = format!(
             "{} is the part {} of {}.\n{}",
             self.client,
             me.part,
             output::line(&me.project.name),
-            setup::approvals(self.client)
+            self.client.next_step()
         );
         if !edits.is_empty() {
             advice += "\nThese files hold no identity or secret. Commit them, and each new \
@@ -63,22 +74,14 @@ impl Setup {
             advice += "\nThe database's password is kept in git's folder, where agents can read \
                        it. To keep it from them, connect them to a hub with --url.";
         }
-        advice.extend(setup::path_check().fix.map(|fix| {
-            format!("\nrelayroom is not on the PATH, so clients cannot start it: {fix}.")
-        }));
-        self.report(
-            context,
-            &edits,
-            json!({
-                "part": me.part,
-                "project": me.project,
-                "next": setup::approvals(self.client),
-            }),
-            &advice,
-        )
+        if let Some(fix) = setup::path_check().fix {
+            advice +=
+                &format!("\nrelayroom is not on the PATH, so clients cannot start it: {fix}.");
+        }
+        advice
     }
 
-    fn bind(&self, location: &Location, origin: &Address) -> Result<Whoami> {
+    fn bind(&self, location: &Location, origin: &Address) -> Result<Identity> {
         let agent = match location.remote()? {
             Some(remote) => std::sync::Arc::new(remote.in_background(Default::default())),
             None => location.join()?,
@@ -101,10 +104,10 @@ impl Setup {
         let part = (location.part.is_some() || token.is_some()).then(|| me.part.to_string());
         let destination =
             Destination { room: location.address(), project: me.project.name.clone() };
-        Bindings::edit(&location.home, |bindings| {
-            bindings.redirect(origin, &destination, &location.home);
-            let identity = Identity { destination: Some(destination), part, token };
-            bindings.bind(location.worktree_name(), self.client, identity)
+        Bindings::edit(&location.state_folder, |bindings| {
+            bindings.redirect(origin, &destination, &location.state_folder);
+            let binding = Binding { destination: Some(destination), part, token };
+            bindings.bind(location.worktree_name(), self.client, binding)
         })?;
         Ok(me)
     }
@@ -114,9 +117,9 @@ impl Setup {
         let edits = setup::plan(location.root(), self.client, Direction::Remove)?;
         if !self.dry_run {
             edits.iter().try_for_each(Edit::apply)?;
-            Session::of(&location, self.client).register(None)?;
-            if location.home.exists() {
-                Bindings::edit(&location.home, |bindings| {
+            ClientState::of(&location, self.client).set_wake_target(None)?;
+            if location.state_folder.exists() {
+                Bindings::edit(&location.state_folder, |bindings| {
                     bindings.unbind(location.worktree_name(), self.client)
                 })?;
             }
@@ -160,30 +163,34 @@ impl Setup {
 }
 
 /// Where the client is before any `--db` or `--url`.
-fn present(options: &Options) -> Result<Location> {
+fn current_location(options: &Options) -> Result<Location> {
     Options { db: None, url: None, ..options.clone() }.locate()
 }
 
-/// The room whose other clients come along, and where this one goes. It keeps its part.
+/// With `--move`: the room that every client leaves, and this client's new location. The client
+/// keeps its part.
 fn plan_move(options: &Options) -> Result<(Address, Location)> {
     if !options.names_a_room() {
         return Err(Error::invalid("--move needs --db or --url, to say where to"));
     }
-    let before = present(options)?;
+    let before = current_location(options)?;
     Ok((before.address(), Location { access: options.locate()?.access, ..before }))
 }
 
-/// Nobody changes room but this client. Those that are already there get any new password.
+/// Without `--move`: only this client changes room. The address returned is the new room's own, so
+/// that clients which are already bound to it get any new password.
 fn plan_alone(options: &Options) -> Result<(Address, Location)> {
     let after = options.locate()?;
-    let (target, bindings) = (after.address(), Bindings::load(&after.home)?);
+    let target = after.address();
+    let bindings = Bindings::load(&after.state_folder)?;
+    let project_id = |location: &Location| Some(location.project().ok()?.id());
     let is_left_behind = |before: Location| {
-        let (origin, id) = (before.address(), |it: &Location| Some(it.project().ok()?.id()));
-        !origin.is(&target, &after.home)
-            && bindings.uses(&origin, &after.home)
-            && id(&before).is_some_and(|project| id(&after) == Some(project))
+        let origin = before.address();
+        !origin.is(&target, &after.state_folder)
+            && bindings.uses(&origin, &after.state_folder)
+            && project_id(&before).is_some_and(|id| project_id(&after) == Some(id))
     };
-    if present(options).is_ok_and(is_left_behind) {
+    if current_location(options).is_ok_and(is_left_behind) {
         return Err(Error::new(
             Code::Conflict,
             "that room has a copy of the project that this repository is connected to, and agents \

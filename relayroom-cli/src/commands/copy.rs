@@ -2,7 +2,7 @@ use crate::failure::Outcome;
 use crate::{Context, key, output};
 use indicatif::{ProgressBar, ProgressStyle};
 use relayroom_core::{Code, Copied, Error, MemberHandle, Result, member::Role};
-use relayroom_mcp::machine::locate::{Database, Opening};
+use relayroom_mcp::machine::locate::{Database, OpenMode};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -26,7 +26,7 @@ impl Copy {
         let owner = context.member()?;
         // The library refuses this too, but by then a room would have been made.
         require_owner(&owner, "copy a project")?;
-        let target = self.to.open(Opening::Creating)?;
+        let target = self.to.open(OpenMode::Create)?;
         let projects = target.projects().wait()?;
         if !projects.is_empty() && projects.iter().all(|it| it.id != owner.project().id()) {
             require_owner(&target.sign_in(&self.target_key()?).wait()?, "add a project to a room")?;
@@ -42,7 +42,8 @@ impl Copy {
                 "The original was written to meanwhile, and the copy lacks that. Stop its agents, \
                  and copy it to a new room."
             } else {
-                "Its keys and tokens work there. The original stays in use until you move to the copy:\n  \
+                "Its keys and tokens work there. The original stays in use until you move to the \
+                 copy:\n  \
                  hubs     relayroom serve --db COPY\n  \
                  agents   relayroom connect CLIENT --db COPY --move, once in each repository"
             };

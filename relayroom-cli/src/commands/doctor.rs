@@ -1,19 +1,24 @@
 use crate::failure::{Failure, Outcome};
 use crate::{Context, output};
 use console::style;
+use relayroom_core::Result;
 use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::health::Check;
 use relayroom_core::roster::{Roster, RosterRequest, RosterRow};
-use relayroom_core::{Agent, Error, Result};
 use relayroom_mcp::machine::locate::{Address, Database, Location, RoomAccess};
-use std::{os::unix::fs::PermissionsExt, path::Path};
+use std::os::unix::fs::PermissionsExt;
 
 pub(super) fn run(context: &Context) -> Outcome {
-    let unplaced = |error: Error| vec![Check::fail("room", "it cannot be found", error.message)];
-    let checks = context.location().map_or_else(unplaced, |location| {
-        let overruled = overruled(&location).filter(|_| !context.options.names_a_room());
-        overruled.into_iter().chain(examine(&location)).collect()
-    });
+    let mut checks = Vec::new();
+    match context.location() {
+        Ok(location) => {
+            if !context.options.names_a_room() {
+                checks.extend(ignored_environment(&location));
+            }
+            checks.extend(examine(&location));
+        }
+        Err(error) => checks.push(Check::fail("room", "it cannot be found", error.message)),
+    }
     context
         .print(&serde_json::json!({ "checks": checks }), |_| checks.iter().map(render).collect())?;
     if checks.iter().all(|check| check.ok) { Ok(()) } else { Err(Failure::Reported) }
@@ -31,22 +36,20 @@ fn examine(location: &Location) -> Vec<Check> {
             }
         }
     };
-    let cannot_act =
-        |error: Error| vec![Check::fail("identity", "this worktree cannot act", error.message)];
-    checks.extend(
-        location
-            .sweep()
-            .and_then(|()| location.agent())
-            .and_then(|agent| roster(&*agent))
-            .unwrap_or_else(cannot_act),
-    );
+    match roster(location) {
+        Ok(found) => checks.extend(found),
+        Err(error) => {
+            checks.push(Check::fail("identity", "this worktree cannot act", error.message));
+        }
+    }
     checks.extend(crate::setup::checks(location));
     checks
 }
 
-fn overruled(location: &Location) -> Option<Check> {
+/// Fails if the environment names a room other than the one that is bound.
+fn ignored_environment(location: &Location) -> Option<Check> {
     let inherited = Address::inherited(&location.folder)?;
-    (!inherited.is(&location.address(), &location.home)).then(|| {
+    (!inherited.is(&location.address(), &location.state_folder)).then(|| {
         Check::fail(
             "room",
             "the environment names another room, and is ignored since `connect` bound this one",
@@ -57,15 +60,21 @@ fn overruled(location: &Location) -> Option<Check> {
 }
 
 fn privacy(db: &Database) -> Check {
-    match db.file().map(Path::metadata) {
-        Some(Ok(file)) if file.permissions().mode() & 0o077 != 0 => {
-            Check::fail("room", format!("other users can open {db}"), format!("chmod 600 {db}"))
-        }
-        _ => Check::pass("room", db.to_string()),
+    if let Database::File(file) = db
+        && file.metadata().is_ok_and(|file| file.permissions().mode() & 0o077 != 0)
+    {
+        return Check::fail(
+            "room",
+            format!("other users can open {db}"),
+            format!("chmod 600 {db}"),
+        );
     }
+    Check::pass("room", db.to_string())
 }
 
-fn roster(agent: &dyn Agent) -> Result<Vec<Check>> {
+fn roster(location: &Location) -> Result<Vec<Check>> {
+    location.sweep()?;
+    let agent = location.agent()?;
     // Peeking leaves any retraction for the agent to hear.
     let answer = agent
         .perform(RosterRequest::default().into(), Terms { peek: true, ..Terms::default() })

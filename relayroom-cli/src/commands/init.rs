@@ -1,7 +1,8 @@
 use crate::failure::Outcome;
 use crate::{Context, output};
 use relayroom_core::{NewProject, Result, clip, limits};
-use relayroom_mcp::machine::locate::{Location, Opening};
+use relayroom_mcp::machine::clients::Client;
+use relayroom_mcp::machine::locate::{Location, OpenMode};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -18,10 +19,11 @@ impl Init {
         let location = context.location()?;
         let NewProject { project, owner_key } = create(&location, self.name)?;
         let db = location.db()?.to_string();
+        let (client, other_clients) = Client::suggestions();
         context.print(&json!({ "project": project, "db": db, "ownerKey": owner_key }), |_| {
             format!(
                 "Made the project {} in {db}\n\n{}\nNext, connect an agent: relayroom connect \
-                 claude (or codex, gemini)",
+                 {client} (or {other_clients})",
                 output::line(&project.name),
                 shown_once("Your owner's key", &owner_key),
             )
@@ -35,7 +37,7 @@ pub(super) fn create(location: &Location, name: Option<String>) -> Result<NewPro
     let name = name
         .or_else(|| location.project.clone())
         .unwrap_or_else(|| clip(&folder_name, limits::PROJECT_NAME.0).into_owned());
-    location.db()?.open(Opening::Creating)?.init(name).wait()
+    location.db()?.open(OpenMode::Create)?.init(name).wait()
 }
 
 pub(super) fn shown_once(what: &str, secret: &str) -> String {

@@ -2,34 +2,28 @@
 //! step fails or runs into the time limit.
 
 use crate::output;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::process;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-static ANSWER: Mutex<Value> = Mutex::new(Value::Null);
+static ANSWER: Mutex<Option<Value>> = Mutex::new(None);
 
-fn answer() -> MutexGuard<'static, Value> {
+fn lock() -> MutexGuard<'static, Option<Value>> {
     ANSWER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn add_context(event: &str, line: String) {
-    let output = &mut answer()["hookSpecificOutput"];
-    let text = match output["additionalContext"].as_str() {
-        Some(earlier) => format!("{earlier}\n{line}"),
-        None => line,
-    };
-    *output = json!({ "hookEventName": event, "additionalContext": text });
-}
-
-pub(super) fn go_on(reason: &str) {
-    *answer() = json!({ "decision": "block", "reason": reason });
+/// Replaces what will be printed.
+pub(super) fn set(answer: Value) {
+    *lock() = Some(answer);
 }
 
 /// It keeps the lock, so that no other thread ends the process in mid-line.
 pub(super) fn print_and_exit() -> ! {
-    let answer = answer();
-    if !answer.is_null() {
-        let _ = output::print_json(&*answer);
+    let answer = lock();
+    if let Some(answer) = &*answer
+        && let Err(error) = output::print_json(answer)
+    {
+        tracing::debug!(%error, "the answer was not printed");
     }
     process::exit(0)
 }

@@ -12,21 +12,23 @@ use std::collections::BTreeSet;
 /// With the library's bound on headlines, this keeps a briefing under 2 KB.
 const NAME_BYTES: usize = 250;
 const PATH_BYTES: usize = 300;
-/// Overlaps with more parts than this are told of together.
-const MAX_RIVALS: usize = 3;
+/// Overlaps with more parts than this share one warning.
+const MAX_WARNINGS: usize = 3;
 
 /// As many of the items as fit, and how many do not.
-fn some_of(items: Vec<String>, mut bytes: usize) -> String {
-    let shown = items
-        .iter()
-        .take_while(|item| bytes.checked_sub(item.len() + 2).map(|left| bytes = left).is_some())
-        .count();
-    list(
-        items[..shown]
-            .iter()
-            .cloned()
-            .chain((shown < items.len()).then(|| format!("{} more", items.len() - shown))),
-    )
+fn some_of(items: Vec<String>, max_bytes: usize) -> String {
+    let total = items.len();
+    let mut shown = Vec::new();
+    let mut bytes = 0;
+    for item in items {
+        bytes += item.len() + ", ".len();
+        if bytes > max_bytes {
+            shown.push(format!("{} more", total - shown.len()));
+            break;
+        }
+        shown.push(item);
+    }
+    list(shown)
 }
 
 pub(super) fn briefing(answer: &Answer<Briefing>) -> String {
@@ -45,39 +47,36 @@ pub(super) fn briefing(answer: &Answer<Briefing>) -> String {
     } else {
         format!("Other parts: {}.", some_of(others, NAME_BYTES))
     });
-    lines.extend((answer.unread > 0).then(|| {
-        format!(
-            "You have {}: call inbox.",
-            count(answer.unread as usize, "unread message", "unread messages")
-        )
-    }));
-    lines.extend(
-        (!knowledge.is_empty())
-            .then(|| "Most used trusted knowledge (recall an id for its text):".into()),
-    );
+    if answer.unread > 0 {
+        let unread = count(answer.unread as usize, "unread message", "unread messages");
+        lines.push(format!("You have {unread}: call inbox."));
+    }
+    if !knowledge.is_empty() {
+        lines.push("Most used trusted knowledge (recall an id for its text):".into());
+    }
     lines.extend(knowledge.iter().map(|it| format!("- {} {}: {}", it.id, it.kind, it.title)));
-    lines.extend((*waiting != Waiting::default()).then(|| format!("Waiting {waiting}.")));
+    if *waiting != Waiting::default() {
+        lines.push(format!("Waiting {waiting}."));
+    }
     lines.join("\n")
 }
 
-pub(super) fn news(answer: &Answer<Notice>) -> Option<String> {
-    let when = if answer.urgent {
-        "It is urgent: call inbox now."
-    } else {
-        "Call inbox before you go on."
-    };
-    let mail = (answer.messages > 0).then(|| {
-        format!("RelayRoom: {}. {when}", count(answer.messages, "new message", "new messages"))
-    });
-    let retracted = |Retraction { id, title, state }: &Retraction| {
-        format!(
-            "RelayRoom: stop relying on {id}{}. It is now {state}.",
-            title.as_ref().map(|title| format!(" ({title})")).unwrap_or_default()
-        )
-    };
-    mail.into_iter()
-        .chain(answer.retracted.iter().map(retracted))
-        .reduce(|text, line| text + "\n" + &line)
+pub(super) fn news(answer: &Answer<Notice>) -> Vec<String> {
+    let mut lines = Vec::new();
+    if answer.messages > 0 {
+        let mail = count(answer.messages, "new message", "new messages");
+        let when = if answer.urgent {
+            "It is urgent: call inbox now."
+        } else {
+            "Call inbox before you go on."
+        };
+        lines.push(format!("RelayRoom: {mail}. {when}"));
+    }
+    for Retraction { id, title, state, .. } in &answer.retracted {
+        let title = title.as_ref().map(|title| format!(" ({title})")).unwrap_or_default();
+        lines.push(format!("RelayRoom: stop relying on {id}{title}. It is now {state}."));
+    }
+    lines
 }
 
 pub(super) fn overlaps(all: &[Overlap]) -> Vec<String> {
@@ -96,7 +95,7 @@ pub(super) fn overlaps(all: &[Overlap]) -> Vec<String> {
     let mut sorted = all.to_vec();
     sorted.sort_by(|a, b| a.part.cmp(&b.part));
     let by_part: Vec<_> = sorted.chunk_by(|a, b| a.part == b.part).collect();
-    if by_part.len() > MAX_RIVALS {
+    if by_part.len() > MAX_WARNINGS {
         vec![warning(all)]
     } else {
         by_part.into_iter().map(warning).collect()
@@ -118,7 +117,9 @@ pub(super) fn knowledge(consulted: &Consulted) -> Vec<String> {
         }
         text
     };
-    let more = (consulted.more > 0)
-        .then(|| format!("RelayRoom: recall the path for {} more.", consulted.more));
-    consulted.entries.iter().map(entry).chain(more).collect()
+    let mut lines: Vec<_> = consulted.entries.iter().map(entry).collect();
+    if consulted.more > 0 {
+        lines.push(format!("RelayRoom: recall the path for {} more.", consulted.more));
+    }
+    lines
 }

@@ -1,9 +1,9 @@
 //! Recording a turn's tokens: what its transcript now holds, less what was recorded before.
 
-use super::transcript;
 use relayroom_core::oversight::TokenUse;
-use relayroom_core::{Agent, event::Usage};
-use relayroom_mcp::machine::{locate::Client, state_file, waker::Session};
+use relayroom_core::{Agent, Result, event::Usage};
+use relayroom_mcp::machine::clients::transcript::{self, Totals};
+use relayroom_mcp::machine::{client_state::ClientState, state_file};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::{fs::File, io};
@@ -31,50 +31,68 @@ impl Recorded {
     }
 }
 
-fn read(client: Client, transcript: &Path) -> io::Result<(TokenUse, Option<String>)> {
-    transcript::totals(client, io::BufReader::new(File::open(transcript)?))
+fn read(state: &ClientState, transcript: &Path) -> io::Result<Totals> {
+    transcript::totals(state.client(), io::BufReader::new(File::open(transcript)?))
 }
 
-pub(super) fn record(
-    session: &Session,
-    client: Client,
-    transcript: Option<&Path>,
-    agent: &dyn Agent,
-) {
+fn edit(state: &ClientState, change: impl FnOnce(&mut Recorded)) {
+    if let Err(error) = state_file::edit(&state.file(FILE), change) {
+        tracing::debug!(%error, "token counts were not saved");
+    }
+}
+
+/// Reports the tokens of the turn that has just ended.
+pub(super) fn record(state: &ClientState, transcript: Option<&Path>, agent: &dyn Agent) {
     let transcript = transcript.unwrap_or("".as_ref());
-    let totals = read(client, transcript);
-    let _ = state_file::edit(&session.file(FILE), |recorded: &mut Recorded| {
-        recorded.problem = totals
-            .as_ref()
-            .err()
-            .map(|error| format!("cannot read the transcript {transcript:?}: {error}"));
-        let Ok((total, model)) = totals else { return };
+    let totals = match read(state, transcript) {
+        Ok(totals) => totals,
+        Err(error) => {
+            let problem = format!("cannot read the transcript {transcript:?}: {error}");
+            return edit(state, |recorded| recorded.problem = Some(problem));
+        }
+    };
+    edit(state, |recorded| {
+        recorded.problem = None;
         let before = recorded.take(transcript);
-        let turn = total - before;
-        let usage = Usage {
-            input_tokens: turn.input,
-            output_tokens: turn.output,
-            cache_tokens: turn.cache,
-            model,
-            cost_usd: None,
-        };
-        // What cannot be reported now goes with the next turn.
-        let reported = turn.total() == 0 || agent.report_usage(usage).wait().is_ok();
-        recorded.put(transcript, if reported { total } else { before });
-    });
-}
-
-/// A resumed conversation's earlier turns are not this one's.
-pub(super) fn skip_history(session: &Session, client: Client, transcript: &Path) {
-    let Ok((total, _)) = read(client, transcript) else { return };
-    let _ = state_file::edit(&session.file(FILE), |recorded: &mut Recorded| {
-        if recorded.conversations.iter().all(|(path, _)| path != transcript) {
-            recorded.put(transcript, total);
+        match report(agent, totals.tokens - before, totals.model) {
+            Ok(()) => recorded.put(transcript, totals.tokens),
+            Err(error) => {
+                tracing::debug!(%error, "the tokens will be reported with the next turn's");
+                recorded.put(transcript, before);
+            }
         }
     });
 }
 
-pub(crate) fn problem(session: &Session) -> Option<String> {
-    state_file::load(&session.file(FILE))
-        .map_or_else(|error| Some(error.message), |recorded: Recorded| recorded.problem)
+fn report(agent: &dyn Agent, turn: TokenUse, model: Option<String>) -> Result<()> {
+    if turn.total() == 0 {
+        return Ok(());
+    }
+    let usage = Usage {
+        input_tokens: turn.input,
+        output_tokens: turn.output,
+        cache_tokens: turn.cache,
+        model,
+        cost_usd: None,
+    };
+    agent.report_usage(usage).wait()?;
+    Ok(())
+}
+
+/// Keeps a resumed conversation's earlier turns from being counted as part of the next one.
+pub(super) fn skip_history(state: &ClientState, transcript: &Path) {
+    let Ok(totals) = read(state, transcript) else { return };
+    edit(state, |recorded| {
+        if recorded.conversations.iter().all(|(path, _)| path != transcript) {
+            recorded.put(transcript, totals.tokens);
+        }
+    });
+}
+
+/// Why the last turn's tokens could not be counted, if they could not.
+pub(crate) fn problem(state: &ClientState) -> Option<String> {
+    match state_file::load::<Recorded>(&state.file(FILE)) {
+        Ok(recorded) => recorded.problem,
+        Err(error) => Some(error.message),
+    }
 }

@@ -1,9 +1,9 @@
 //! Editing a user's JSON, keeping its comments, order and layout.
 
 use super::Direction;
-use super::recipe::{Addition, What};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use relayroom_mcp::machine::clients::settings::{Addition, Content};
 use serde_json::Value;
 
 /// The new text, or `None` if it is already as it should be.
@@ -22,58 +22,56 @@ pub(super) fn merge(
     let document = CstRootNode::parse(source, &options).map_err(|error| error.to_string())?;
     let root = document.object_value_or_create().ok_or("it is not an object")?;
     let before = root.to_serde_value();
-    for Addition { path, what } in additions {
+    for Addition { keys, content } in additions {
         match direction {
-            Direction::Add => add(&root, path, what)
-                .ok_or_else(|| format!("{} has an unexpected type", path.join(".")))?,
-            Direction::Remove => drop(remove(&root, path, what)),
+            Direction::Add => add(&root, keys, content)
+                .ok_or_else(|| format!("{} has an unexpected type", keys.join(".")))?,
+            Direction::Remove => {
+                remove(&root, keys, content);
+            }
         }
     }
     Ok((root.to_serde_value() != before).then(|| document.to_string()))
 }
 
-fn add(object: &CstObject, path: &[&str], what: &What) -> Option<()> {
-    match (path, what) {
-        ([], What::Server(fields)) => {
+/// Adds the content. `None` if something on the way to it has another type.
+fn add(object: &CstObject, keys: &[&str], content: &Content) -> Option<()> {
+    match (keys, content) {
+        ([], Content::Server(fields)) => {
             for (name, value) in fields.as_object()? {
                 match object.get(name) {
                     Some(field) if field.value()?.to_serde_value().as_ref() == Some(value) => {}
                     Some(field) => field.set_value(input(value)),
-                    None => drop(object.append(name, input(value))),
+                    None => {
+                        object.append(name, input(value));
+                    }
                 }
             }
         }
-        ([name], What::Item(item)) => {
+        ([name], Content::Item(item)) => {
             let list = object.array_value_or_create(name)?;
-            if !list
-                .elements()
-                .iter()
-                .any(|it| it.to_serde_value().is_some_and(|it| is_ours(&it, item)))
-            {
+            if find_item(&list, item).is_none() {
                 list.append(input(item));
             }
         }
-        _ => add(&object.object_value_or_create(path.first()?)?, &path[1..], what)?,
+        _ => add(&object.object_value_or_create(keys.first()?)?, &keys[1..], content)?,
     }
     Some(())
 }
 
-/// `Some` if ours was there. Whatever held only that goes too.
-fn remove(object: &CstObject, path: &[&str], what: &What) -> Option<()> {
-    let field = object.get(path.first()?)?;
-    let is_empty = match (path, what) {
-        ([_], What::Server(_)) => true,
-        ([_], What::Item(item)) => {
+/// Removes the content, and any list or object that this leaves empty. `None` if it was not there.
+fn remove(object: &CstObject, keys: &[&str], content: &Content) -> Option<()> {
+    let field = object.get(keys.first()?)?;
+    let is_empty = match (keys, content) {
+        ([_], Content::Server(_)) => true,
+        ([_], Content::Item(item)) => {
             let list = field.array_value()?;
-            list.elements()
-                .into_iter()
-                .find(|it| it.to_serde_value().is_some_and(|it| is_ours(&it, item)))?
-                .remove();
+            find_item(&list, item)?.remove();
             list.elements().is_empty()
         }
         _ => {
             let inner = field.object_value()?;
-            remove(&inner, &path[1..], what)?;
+            remove(&inner, &keys[1..], content)?;
             inner.properties().is_empty()
         }
     };
@@ -81,6 +79,11 @@ fn remove(object: &CstObject, path: &[&str], what: &What) -> Option<()> {
         field.remove();
     }
     Some(())
+}
+
+fn find_item(list: &CstArray, ours: &Value) -> Option<CstNode> {
+    let mut items = list.elements().into_iter();
+    items.find(|item| item.to_serde_value().is_some_and(|found| is_ours(&found, ours)))
 }
 
 /// A hook is known by its command, so that a time-out which the user has changed is kept.

@@ -1,6 +1,6 @@
 //! A git repository with a room, a HOME of its own and a cleared environment.
 
-use relayroom_mcp::machine::locate::{Database, Opening};
+use relayroom_mcp::machine::locate::{Database, OpenMode};
 pub(crate) use relayroom_mcp::machine::probe::Probe;
 pub(crate) use serde_json::{Value, json};
 use std::io::Write;
@@ -95,7 +95,7 @@ impl Sandbox {
     pub(crate) fn owner(&self) -> relayroom_core::MemberHandle {
         let key = std::fs::read_to_string(self.home.join("key")).unwrap();
         let db = self.postgres.as_ref().map_or_else(|| self.db().into(), Database::from);
-        db.open(Opening::AsItIs).unwrap().sign_in(&key).wait().unwrap()
+        db.open(OpenMode::Unchanged).unwrap().sign_in(&key).wait().unwrap()
     }
 
     pub(crate) fn lift_limits(&self) {

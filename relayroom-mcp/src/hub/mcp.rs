@@ -1,7 +1,7 @@
 //! The tools over stateless Streamable HTTP.
 
 use super::visit::Visit;
-use crate::{client_name::display_name, tools};
+use crate::{machine::clients::roster_name, tools};
 use axum::http::request::Parts;
 use rmcp::model::*;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
@@ -30,7 +30,7 @@ async fn greet(
         .and_then(|head| head.extensions.get::<Option<Visit>>()?.clone());
     let visit = visit
         .ok_or_else(|| ErrorData::internal_error("the request did not pass the gate", None))?;
-    visit.show_online(client.or(context.meta.client_info().as_ref()).map(display_name)).await;
+    visit.show_online(client.or(context.meta.client_info().as_ref()).map(roster_name)).await;
     Ok(visit)
 }
 

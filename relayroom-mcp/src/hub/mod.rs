@@ -26,7 +26,7 @@ pub use gate::{refusal, status_of};
 use axum::Router;
 use axum::routing::{get, post};
 use relayroom_core::Room;
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 use tokio_util::sync::CancellationToken;
 
 /// The most bytes in a request's body.
@@ -49,6 +49,12 @@ struct Shared {
     load: visit::Load,
     recent: visit::Recent,
     stopping: CancellationToken,
+}
+
+impl fmt::Debug for Hub {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hub").field("exposure", &self.0.exposure).finish_non_exhaustive()
+    }
 }
 
 impl Hub {

@@ -8,8 +8,9 @@ use tracing_subscriber::{filter::Targets, fmt, prelude::*};
 pub fn to_stderr() {
     let level = std::env::var("RELAYROOM_LOG").ok().and_then(|level| level.parse().ok());
     let ours = Targets::new().with_target("relayroom", level.unwrap_or(LevelFilter::INFO));
-    let _ = tracing_subscriber::registry()
-        .with(fmt::layer().with_writer(std::io::stderr))
-        .with(ours)
-        .try_init();
+    let subscriber =
+        tracing_subscriber::registry().with(fmt::layer().with_writer(std::io::stderr)).with(ours);
+    if let Err(error) = subscriber.try_init() {
+        tracing::debug!(%error, "logging was already set up");
+    }
 }

@@ -1,9 +1,22 @@
 //! The agent's side of a machine. **This is not public API:** it is shared by RelayRoom's own
 //! binaries, tests and benchmarks, and may change in any release.
+//!
+//! - [`clients`] holds all that is particular to each agent client.
+//! - [`locate`] finds the room, the project and the part from a working directory.
+//! - [`client_state`] is what a client's hooks and its server share, in [`state_file`]s.
+//! - [`waker`] delivers wakes to an idle client.
+//! - [`survey`] reports a worktree's uncommitted edits to the room.
 
+pub mod client_state;
+pub mod clients;
 pub mod locate;
 pub mod logging;
 pub mod probe;
 pub mod state_file;
 pub mod survey;
 pub mod waker;
+
+/// An environment variable, unless it is empty.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 /// A running server. Dropping it closes the server's stdin and waits for it to end.
+#[derive(Debug)]
 pub struct Probe {
     /// The server's process.
     pub child: Child,
@@ -78,6 +79,8 @@ impl Probe {
 
 impl Drop for Probe {
     fn drop(&mut self) {
-        let _ = self.child.wait();
+        if let Err(error) = self.child.wait() {
+            tracing::debug!(%error, "the server's end was not awaited");
+        }
     }
 }

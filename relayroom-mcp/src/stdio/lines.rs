@@ -67,7 +67,9 @@ impl Transport<RoleServer> for Lines {
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
         loop {
             if let Some(refusal) = &mut self.refusal {
-                let _ = refusal.await;
+                if let Err(error) = refusal.await.unwrap_or_else(|error| Err(error.into())) {
+                    tracing::debug!(%error, "a refusal was not sent");
+                }
                 self.refusal = None;
             }
             let Some(line) = self.next_line().await else {

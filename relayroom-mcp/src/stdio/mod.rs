@@ -3,9 +3,8 @@
 mod lines;
 
 use crate::machine::locate::{Location, Options};
-use crate::machine::survey::Survey;
-use crate::machine::waker::Session;
-use crate::{client_name, tools};
+use crate::machine::{client_state::ClientState, clients, survey::Survey, waker::Waker};
+use crate::tools;
 use relayroom_core::roster::{Attendance, HEARTBEAT};
 use relayroom_core::{Agent, Call, Code, Error, RealWorld, Result, World};
 use rmcp::model::*;
@@ -21,6 +20,9 @@ use std::{
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Mutex, watch};
 
+/// What the roster calls a client that has not said who it is.
+const UNKNOWN_CLIENT: &str = "MCP client";
+
 /// How long a client has to name itself before the part shows as online without a name.
 const HANDSHAKE: Duration = Duration::from_millis(100);
 
@@ -31,16 +33,24 @@ const TICK: Duration = Duration::from_millis(500);
 const SWEEP_PAUSE: Duration = Duration::from_millis(20);
 
 /// How long a call may go on after its client has closed stdin. It ends a wait, and little else.
-const LAST_WORDS: Duration = Duration::from_millis(250);
+const GRACE_PERIOD: Duration = Duration::from_millis(250);
 
-/// Finds the room and the part, then serves until the client goes away.
+/// Serves the tools as `agent` on this process's stdin and stdout, until the client closes stdin
+/// or the process is [asked to stop](stop_signal). It needs a tokio runtime with I/O and timers.
+pub async fn serve(agent: impl Agent + 'static) {
+    serve_on_stdio(Arc::new(agent), None, None).await;
+}
+
+/// The whole of `relayroom mcp`: it finds the room and the part, and also wakes the client and
+/// surveys its worktree. Like [`machine`](crate::machine), it is for our own binaries.
+#[doc(hidden)]
 pub fn run(options: &Options) -> Result<()> {
     let location = options.locate()?;
     let agent = location.join()?;
-    let session = options.client.map(|client| Session::of(&location, client));
-    if let Some(session) = session.clone() {
+    let waker = options.client.map(|client| Waker::new(ClientState::of(&location, client)));
+    if let Some(waker) = waker.clone() {
         let agent = agent.clone();
-        std::thread::spawn(move || session.deliver_wakes(&*agent));
+        std::thread::spawn(move || waker.deliver_wakes(&*agent));
     }
     if let Some(survey) = options.client.and_then(|client| Survey::of(&location, client)) {
         let agent = agent.clone();
@@ -49,19 +59,19 @@ pub fn run(options: &Options) -> Result<()> {
     let failed = |error| Error::new(Code::Unavailable, format!("cannot start: {error}"));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
-    runtime.block_on(serve(agent, location, session));
+    runtime.block_on(serve_on_stdio(agent, Some(location), waker));
     // A read of stdin cannot be interrupted, so do not wait for it.
     runtime.shutdown_background();
     Ok(())
 }
 
-async fn serve(agent: Arc<dyn Agent>, location: Location, session: Option<Session>) {
+async fn serve_on_stdio(agent: Arc<dyn Agent>, location: Option<Location>, waker: Option<Waker>) {
     let (closed, input_closed) = watch::channel(false);
     let connection = NonZeroU32::new(RealWorld.random() as u32).unwrap_or(NonZeroU32::MAX);
     let server = Arc::new(Server {
         agent,
         location,
-        session,
+        waker,
         swept: Default::default(),
         wakes: false.into(),
         connection,
@@ -69,14 +79,17 @@ async fn serve(agent: Arc<dyn Agent>, location: Location, session: Option<Sessio
         input_closed,
     });
 
-    let session = async {
-        match server.clone().serve(lines::Lines::on_stdio(closed)).await {
-            Ok(running) => drop(running.waiting().await),
-            Err(_) => tracing::debug!("the client left before its first request"),
+    let answer_requests = async {
+        let Ok(running) = server.clone().serve(lines::Lines::on_stdio(closed)).await else {
+            tracing::debug!("the client left before its first request");
+            return;
+        };
+        if let Err(error) = running.waiting().await {
+            tracing::debug!(%error, "the server's task failed");
         }
     };
     tokio::select! {
-        () = session => {}
+        () = answer_requests => {}
         () = stop_signal() => {}
         () = server.clone().stay_online() => {}
     }
@@ -98,8 +111,9 @@ pub fn stop_signal() -> impl Future<Output = ()> {
 
 struct Server {
     agent: Arc<dyn Agent>,
-    location: Location,
-    session: Option<Session>,
+    /// A host's server has neither a location nor a waker.
+    location: Option<Location>,
+    waker: Option<Waker>,
     /// When deleted worktrees were last looked for.
     swept: parking_lot::Mutex<Option<Instant>>,
     /// Whether the client could be woken when that was last looked at.
@@ -112,26 +126,17 @@ struct Server {
 
 impl Server {
     async fn attend(&self, client: Option<String>) {
+        let wakes = self.wakes.load(Relaxed);
+        let attendance = Attendance { connection: self.connection, client, wakes };
         // A paused part is refused here, and hears why from its next call.
-        if let Err(error) = self
-            .agent
-            .attend(Attendance {
-                connection: self.connection,
-                client,
-                wakes: self.wakes.load(Relaxed),
-            })
-            .await
-        {
+        if let Err(error) = self.agent.attend(attendance).await {
             tracing::debug!(%error, "presence was not recorded");
         }
     }
 
     async fn greet(&self, client: Option<&Implementation>) {
         let mut known = self.client.lock().await;
-        let name = client
-            .map(client_name::display_name)
-            .or(known.as_deref())
-            .unwrap_or(client_name::UNKNOWN);
+        let name = client.map(clients::roster_name).or(known.as_deref()).unwrap_or(UNKNOWN_CLIENT);
         if known.as_deref() != Some(name) {
             *known = Some(name.to_owned());
             self.attend(known.clone()).await;
@@ -144,34 +149,43 @@ impl Server {
         // By the wall clock, which unlike the timer's goes on while a laptop sleeps.
         let mut renewed = RealWorld.now();
         loop {
-            let session = self.session.clone();
-            let wakes = Call::blocking(move || Ok(session.is_some_and(|it| it.can_be_woken())))
-                .await
-                .unwrap_or_default();
+            let wakes = self.can_wake().await;
+            let has_changed = self.wakes.swap(wakes, Relaxed) != wakes;
             let now = RealWorld.now();
-            if self.wakes.swap(wakes, Relaxed) != wakes
-                || !(renewed..renewed + HEARTBEAT).contains(&now)
-            {
+            if has_changed || !(renewed..renewed + HEARTBEAT).contains(&now) {
                 renewed = now;
-                // A task of its own keeps the lock until the write ends, even if this loop is dropped.
-                let server = self.clone();
-                let _ =
-                    tokio::spawn(
-                        async move { server.attend(server.client.lock().await.clone()).await },
-                    )
-                    .await;
+                self.clone().renew_presence().await;
                 self.sweep().await;
             }
             tokio::time::sleep(TICK).await;
         }
     }
 
-    async fn sweep(&self) {
-        if self.swept.lock().is_none_or(|at| at.elapsed() >= SWEEP_PAUSE) {
-            let location = self.location.clone();
-            let _ = Call::blocking(move || location.sweep()).await;
-            *self.swept.lock() = Some(Instant::now());
+    async fn can_wake(&self) -> bool {
+        let Some(waker) = self.waker.clone() else { return false };
+        Call::blocking(move || Ok(waker.can_wake())).await.unwrap_or_default()
+    }
+
+    async fn renew_presence(self: Arc<Self>) {
+        // A task of its own keeps the lock until the write ends, even if the caller is dropped.
+        let task = tokio::spawn(async move {
+            let client = self.client.lock().await;
+            self.attend(client.clone()).await;
+        });
+        if let Err(error) = task.await {
+            tracing::debug!(%error, "presence was not renewed");
         }
+    }
+
+    async fn sweep(&self) {
+        if self.swept.lock().is_some_and(|at| at.elapsed() < SWEEP_PAUSE) {
+            return;
+        }
+        let Some(location) = self.location.clone() else { return };
+        if let Err(error) = Call::blocking(move || location.sweep()).await {
+            tracing::debug!(%error, "deleted worktrees were not swept");
+        }
+        *self.swept.lock() = Some(Instant::now());
     }
 
     async fn leave(&self) {
@@ -181,8 +195,10 @@ impl Server {
     }
 
     async fn client_gone(&self) {
-        let _ = self.input_closed.clone().wait_for(|closed| *closed).await;
-        tokio::time::sleep(LAST_WORDS).await;
+        if self.input_closed.clone().wait_for(|closed| *closed).await.is_err() {
+            tracing::debug!("the transport ended before its input did");
+        }
+        tokio::time::sleep(GRACE_PERIOD).await;
     }
 }
 
@@ -224,7 +240,9 @@ impl ServerHandler for Server {
         let call = tool.call(&*self.agent, request.arguments.unwrap_or_default());
         let outcome = tokio::select! {
             outcome = tools::unless_canceled(call, &context) => outcome,
-            () = self.client_gone(), if may_wait => Err(Error::new(Code::Unavailable, "the client has closed its connection")),
+            () = self.client_gone(), if may_wait => {
+                Err(Error::new(Code::Unavailable, "the client has closed its connection"))
+            }
         };
         tracing::trace!(tool = %request.name, refused = outcome.is_err(), "called");
         Ok(tools::to_result(outcome).into())

@@ -38,11 +38,12 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
 }
 
 fn first_agent(frame: &Frame) -> Markup {
+    let (client, other_clients) = relayroom_mcp::machine::clients::Client::suggestions();
     html! {
         section.card {
             h2 { "Connect your first agent" }
             p { "On this machine, in the agent's worktree, then start the agent there:" }
-            pre { "relayroom connect claude   # or codex, gemini" }
+            pre { "relayroom connect " (client) "   # or " (other_clients) }
             p {
                 "For another machine, issue a token under "
                 a href=(frame.link("/agents")) { "Agents" }

@@ -1,23 +1,23 @@
-//! What `connect` has bound. It is kept in git's own folder, so no tracked file holds an identity or
-//! a secret, and it outlives a worktree, so that the worktree's parts can be told to leave.
+//! What `connect` has bound. It is kept in git's own folder, so no tracked file holds an identity
+//! or a secret. It outlives a worktree, so that the worktree's parts can be taken off the roster.
 
-use super::{Client, Database, Location, RoomAccess, variable};
-use crate::{machine::state_file, remote::HubUrl};
-use relayroom_core::{Code, Name, Result, roster::Departure};
+use super::{Database, RoomAccess};
+use crate::machine::{clients::Client, state_file, variable};
+use crate::remote::HubUrl;
+use relayroom_core::{Name, Result};
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::{collections::BTreeMap, fmt, path::Path};
 
 const FILE: &str = "bindings.json";
 
 /// A repository's bindings.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Bindings {
     /// Where a worktree with no binding of its own goes.
     pub(super) default: Option<Destination>,
     /// By git's name for the worktree, which for the main one is empty.
-    worktrees: BTreeMap<String, Seats>,
+    pub(super) worktrees: BTreeMap<String, WorktreeBindings>,
 }
 
 /// A project of a room.
@@ -33,37 +33,58 @@ pub struct Destination {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Address {
-    /// A database. A relative path is within RelayRoom's folder, so the repository can be moved.
+    /// A database. A relative path is within the state folder, so the repository can be moved.
     Db(Database),
     /// A hub.
     Url(String),
 }
 
-/// Who a client is.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Identity {
+/// Where one client of one worktree acts, and as whom.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Binding {
     /// Where it acts.
     pub destination: Option<Destination>,
     /// Its part, unless that is the worktree's own.
     pub part: Option<String>,
     /// Its token, on a hub.
-    pub token: Option<String>,
+    pub token: Option<Token>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+/// A part's token for a hub. `Debug` does not show it.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Token(pub(super) String);
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Seats {
-    derived: Option<Name>,
-    clients: BTreeMap<Client, Identity>,
+pub(super) struct WorktreeBindings {
+    /// The part that was named after the worktree.
+    pub(super) derived: Option<Name>,
+    clients: BTreeMap<Client, Binding>,
 }
 
-impl Seats {
-    fn identities(&self) -> impl Iterator<Item = Identity> {
-        let derived = self
-            .derived
-            .iter()
-            .map(|part| Identity { part: Some(part.to_string()), ..Identity::default() });
-        derived.chain(self.clients.values().filter(|it| it.part.is_some()).cloned())
+impl Token {
+    /// The token in `RELAYROOM_TOKEN`.
+    pub fn inherited() -> Option<Self> {
+        variable("RELAYROOM_TOKEN").map(Self)
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Token").finish_non_exhaustive()
+    }
+}
+
+impl WorktreeBindings {
+    /// A binding for each part that acts in the worktree.
+    pub(super) fn parts(&self) -> Vec<Binding> {
+        let mut parts = Vec::new();
+        if let Some(part) = &self.derived {
+            parts.push(Binding { part: Some(part.to_string()), ..Binding::default() });
+        }
+        parts.extend(self.clients.values().filter(|it| it.part.is_some()).cloned());
+        parts
     }
 }
 
@@ -78,10 +99,12 @@ impl Address {
         Self::of(db, variable("RELAYROOM_URL"))
     }
 
-    /// Whether both are the same room, for the repository whose folder is `home`.
-    pub fn is(&self, other: &Self, home: &Path) -> bool {
+    /// Whether both are the same room, for the repository that has this state folder.
+    pub fn is(&self, other: &Self, state_folder: &Path) -> bool {
         match (self, other) {
-            (Self::Db(one), Self::Db(other)) => one.within(home).is(&other.within(home)),
+            (Self::Db(one), Self::Db(other)) => {
+                one.within(state_folder).is(&other.within(state_folder))
+            }
             (Self::Url(one), Self::Url(other)) => {
                 one.trim_end_matches('/') == other.trim_end_matches('/')
             }
@@ -89,58 +112,57 @@ impl Address {
         }
     }
 
-    pub(super) fn access(&self, home: &Path, token: Option<String>) -> Result<RoomAccess> {
+    pub(super) fn access(&self, state_folder: &Path, token: Option<Token>) -> Result<RoomAccess> {
         Ok(match self {
-            Self::Db(db) => RoomAccess::Database(db.within(home)),
+            Self::Db(db) => RoomAccess::Database(db.within(state_folder)),
             Self::Url(url) => RoomAccess::Hub { url: HubUrl::parse(url)?, token },
         })
     }
 }
 
 impl Bindings {
-    /// Those in RelayRoom's folder of a repository.
-    pub fn load(home: &Path) -> Result<Self> {
-        state_file::load(&home.join(FILE))
+    /// Reads them from a repository's state folder.
+    pub fn load(state_folder: &Path) -> Result<Self> {
+        state_file::load(&state_folder.join(FILE))
     }
 
     /// Changes them.
-    pub fn edit(home: &Path, change: impl FnOnce(&mut Self)) -> Result<()> {
-        state_file::edit(&home.join(FILE), change)
+    pub fn edit(state_folder: &Path, change: impl FnOnce(&mut Self)) -> Result<()> {
+        state_file::edit(&state_folder.join(FILE), change)
     }
 
-    /// Who a client is in a worktree or, given no client, who all of its clients are.
-    pub fn identity(&self, worktree: Option<&str>, client: Option<Client>) -> Option<&Identity> {
+    /// A client's binding in a worktree. With no client, it is the one that they all share, if any.
+    pub fn get(&self, worktree: Option<&str>, client: Option<Client>) -> Option<&Binding> {
         let clients = &self.worktrees.get(worktree.unwrap_or_default())?.clients;
-        match client {
-            Some(client) => clients.get(&client),
-            None => clients
-                .values()
-                .next()
-                .filter(|first| clients.values().all(|other| other == *first)),
+        if let Some(client) = client {
+            return clients.get(&client);
         }
+        let first = clients.values().next()?;
+        clients.values().all(|other| other == first).then_some(first)
     }
 
-    /// Binds a client in a worktree. It also sets the repository's default, unless another client
-    /// is bound there, whose new worktrees must not be moved.
-    pub fn bind(&mut self, worktree: Option<String>, client: Client, identity: Identity) {
+    /// Binds a client in a worktree. Its destination becomes the repository's default, unless
+    /// another client is bound to the present default and expects new worktrees to go there.
+    pub fn bind(&mut self, worktree: Option<String>, client: Client, binding: Binding) {
         let worktree = worktree.unwrap_or_default();
         self.worktrees.entry(worktree.clone()).or_default().clients.remove(&client);
-        if !self.identities().any(|other| other.destination == self.default) {
-            self.default.clone_from(&identity.destination);
+        if !self.all().any(|other| other.destination == self.default) {
+            self.default.clone_from(&binding.destination);
         }
-        self.worktrees.entry(worktree).or_default().clients.insert(client, identity);
+        self.worktrees.entry(worktree).or_default().clients.insert(client, binding);
     }
 
     /// Whether any client, in any worktree, is bound to the room.
-    pub fn uses(&self, room: &Address, home: &Path) -> bool {
-        self.identities().flat_map(|it| &it.destination).any(|it| it.room.is(room, home))
+    pub fn uses(&self, room: &Address, state_folder: &Path) -> bool {
+        self.all().flat_map(|it| &it.destination).any(|it| it.room.is(room, state_folder))
     }
 
     /// Points all that is bound to the project in the room `from` at the same project in another.
-    pub fn redirect(&mut self, from: &Address, to: &Destination, home: &Path) {
-        let identities = self.worktrees.values_mut().flat_map(|seats| seats.clients.values_mut());
-        for bound in identities.flat_map(|it| &mut it.destination).chain(&mut self.default) {
-            if bound.project == to.project && bound.room.is(from, home) {
+    pub fn redirect(&mut self, from: &Address, to: &Destination, state_folder: &Path) {
+        let bindings =
+            self.worktrees.values_mut().flat_map(|worktree| worktree.clients.values_mut());
+        for bound in bindings.flat_map(|it| &mut it.destination).chain(&mut self.default) {
+            if bound.project == to.project && bound.room.is(from, state_folder) {
                 bound.clone_from(to);
             }
         }
@@ -149,70 +171,52 @@ impl Bindings {
     /// Unbinds a client. The default goes too, once no worktree relies on it.
     pub fn unbind(&mut self, worktree: Option<String>, client: Client) {
         self.worktrees.entry(worktree.unwrap_or_default()).or_default().clients.remove(&client);
-        if self.identities().next().is_none()
-            && self.worktrees.values().all(|it| it.derived.is_none())
-        {
+        if self.all().next().is_none() && self.worktrees.values().all(|it| it.derived.is_none()) {
             self.default = None;
         }
     }
 
-    fn identities(&self) -> impl Iterator<Item = &Identity> {
-        self.worktrees.values().flat_map(|seats| seats.clients.values())
+    fn all(&self) -> impl Iterator<Item = &Binding> {
+        self.worktrees.values().flat_map(|worktree| worktree.clients.values())
     }
 }
 
-impl Location {
-    /// The room's address, as a binding keeps it.
-    pub fn address(&self) -> Address {
-        match &self.access {
-            RoomAccess::Database(db) => Address::Db(db.relative_to(&self.home).with_password()),
-            RoomAccess::Hub { url, .. } => Address::Url(url.as_str().into()),
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::{Value, json};
+
+    /// In the form that the first release wrote.
+    fn stored() -> Value {
+        let binding = |room: Value, token: Option<&str>| {
+            let destination = json!({ "room": room, "project": "shop" });
+            json!({ "destination": destination, "part": "web", "token": token })
+        };
+        let rooms = [
+            binding(json!({ "db": "room.db" }), None),
+            binding(json!({ "db": "postgres://u:hunter2@h/d" }), None),
+            binding(json!({ "url": "https://hub.example.com" }), Some("rrt_hunter2")),
+        ];
+        let names = Client::ALL.iter().map(|client| client.name());
+        let clients: Value = names.zip(rooms.into_iter().cycle()).collect();
+        json!({
+            "default": { "room": { "db": "room.db" }, "project": "shop" },
+            "worktrees": {
+                "": { "derived": null, "clients": clients },
+                "api": { "derived": "api", "clients": {} },
+            },
+        })
     }
 
-    /// It only serves [`sweep`](Self::sweep), so failing to write it stops nothing.
-    pub(super) fn remember_derived(&self, worktree: &str, part: Name) {
-        let known = Bindings::load(&self.home).is_ok_and(|it| {
-            it.worktrees.get(worktree).is_some_and(|it| it.derived.as_ref() == Some(&part))
-        });
-        if !known {
-            let _ = Bindings::edit(&self.home, |it| {
-                it.worktrees.entry(worktree.into()).or_default().derived = Some(part)
-            });
-        }
+    #[test]
+    fn bindings_keep_the_stored_form_of_the_first_release() {
+        let bindings = Bindings::deserialize(stored()).unwrap();
+        assert_eq!(serde_json::to_string(&bindings).unwrap(), stored().to_string());
     }
 
-    /// Takes the parts of the repository's deleted worktrees off the roster.
-    pub fn sweep(&self) -> Result<()> {
-        let Some(here) = &self.worktree else { return Ok(()) };
-        let worktrees = Bindings::load(&self.home)?.worktrees;
-        let (live, deleted): (Vec<_>, Vec<_>) =
-            worktrees.iter().partition(|(name, _)| name.is_empty() || here.has_sibling(name));
-        for (name, seats) in deleted {
-            let in_use = |part: &Identity| {
-                live.iter().flat_map(|(_, seats)| seats.identities()).any(|it| it.part == part.part)
-            };
-            for Identity { destination, part, token } in seats.identities().filter(|it| !in_use(it))
-            {
-                let (access, project) = match destination {
-                    Some(Destination { room, project }) => {
-                        (room.access(&self.home, token)?, Some(project))
-                    }
-                    None => (self.access.clone(), self.project.clone()),
-                };
-                match (Self { access, project, part, ..self.clone() })
-                    .agent()
-                    .and_then(|agent| agent.depart(Departure {}).wait())
-                {
-                    Err(error) if matches!(error.code, Code::Unavailable | Code::Storage) => {
-                        return Err(error);
-                    }
-                    // Any other refusal means that it is not on this roster anyway.
-                    _ => {}
-                }
-            }
-            Bindings::edit(&self.home, |it| drop(it.worktrees.remove(name)))?;
-        }
-        Ok(())
+    #[test]
+    fn debug_output_holds_no_token_or_password() {
+        let shown = format!("{:?}", Bindings::deserialize(stored()).unwrap());
+        assert!(!shown.contains("hunter2"), "{shown}");
     }
 }

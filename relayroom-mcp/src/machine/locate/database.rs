@@ -1,105 +1,104 @@
-use super::variable;
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+//! The database that holds a room, as `--db`, `RELAYROOM_DB` and bindings name it.
+
+use super::postgres::ServerUrl;
 use relayroom_core::store::{SqliteStore, StoreError};
 use relayroom_core::{Code, Error, Result, Room};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// A SQLite file or a `postgres://` URL. Only its serialised form holds a password.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Database(PathBuf);
+/// A room's database. It is stored as one string, which is the only form that shows a password.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(from = "PathBuf")]
+pub enum Database {
+    /// A SQLite file.
+    File(PathBuf),
+    /// A PostgreSQL server.
+    Postgres(ServerUrl),
+}
 
 /// What opening a room may do to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Opening {
+pub enum OpenMode {
     /// Nothing, so one from an earlier release is refused.
-    AsItIs,
+    Unchanged,
     /// Migrate it.
-    Migrating,
+    Migrate,
     /// Migrate it, or make it if there is none.
-    Creating,
+    Create,
 }
 
 impl Database {
-    /// Its file, unless it is on a server.
-    pub fn file(&self) -> Option<&Path> {
-        self.url().is_none().then_some(&self.0)
-    }
-
-    /// Whatever may hold a password counts, so that a mistyped URL is never shown as a path.
-    fn url(&self) -> Option<&str> {
-        let is_url = |text: &&str| {
-            ["://", "password=", "host=", "dbname="].iter().any(|sign| text.contains(sign))
-                || text.split_once(':').is_some_and(|(_, rest)| rest.contains('@'))
-        };
-        self.0.to_str().filter(|_| self.0.is_relative()).filter(is_url)
-    }
-
-    /// The same database, with a relative path taken from `folder`.
+    /// The same database, with any relative path in it taken from `folder`.
     pub fn within(&self, folder: &Path) -> Self {
-        let Some(url) = self.url() else { return Self(folder.join(&self.0)) };
-        let is_relative =
-            |file: &str| !["/", "%2F", "system"].iter().any(|it| file.starts_with(it));
-        match url.split_once("sslrootcert=") {
-            Some((before, rest)) if is_relative(rest) => {
-                let folder =
-                    percent_encode(folder.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-                format!("{before}sslrootcert={folder}/{rest}").into()
-            }
-            _ => self.clone(),
+        match self {
+            Self::File(file) => Self::File(folder.join(file)),
+            Self::Postgres(url) => Self::Postgres(url.within(folder)),
         }
     }
 
-    /// Undoes [`within`](Self::within), if it is in that folder.
+    /// The same database, with a path relative to `folder` if it is a file in there.
     pub fn relative_to(&self, folder: &Path) -> Self {
-        let Self(real) = self.real();
-        let folder = folder.canonicalize().unwrap_or_else(|_| folder.into());
-        Self(real.strip_prefix(folder).unwrap_or(&real).into())
+        let Self::File(file) = self else { return self.clone() };
+        let file = real_path(file);
+        Self::File(file.strip_prefix(real_path(folder)).unwrap_or(&file).into())
     }
 
-    /// Without `..` or links, which may lead through a worktree that is later deleted.
-    fn real(&self) -> Self {
-        self.file().and_then(|file| file.canonicalize().ok()).map_or_else(|| self.clone(), Self)
-    }
-
-    /// The same database, with any password from `PGPASSWORD`, for a process that will not inherit it.
+    /// The same database with any password from `PGPASSWORD`, for a process that lacks it.
     pub fn with_password(&self) -> Self {
-        let Some((url, password)) = self.url().zip(variable("PGPASSWORD")) else {
-            return self.clone();
-        };
-        let separator = if url.contains('?') { '&' } else { '?' };
-        let password = percent_encode(password.as_bytes(), NON_ALPHANUMERIC);
-        if self.has_password() {
-            self.clone()
-        } else {
-            format!("{url}{separator}password={password}").into()
+        match self {
+            Self::File(_) => self.clone(),
+            Self::Postgres(url) => Self::Postgres(url.with_password()),
         }
     }
 
     /// Whether it is a URL that holds a password.
     pub fn has_password(&self) -> bool {
-        self.url().is_some_and(postgres::has_password)
+        matches!(self, Self::Postgres(url) if url.has_password())
     }
 
     /// Whether both name the same room, with or without a password.
     pub fn is(&self, other: &Self) -> bool {
-        self.real().to_string() == other.real().to_string()
+        match (self, other) {
+            (Self::File(one), Self::File(other)) => real_path(one) == real_path(other),
+            (Self::Postgres(one), Self::Postgres(other)) => one.to_string() == other.to_string(),
+            _ => false,
+        }
     }
 
     /// Opens its room. A password may also come from `PGPASSWORD`.
-    pub fn open(&self, opening: Opening) -> Result<Room> {
-        let room = match (self.with_password().url(), opening) {
-            (Some(url), _) => postgres::open(url, opening)?,
-            (None, Opening::AsItIs) => SqliteStore::open_current(&self.0).map(Room::new),
-            (None, Opening::Migrating) => SqliteStore::open(&self.0).map(Room::new),
-            (None, Opening::Creating) => SqliteStore::open_or_create(&self.0).map(Room::new),
+    pub fn open(&self, mode: OpenMode) -> Result<Room> {
+        let file = match self {
+            Self::File(file) => file,
+            Self::Postgres(url) => return url.with_password().open(mode),
         };
-        room.map_err(with_advice)
+        let store = match mode {
+            OpenMode::Unchanged => SqliteStore::open_current(file),
+            OpenMode::Migrate => SqliteStore::open(file),
+            OpenMode::Create => SqliteStore::open_or_create(file),
+        };
+        store.map(Room::new).map_err(with_advice)
     }
 }
 
-fn with_advice(error: StoreError) -> Error {
+/// The path without `..` or links, which may lead through a worktree that is later deleted.
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+/// The text, if it is meant for a server. Whatever may hold a password counts, so that a mistyped
+/// URL is never shown as a path. What starts with `/`, `./` or `../` is always a file.
+fn as_url(text: &Path) -> Option<&str> {
+    if ["/", ".", ".."].iter().any(|start| text.starts_with(start)) {
+        return None;
+    }
+    let text = text.to_str()?;
+    let has_keyword = ["://", "password=", "host=", "dbname="].iter().any(|it| text.contains(it));
+    let has_login = text.split_once(':').is_some_and(|(_, rest)| rest.contains('@'));
+    (has_keyword || has_login).then_some(text)
+}
+
+pub(super) fn with_advice(error: StoreError) -> Error {
     let (code, advice) = match &error {
         StoreError::Missing(_) => (Code::NoRoom, "a person makes one with `relayroom init`"),
         StoreError::Unavailable(cause) if cause.contains("password missing") => {
@@ -117,68 +116,79 @@ fn with_advice(error: StoreError) -> Error {
     Error::new(code, format!("{error}; {advice}"))
 }
 
+/// Reads what a user or a binding wrote. This is the only place that tells a path from a URL.
 impl<P: Into<PathBuf>> From<P> for Database {
-    fn from(path_or_url: P) -> Self {
-        Self(path_or_url.into())
+    fn from(text: P) -> Self {
+        let text = text.into();
+        match as_url(&text) {
+            Some(url) => Self::Postgres(ServerUrl::new(url)),
+            None => Self::File(text),
+        }
+    }
+}
+
+impl Serialize for Database {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            // Without `./` it would be read back as a URL.
+            Self::File(file) if as_url(file).is_some() => {
+                Path::new(".").join(file).serialize(serializer)
+            }
+            Self::File(file) => file.serialize(serializer),
+            Self::Postgres(url) => url.secret_text().serialize(serializer),
+        }
     }
 }
 
 impl fmt::Display for Database {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.url() {
-            Some(url) => f.write_str(&postgres::show(url).unwrap_or("a URL".into())),
-            None => self.0.display().fmt(f),
+        match self {
+            Self::File(file) => file.display().fmt(f),
+            Self::Postgres(url) => url.fmt(f),
         }
     }
 }
 
-impl fmt::Debug for Database {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
-#[cfg(feature = "postgres")]
-mod postgres {
+#[cfg(test)]
+mod tests {
     use super::*;
-    use relayroom_core::store::{PostgresStore, PostgresUrl};
+    use serde_json::json;
 
-    pub(super) fn open(url: &str, opening: Opening) -> Result<Result<Room, StoreError>> {
-        let url: PostgresUrl =
-            url.parse().map_err(|form| Error::invalid(format!("the database: {form}")))?;
-        let open = if opening == Opening::Creating {
-            PostgresStore::open_or_create
-        } else {
-            PostgresStore::open
-        };
-        Ok(open(&url).map(Room::new))
+    const FILES: [&str; 5] = ["room.db", "a@b:c.db", "./a:b@c.db", "../host=a.db", "/a:b@c.db"];
+    const URLS: [&str; 4] = [
+        "postgres://u:hunter2@h/d",
+        "postgre://u:hunter2@h/d",
+        "u:hunter2@h/d",
+        "host=h password=hunter2",
+    ];
+
+    #[test]
+    fn a_name_that_looks_like_a_url_is_a_file_when_written_as_a_path() {
+        for text in FILES {
+            assert_eq!(Database::from(text), Database::File(text.into()));
+        }
     }
 
-    pub(super) fn show(url: &str) -> Option<String> {
-        url.parse::<PostgresUrl>().ok().map(|url| url.to_string())
+    #[test]
+    fn a_password_is_not_shown_even_in_a_mistyped_url() {
+        for text in URLS {
+            let database = Database::from(text);
+            let shown = format!("{database} {database:?}");
+            assert!(!shown.contains("hunter2"), "{shown}");
+        }
     }
 
-    pub(super) fn has_password(url: &str) -> bool {
-        url.parse::<PostgresUrl>().is_ok_and(|url| url.has_password())
-    }
-}
-
-#[cfg(not(feature = "postgres"))]
-mod postgres {
-    use super::*;
-
-    pub(super) fn open(_: &str, _: Opening) -> Result<Result<Room, StoreError>> {
-        Err(Error::invalid(
-            "this build opens only files; use `relayroom mcp`, or install it with `--features \
-             postgres`",
-        ))
+    #[test]
+    fn a_database_is_stored_as_it_was_written() {
+        for text in FILES.into_iter().chain(URLS) {
+            assert_eq!(json!(Database::deserialize(json!(text)).unwrap()), text);
+        }
     }
 
-    pub(super) fn show(_: &str) -> Option<String> {
-        None
-    }
-
-    pub(super) fn has_password(_: &str) -> bool {
-        false
+    #[test]
+    fn a_file_that_was_made_relative_is_still_a_file_when_read_back() {
+        let relative = Database::from("/absent/a:b@c.db").relative_to("/absent".as_ref());
+        let read_back = Database::deserialize(json!(relative)).unwrap();
+        assert_eq!(read_back, Database::File("./a:b@c.db".into()));
     }
 }

@@ -1,8 +1,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// A git worktree. It is found by reading git's own files, since running `git` would cost more than
-/// the whole of most commands.
+/// A git worktree. It is found by reading git's own files, since running `git` would cost more
+/// than the whole of most commands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Worktree {
     /// Its top folder.
@@ -33,13 +33,17 @@ impl Worktree {
     }
 
     /// All of the repository's worktrees that are there.
-    pub(crate) fn all(&self) -> impl Iterator<Item = Self> {
-        let records =
-            fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten().flatten();
-        let linked = records.filter_map(|record| {
-            Some(record.path().join(fs::read_to_string(record.path().join("gitdir")).ok()?.trim()))
-        });
-        linked.chain([self.common_dir.clone()]).filter_map(|dot_git| Self::at(dot_git.parent()?))
+    pub(crate) fn all(&self) -> Vec<Self> {
+        let mut dot_gits = Vec::new();
+        for record in fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten() {
+            if let Ok(record) = record
+                && let Ok(link) = fs::read_to_string(record.path().join("gitdir"))
+            {
+                dot_gits.push(record.path().join(link.trim()));
+            }
+        }
+        dot_gits.push(self.common_dir.clone());
+        dot_gits.iter().filter_map(|dot_git| Self::at(dot_git.parent()?)).collect()
     }
 
     /// RelayRoom's folder for this worktree alone.

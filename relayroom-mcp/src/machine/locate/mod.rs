@@ -2,15 +2,17 @@
 //! `connect` bound, the environment, and then what the working directory implies.
 
 mod bindings;
-mod client;
 mod database;
 mod git;
+mod postgres;
+mod sweep;
 
-pub use bindings::{Address, Bindings, Destination, Identity};
-pub use client::Client;
-pub use database::{Database, Opening};
+pub use bindings::{Address, Binding, Bindings, Destination, Token};
+pub use database::{Database, OpenMode};
 pub use git::Worktree;
+pub use postgres::ServerUrl;
 
+use super::{clients::Client, variable};
 use crate::remote::{HubUrl, RemoteAgent};
 use relayroom_core::files::Checkout;
 use relayroom_core::{Agent, AgentHandle, Code, Error, ProjectHandle, Result, Room};
@@ -19,7 +21,7 @@ use std::{sync::Arc, time::Duration};
 
 const ROOM_FILE: &str = "room.db";
 
-/// How long a server's call waits for a hub that is away. Codex returns to its model after 30 s.
+/// How long a server's call waits for a hub that is away. Some clients stop waiting after 30 s.
 const RESTART_TIME: Duration = Duration::from_secs(20);
 
 /// The options that say where to act, and as whom.
@@ -29,7 +31,8 @@ pub struct Options {
     /// The room's file, or a postgres:// URL [env: RELAYROOM_DB] [default: the repository's]
     #[arg(long, global = true)]
     pub db: Option<Database>,
-    /// A hub's URL, in place of a database; the token comes from RELAYROOM_TOKEN [env: RELAYROOM_URL]
+    /// A hub's URL, in place of a database; the token comes from RELAYROOM_TOKEN
+    /// [env: RELAYROOM_URL]
     #[arg(long, global = true, conflicts_with = "db")]
     pub url: Option<String>,
     /// The project's name or id [env: RELAYROOM_PROJECT] [default: the only one]
@@ -43,8 +46,8 @@ pub struct Options {
     pub client: Option<Client>,
 }
 
-/// Where a room is.
-#[derive(Clone)]
+/// How a room is reached.
+#[derive(Clone, Debug)]
 pub enum RoomAccess {
     /// In a database. There may be none there yet.
     Database(Database),
@@ -53,12 +56,12 @@ pub enum RoomAccess {
         /// Its address.
         url: HubUrl,
         /// The part's token.
-        token: Option<String>,
+        token: Option<Token>,
     },
 }
 
 /// Where a process acts, and as whom.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Location {
     /// The room.
     pub access: RoomAccess,
@@ -71,14 +74,9 @@ pub struct Location {
     /// The git worktree around it.
     pub worktree: Option<Worktree>,
     /// RelayRoom's own folder, which all worktrees share and git does not track.
-    pub home: PathBuf,
+    pub state_folder: PathBuf,
     /// What opening the room may do to it.
-    pub opening: Opening,
-}
-
-/// An environment variable, unless it is empty.
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
+    pub open_mode: OpenMode,
 }
 
 impl Options {
@@ -87,7 +85,7 @@ impl Options {
         self.db.is_some() || self.url.is_some()
     }
 
-    /// Settles the options against this process's environment and working directory.
+    /// Finds the location from the options, the environment and the working directory.
     pub fn locate(&self) -> Result<Location> {
         let folder = std::env::current_dir().map_err(|error| {
             Error::invalid(format!("the working directory is unusable: {error}"))
@@ -95,48 +93,81 @@ impl Options {
         self.locate_from(folder)
     }
 
-    /// Settles the options against this process's environment and another folder.
+    /// Finds the location as if `folder` were the working directory.
     pub fn locate_from(&self, folder: PathBuf) -> Result<Location> {
         let worktree = Worktree::around(&folder);
-        let home = worktree
-            .as_ref()
-            .map_or_else(|| loose_home(&folder), |it| it.common_dir.join("relayroom"));
-        let bindings = Bindings::load(&home)?;
-        let name = worktree.as_ref().and_then(Worktree::linked_name);
-        // Codex runs every terminal's hooks with the environment of the first.
-        let identity = |name| variable(name).filter(|_| self.client != Some(Client::Codex));
+        let state_folder = match &worktree {
+            Some(worktree) => worktree.common_dir.join("relayroom"),
+            None => state_folder_outside_git(&folder),
+        };
+        let chosen_db = self.db.as_ref().map(|db| db.within(&folder));
+        let chosen_room = Address::of(chosen_db, self.url.clone());
+        let bound = self.binding(&state_folder, worktree.as_ref(), chosen_room.as_ref())?;
+        let (bound_room, bound_project) = bound.destination.map(|it| (it.room, it.project)).unzip();
 
-        let chosen = Address::of(self.db.as_ref().map(|db| db.within(&folder)), self.url.clone());
-        let own = bindings.identity(name.as_deref(), self.client).cloned();
-        let mut bound =
-            own.unwrap_or(Identity { destination: bindings.default, ..Identity::default() });
-        let is_bound = |room| bound.destination.as_ref().is_some_and(|it| it.room.is(room, &home));
-        if chosen.as_ref().is_some_and(|room| !is_bound(room)) {
-            bound = Identity::default();
-        }
-        let (room, project) = bound.destination.map(|it| (it.room, it.project)).unzip();
-        let room = chosen
-            .or(room)
+        let room = chosen_room
+            .or(bound_room)
             .or_else(|| Address::inherited(&folder))
             .unwrap_or(Address::Db(ROOM_FILE.into()));
+        let project =
+            self.project.clone().or(bound_project).or_else(|| variable("RELAYROOM_PROJECT"));
+        let mut part = self.part.clone().or(bound.part);
+        let mut token = bound.token;
+        if self.client.is_none_or(|client| client.has_own_environment()) {
+            part = part.or_else(|| variable("RELAYROOM_PART"));
+            token = token.or_else(Token::inherited);
+        }
         Ok(Location {
-            access: room.access(&home, bound.token.or_else(|| identity("RELAYROOM_TOKEN")))?,
-            project: self.project.clone().or(project).or_else(|| variable("RELAYROOM_PROJECT")),
-            part: self.part.clone().or(bound.part).or_else(|| identity("RELAYROOM_PART")),
+            access: room.access(&state_folder, token)?,
+            project,
+            part,
             folder,
             worktree,
-            home,
-            opening: Opening::Migrating,
+            state_folder,
+            open_mode: OpenMode::Migrate,
         })
+    }
+
+    /// What `connect` bound here. None of it applies if the options choose another room.
+    fn binding(
+        &self,
+        state_folder: &Path,
+        worktree: Option<&Worktree>,
+        chosen_room: Option<&Address>,
+    ) -> Result<Binding> {
+        let bindings = Bindings::load(state_folder)?;
+        let worktree = worktree.and_then(Worktree::linked_name);
+        let binding = match bindings.get(worktree.as_deref(), self.client) {
+            Some(own) => own.clone(),
+            None => Binding { destination: bindings.default, ..Binding::default() },
+        };
+        let applies = match (chosen_room, &binding.destination) {
+            (None, _) => true,
+            (Some(chosen), Some(bound)) => bound.room.is(chosen, state_folder),
+            (Some(_), None) => false,
+        };
+        Ok(if applies { binding } else { Binding::default() })
     }
 }
 
-fn loose_home(folder: &Path) -> PathBuf {
-    let home = |folder: &Path| folder.join(".relayroom");
-    folder.ancestors().map(home).find(|home| home.is_dir()).unwrap_or_else(|| home(folder))
+/// The nearest `.relayroom` at or above `folder`, or else the one that `init` would make there.
+fn state_folder_outside_git(folder: &Path) -> PathBuf {
+    const NAME: &str = ".relayroom";
+    let mut candidates = folder.ancestors().map(|ancestor| ancestor.join(NAME));
+    candidates.find(|candidate| candidate.is_dir()).unwrap_or_else(|| folder.join(NAME))
 }
 
 impl Location {
+    /// The room's address, as a binding keeps it.
+    pub fn address(&self) -> Address {
+        match &self.access {
+            RoomAccess::Database(db) => {
+                Address::Db(db.relative_to(&self.state_folder).with_password())
+            }
+            RoomAccess::Hub { url, .. } => Address::Url(url.as_str().into()),
+        }
+    }
+
     /// The room's database, for what cannot be done through a hub.
     pub fn db(&self) -> Result<&Database> {
         match &self.access {
@@ -157,19 +188,20 @@ impl Location {
         self.worktree.as_ref().and_then(Worktree::linked_name)
     }
 
-    /// The worktree's top folder or, outside git, the one that holds [`home`](Self::home).
+    /// The worktree's top folder or, outside git, the one that holds the state folder.
     pub fn root(&self) -> &Path {
-        self.worktree
-            .as_ref()
-            .map_or_else(|| self.home.parent().unwrap_or(&self.folder), |it| &it.root)
+        match &self.worktree {
+            Some(worktree) => &worktree.root,
+            None => self.state_folder.parent().unwrap_or(&self.folder),
+        }
     }
 
     /// The files here, unless this is neither a worktree nor a folder with a room of its own.
     pub fn checkout(&self) -> Option<Checkout> {
-        (self.worktree.is_some() || self.home.is_dir()).then(|| Checkout::new(self.root()))
+        (self.worktree.is_some() || self.state_folder.is_dir()).then(|| Checkout::new(self.root()))
     }
 
-    /// The agent, at work in the files here.
+    /// Gives an agent the files here, so that it can hash and compare them.
     pub fn attach(&self, agent: impl Agent + 'static) -> Arc<dyn Agent> {
         match self.checkout() {
             Some(checkout) => Arc::new(checkout.attach(agent)),
@@ -179,7 +211,7 @@ impl Location {
 
     /// Opens the room.
     pub fn room(&self) -> Result<Room> {
-        self.db()?.open(self.opening)
+        self.db()?.open(self.open_mode)
     }
 
     /// Opens the project.
@@ -208,7 +240,7 @@ impl Location {
     pub fn remote(&self) -> Result<Option<RemoteAgent>> {
         match &self.access {
             RoomAccess::Database(_) => Ok(None),
-            RoomAccess::Hub { url, token: Some(token) } => {
+            RoomAccess::Hub { url, token: Some(Token(token)) } => {
                 Ok(Some(url.agent(token).expecting(self.part.clone(), self.project.clone())))
             }
             RoomAccess::Hub { url, token: None } => Err(Error::new(

@@ -1,14 +1,14 @@
-//! Keeping the room told of a worktree's uncommitted edits.
+//! Reporting a worktree's uncommitted edits to the room.
 //!
-//! Only git knows them, and in a large repository it takes far longer than a hook may. So a hook
-//! reports the files that a tool has just edited on that tool's word, and asks for a survey, which
-//! runs git in the background and puts the list right. Only when there is an overlap to tell of does
-//! a hook wait for git, to be sure of it.
+//! Only git knows them all, and in a large repository it takes far longer than a hook may. So a
+//! hook reports the files that a tool says it has edited, and asks for a survey. The survey runs
+//! `git status` in the background and corrects the list. A hook waits for git only to check an
+//! overlap before it warns of it.
 
 mod status;
 
-use crate::machine::locate::{Client, Location, Worktree};
-use crate::machine::{state_file, waker::Session};
+use super::locate::{Location, Worktree};
+use super::{client_state::ClientState, clients::Client, state_file};
 use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::files::{Edits, Finding, Overlap, OverlapsRequest};
 use relayroom_core::{Agent, RealWorld, Result, World};
@@ -22,15 +22,15 @@ const ID_FILE: &str = "worktree.json";
 const DUE_FILE: &str = "survey.due";
 /// Between surveys that follow each other, it rests this many times as long as it worked.
 const REST: u32 = 4;
-/// After this long, an overlap is told of unchecked.
+/// After this long, an overlap is reported without git's check.
 const CHECK_TIME: Duration = Duration::from_secs(1);
 const INDEX_POLL: Duration = Duration::from_secs(2);
 
-/// One client's watch on its worktree.
-#[derive(Clone)]
+/// Finds and reports the edits in one client's worktree.
+#[derive(Clone, Debug)]
 pub struct Survey {
     worktree: Worktree,
-    session: Session,
+    state: ClientState,
 }
 
 fn id_of(worktree: &Worktree) -> Option<u32> {
@@ -40,10 +40,13 @@ fn id_of(worktree: &Worktree) -> Option<u32> {
 impl Survey {
     /// There is none outside git.
     pub fn of(location: &Location, client: Client) -> Option<Self> {
-        Some(Self { worktree: location.worktree.clone()?, session: Session::of(location, client) })
+        Some(Self {
+            worktree: location.worktree.clone()?,
+            state: ClientState::of(location, client),
+        })
     }
 
-    /// Reports files on a tool's word. Call [`ask`](Self::ask) first.
+    /// Reports files without asking git. Call [`ask`](Self::ask) first.
     pub fn report(
         &self,
         agent: &dyn Agent,
@@ -54,34 +57,40 @@ impl Survey {
         if paths.is_empty() && finding != Finding::All {
             return Ok(());
         }
-        let name = |id: &mut Option<u32>| *id.get_or_insert(RealWorld.random() as u32);
-        let worktree = id_of(&self.worktree).map_or_else(
-            || state_file::edit(&self.worktree.private_folder().join(ID_FILE), name),
-            Ok,
-        )?;
+        let worktree = self.own_id()?;
         agent.report_edits(Edits { worktree, finding, paths }).wait().map(drop)
+    }
+
+    /// The number by which the room knows this worktree. It is drawn on first use.
+    fn own_id(&self) -> Result<u32> {
+        if let Some(id) = id_of(&self.worktree) {
+            return Ok(id);
+        }
+        let file = self.worktree.private_folder().join(ID_FILE);
+        state_file::edit(&file, |id: &mut Option<u32>| *id.get_or_insert(RealWorld.random() as u32))
     }
 
     /// Asks for a survey, and says whether somebody has to [`run`](Self::run) it.
     pub fn ask(&self) -> bool {
-        state_file::open(&self.session.file(DUE_FILE)).is_ok() && self.lock().is_some()
+        state_file::open(&self.state.file(DUE_FILE)).is_ok() && self.lock().is_some()
     }
 
     /// Surveys until none is asked for, unless another process is doing so.
     pub fn run(&self, agent: &dyn Agent) -> Result<()> {
-        let due = self.session.file(DUE_FILE);
-        // One that is asked for just as the lock is let go is seen by the next round.
-        while let Some(_lock) = due.exists().then(|| self.lock()).flatten() {
+        let due = self.state.file(DUE_FILE);
+        // The lock is released after each round, so a request that comes just then is not missed.
+        while due.exists() {
+            let Some(_lock) = self.lock() else { break };
             let start = Instant::now();
-            let Some(edited) =
-                fs::remove_file(&due).ok().and_then(|()| status::edited(&self.worktree, &[]))
-            else {
+            if let Err(error) = fs::remove_file(&due) {
+                tracing::debug!(%error, "the request for a survey was not taken");
                 break;
-            };
+            }
+            let Some(edited) = status::edited(&self.worktree, &[]) else { break };
             // A file that was reported meanwhile is not on this list, and must not be struck off.
             let is_outdated = due.exists();
             self.report(agent, if is_outdated { Finding::Some } else { Finding::All }, edited)?;
-            // A rival whose agent has stopped runs no survey of its own.
+            // The other side of an overlap runs no survey of its own if its agent has stopped.
             self.verify(agent, OverlapsRequest { all: true })?;
             if is_outdated {
                 thread::sleep(start.elapsed() * REST);
@@ -98,15 +107,20 @@ impl Survey {
         let mut last = modified();
         loop {
             thread::sleep(INDEX_POLL);
-            if std::mem::replace(&mut last, modified()) != last && self.ask() {
-                let _ = self
-                    .run(agent)
-                    .inspect_err(|error| tracing::debug!(%error, "edits were not reported"));
+            let now = modified();
+            if now == last {
+                continue;
+            }
+            last = now;
+            if self.ask()
+                && let Err(error) = self.run(agent)
+            {
+                tracing::debug!(%error, "edits were not reported");
             }
         }
     }
 
-    /// The overlaps of which the part has not been told, and now has.
+    /// The overlaps that are new to the part. The room then counts them as told.
     pub fn overlaps(&self, agent: &dyn Agent) -> Result<Vec<Overlap>> {
         self.verify(agent, OverlapsRequest::default())?;
         Ok(agent.overlaps(OverlapsRequest::default()).wait()?.result.overlaps)
@@ -124,14 +138,18 @@ impl Survey {
                 |it: &&Overlap| it.worktree == id || worktree.git_dir == self.worktree.git_dir;
             let paths: BTreeSet<_> =
                 reported.overlaps.iter().filter(is_side).map(|it| it.path.clone()).collect();
-            let (mut paths, sender) = (Vec::from_iter(paths), sender.clone());
-            if !paths.is_empty() {
-                thread::spawn(move || {
-                    let edited = status::edited(&worktree, &paths)?;
-                    paths.retain(|path| !edited.contains(path));
-                    sender.send(Edits { worktree: id, finding: Finding::None, paths }).ok()
-                });
+            if paths.is_empty() {
+                continue;
             }
+            let mut paths = Vec::from_iter(paths);
+            let sender = sender.clone();
+            thread::spawn(move || {
+                let Some(edited) = status::edited(&worktree, &paths) else { return };
+                paths.retain(|path| !edited.contains(path));
+                if sender.send(Edits { worktree: id, finding: Finding::None, paths }).is_err() {
+                    tracing::debug!("git answered too late to check an overlap");
+                }
+            });
         }
         drop(sender);
         let deadline = Instant::now() + CHECK_TIME;
@@ -144,7 +162,7 @@ impl Survey {
     }
 
     fn lock(&self) -> Option<File> {
-        state_file::open(&self.session.file("survey.lock"))
+        state_file::open(&self.state.file("survey.lock"))
             .ok()
             .filter(|lock| lock.try_lock().is_ok())
     }

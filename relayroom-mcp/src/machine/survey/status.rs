@@ -1,6 +1,6 @@
 //! Which files git finds edited, and which of those are worth a warning.
 
-use crate::machine::locate::Worktree;
+use crate::machine::{clients::Client, locate::Worktree};
 use relayroom_core::{files::repository_path, limits};
 use std::process::{Command, Stdio};
 
@@ -8,9 +8,6 @@ use std::process::{Command, Stdio};
 const LOCK_FILES: [&str; 6] = [".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".sum"];
 const NAMED_LOCK_FILES: [&str; 4] =
     ["npm-shrinkwrap.json", "packages.lock.json", ".terraform.lock.hcl", "Package.resolved"];
-/// Every worktree has these until they are committed, since `connect` or a client wrote them.
-const CLIENT_FILES: [&str; 7] =
-    [".mcp.json", "opencode.json", ".claude/", ".codex/", ".gemini/", ".cursor/", ".vscode/"];
 
 pub(super) fn is_lock_file(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
@@ -22,35 +19,24 @@ pub(super) fn edited(worktree: &Worktree, paths: &[String]) -> Option<Vec<String
     let mut git = Command::new("git");
     // It must never hold the index's lock against the agent, nor take more than one core.
     git.args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.preloadIndex=false"]);
-    git.args([
-        "status",
-        "--porcelain",
-        "-z",
-        "--no-renames",
-        "--untracked-files=all",
-        "--ignore-submodules",
-        "--",
-    ])
-    .args(paths);
+    git.args(["status", "--porcelain", "-z", "--no-renames"]);
+    git.args(["--untracked-files=all", "--ignore-submodules", "--"]).args(paths);
     git.current_dir(&worktree.root)
         .env("GIT_DIR", &worktree.git_dir)
         .env("GIT_WORK_TREE", &worktree.root)
         .env_remove("GIT_INDEX_FILE");
     let output = git.stdin(Stdio::null()).output().ok().filter(|it| it.status.success())?;
 
+    // Every worktree has these until they are committed, since `connect` or a client wrote them.
+    let settings = Client::ALL.iter().flat_map(|client| client.settings());
+    let client_paths: Vec<_> = settings.map(|file| file.owned_prefix()).collect();
     let path_of = |line: &[u8]| {
         let (state, path) = str::from_utf8(line).ok()?.split_at_checked(3)?;
         // An untracked folder is another repository or worktree.
         let is_clutter = state == "?? "
-            && (path.ends_with('/') || CLIENT_FILES.iter().any(|it| path.starts_with(it)));
+            && (path.ends_with('/') || client_paths.iter().any(|it| path.starts_with(it)));
         repository_path(path).ok().filter(|path| !is_clutter && !is_lock_file(path))
     };
-    Some(
-        output
-            .stdout
-            .split(|&byte| byte == 0)
-            .filter_map(path_of)
-            .take(limits::EDITED_FILES)
-            .collect(),
-    )
+    let lines = output.stdout.split(|&byte| byte == 0);
+    Some(lines.filter_map(path_of).take(limits::EDITED_FILES).collect())
 }

@@ -1,7 +1,7 @@
 //! Typing a nudge into a tmux pane. Keys join a half-typed draft and answer an open dialog, so
 //! nothing is typed unless the screen shows an empty prompt.
 
-use crate::machine::locate::variable;
+use crate::machine::{clients::Client, variable};
 use relayroom_core::wake::NUDGE;
 use serde::{Deserialize, Serialize};
 use std::process::{Command, Stdio};
@@ -10,7 +10,6 @@ use std::time::Duration;
 /// A client takes an Enter that follows text at once for part of a paste.
 const BEFORE_ENTER: Duration = Duration::from_millis(500);
 const PROMPTS: [char; 4] = ['>', '❯', '›', '*'];
-const PLACEHOLDERS: [&str; 1] = ["Type your message"];
 /// A live prompt has at most a border and a footer beneath it.
 const MAX_FOOTER_LINES: usize = 5;
 const DIALOG_SIGNS: [&str; 9] =
@@ -21,8 +20,8 @@ const DIALOG_SIGNS: [&str; 9] =
 pub struct Pane {
     socket: String,
     id: String,
-    /// The server's and the pane's process ids, and the program in front. A pane's id is used again
-    /// by the next server, and a shell takes over when the client ends.
+    /// The server's and the pane's process ids, and the program in front. A pane's id is used
+    /// again by the next server, and a shell takes over when the client ends.
     occupant: String,
 }
 
@@ -62,11 +61,10 @@ impl Pane {
     }
 
     fn input(&self) -> Input {
-        let is_same = self.occupant().is_some_and(|now| now == self.occupant);
-        is_same
-            .then(|| self.tmux("capture-pane", &["-p", "-J"]))
-            .flatten()
-            .map_or(Input::Other, |screen| read_input(&screen))
+        if self.occupant().as_ref() != Some(&self.occupant) {
+            return Input::Other;
+        }
+        self.tmux("capture-pane", &["-p", "-J"]).map_or(Input::Other, |screen| read_input(&screen))
     }
 
     fn occupant(&self) -> Option<String> {
@@ -95,7 +93,8 @@ fn read_input(screen: &str) -> Input {
     let Some(at) = lines.iter().rposition(|line| line.starts_with(PROMPTS)) else {
         return Input::Other;
     };
-    let (typed, below) = (lines[at].chars().skip(1).collect::<String>(), &lines[at + 1..]);
+    let typed: String = lines[at].chars().skip(1).collect();
+    let below = &lines[at + 1..];
 
     let footer: Vec<_> =
         below.iter().filter(|line| !line.is_empty()).map(|line| line.to_lowercase()).collect();
@@ -105,12 +104,11 @@ fn read_input(screen: &str) -> Input {
         return Input::Other;
     }
     // What is typed goes on in the lines beneath, up to a border or a blank one.
-    let whole = below
-        .iter()
-        .take_while(|line| !line.is_empty())
-        .fold(typed.clone(), |text, line| text + line);
+    let mut whole = typed.clone();
+    whole.extend(below.iter().copied().take_while(|line| !line.is_empty()));
+    let mut placeholders = Client::ALL.iter().filter_map(|client| client.prompt_placeholder());
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-    if whole.trim().is_empty() || PLACEHOLDERS.iter().any(|it| typed.trim_start().starts_with(it)) {
+    if whole.trim().is_empty() || placeholders.any(|it| typed.trim_start().starts_with(it)) {
         Input::Empty
     } else if squeezed(&whole) == squeezed(NUDGE) {
         Input::Nudge

@@ -1,0 +1,163 @@
+//! What a hook does at each event. It is the same for every client.
+
+use super::{answer, print_to_stderr, text, usage};
+use relayroom_core::agent::{Reply, Terms};
+use relayroom_core::wake::{BriefingRequest, CheckIn, ClaimWake, NUDGE};
+use relayroom_core::{Agent, Result};
+use relayroom_mcp::machine::clients::Client;
+use relayroom_mcp::machine::clients::hook::{Event, HookAnswer, HookInput, StartCause, ToolUse};
+use relayroom_mcp::machine::{client_state::ClientState, locate::Location, waker::Waker};
+use std::process;
+
+/// Enough for the longest retraction. More wait for the next hook.
+const NEWS_BYTES: usize = 1_500;
+/// The status with which a waiting hook tells its client to give its stderr to the model.
+const WAKE_STATUS: i32 = 2;
+
+/// Handles one run of a hook.
+pub(super) struct Handler<'a> {
+    pub(super) client: Client,
+    pub(super) location: &'a Location,
+    pub(super) agent: &'a dyn Agent,
+    pub(super) input: &'a HookInput,
+    pub(super) state: ClientState,
+    /// The lines for the model so far.
+    context: Vec<String>,
+}
+
+impl<'a> Handler<'a> {
+    pub(super) fn new(
+        client: Client,
+        location: &'a Location,
+        agent: &'a dyn Agent,
+        input: &'a HookInput,
+    ) -> Self {
+        let state = ClientState::of(location, client);
+        Self { client, location, agent, input, state, context: Vec::new() }
+    }
+
+    pub(super) fn handle_event(&mut self) -> Result<()> {
+        match &self.input.event {
+            Event::Prompt => self.during_turn(None),
+            Event::AfterTool(tool) => self.during_turn(Some(tool)),
+            _ if self.is_in_sub_agent() => Ok(()),
+            Event::Start(cause) => self.start(*cause),
+            Event::EndOfTurn { was_extended } => {
+                self.end_of_turn(*was_extended);
+                Ok(())
+            }
+            Event::Other => Ok(()),
+        }
+    }
+
+    /// Waits until a wake is due, and ends the process so as to deliver it. It returns at once if
+    /// this hook is not the one to wake the client.
+    pub(super) fn wait_for_mail(&self) {
+        if self.is_in_sub_agent() || self.client.is_headless(self.input) {
+            return;
+        }
+        let waker = Waker::new(self.state.clone());
+        let Some(_lock) = waker.lock() else { return };
+        waker.next_wake(self.agent, || Some(()));
+        self.state.set_busy(true);
+        print_to_stderr(NUDGE);
+        process::exit(WAKE_STATUS)
+    }
+
+    fn start(&mut self, cause: StartCause) -> Result<()> {
+        match cause {
+            // Compaction can come in the middle of a turn, so the client may still be busy.
+            StartCause::Compacted => self.state.set_compacted(),
+            StartCause::New | StartCause::Resumed => self.state.set_busy(false),
+        }
+        self.register_wake_target();
+        if let Err(error) = self.location.sweep() {
+            tracing::debug!(%error, "deleted worktrees were not swept");
+        }
+        if let Err(error) = self.report_edits(None, &[]) {
+            tracing::debug!(%error, "edits were not reported");
+        }
+        let briefing = self.agent.briefing(BriefingRequest {}).wait()?;
+        if cause == StartCause::Resumed
+            && let Some(transcript) = &self.input.transcript
+        {
+            usage::skip_history(&self.state, transcript);
+        }
+        self.add_context([text::briefing(&briefing)]);
+        Ok(())
+    }
+
+    fn during_turn(&mut self, tool: Option<&ToolUse>) -> Result<()> {
+        let files = tool.map(|tool| self.files_used_by(tool)).unwrap_or_default();
+        if let Err(error) = self.report_edits(tool, &files) {
+            tracing::debug!(%error, "edits were not reported");
+        }
+        if !self.is_in_sub_agent() {
+            self.tell_news()?;
+        }
+        let knowledge = self.knowledge_of(files)?;
+        self.add_context(text::knowledge(&knowledge));
+        Ok(())
+    }
+
+    fn tell_news(&mut self) -> Result<()> {
+        self.state.set_busy(true);
+        let terms = Terms { max_bytes: Some(NEWS_BYTES), ..Terms::default() };
+        let answer = self.agent.perform(CheckIn {}.into(), terms).wait()?;
+        let Reply::CheckIn(notice) = answer.result else { return Ok(()) };
+        self.add_context(text::news(&answer.map(|_| notice)));
+        if notice.overlaps {
+            match self.overlaps() {
+                Ok(overlaps) => self.add_context(text::overlaps(&overlaps)),
+                Err(error) => tracing::debug!(%error, "overlaps were not checked"),
+            }
+        }
+        Ok(())
+    }
+
+    fn end_of_turn(&self, was_extended: bool) {
+        self.register_wake_target();
+        usage::record(&self.state, self.input.transcript.as_deref(), self.agent);
+        let goes_on = !was_extended && self.claim_wake();
+        self.state.set_busy(goes_on);
+        if goes_on {
+            self.answer(HookAnswer::Continue(NUDGE));
+        }
+    }
+
+    fn claim_wake(&self) -> bool {
+        match self.agent.claim_wake(ClaimWake {}).wait() {
+            Ok(claim) => claim.ok,
+            Err(error) => {
+                tracing::debug!(%error, "no wake was claimed");
+                false
+            }
+        }
+    }
+
+    fn register_wake_target(&self) {
+        // A headless run ends by itself, and must not take the place of an interactive one.
+        if self.client.is_headless(self.input) {
+            return;
+        }
+        if let Err(error) = self.state.set_wake_target(self.client.wake_target(self.input)) {
+            tracing::debug!(%error, "the wake target was not recorded");
+        }
+    }
+
+    /// A sub-agent must not take news or wakes, which are meant for its parent.
+    fn is_in_sub_agent(&self) -> bool {
+        self.input.sub_agent.is_some()
+    }
+
+    fn add_context(&mut self, lines: impl IntoIterator<Item = String>) {
+        self.context.extend(lines);
+        if !self.context.is_empty() {
+            self.answer(HookAnswer::Context(&self.context.join("\n")));
+        }
+    }
+
+    fn answer(&self, answer: HookAnswer<'_>) {
+        answer::set(self.client.format_answer(self.input, answer));
+    }
+}

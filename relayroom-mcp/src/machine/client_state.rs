@@ -1,0 +1,98 @@
+//! The files that one client's hooks and its MCP server share, in one worktree.
+
+use super::clients::Client;
+use super::locate::Location;
+use super::{state_file, waker::WakeTarget};
+use relayroom_core::Result;
+use std::time::{Duration, SystemTime};
+use std::{fs, io, path::PathBuf};
+
+const TARGET_FILE: &str = "target.json";
+/// It exists during a turn, and its time is that of the turn's latest hook.
+const BUSY_FILE: &str = "busy";
+/// Its time is that of the latest compaction.
+const COMPACTED_FILE: &str = "compacted";
+/// A turn with no hook for this long counts as over, since no hook ends an interrupted turn.
+const TURN_SILENCE: Duration = Duration::from_secs(120);
+
+/// What is known of one client in one worktree.
+#[derive(Clone, Debug)]
+pub struct ClientState {
+    client: Client,
+    folder: PathBuf,
+}
+
+impl ClientState {
+    /// The client's state in the worktree at `location`.
+    pub fn of(location: &Location, client: Client) -> Self {
+        let folder = match &location.worktree {
+            Some(worktree) => worktree.private_folder(),
+            None => location.state_folder.clone(),
+        };
+        Self { client, folder: folder.join(client.name()) }
+    }
+
+    /// Whose state it is.
+    pub fn client(&self) -> Client {
+        self.client
+    }
+
+    /// The path of one of its files.
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    /// How the client is woken.
+    pub fn wake_target(&self) -> Option<WakeTarget> {
+        state_file::load(&self.file(TARGET_FILE)).unwrap_or_else(|error| {
+            tracing::debug!(%error, "the wake target was not read");
+            None
+        })
+    }
+
+    /// Records how the client is woken, or that it cannot be.
+    pub fn set_wake_target(&self, target: Option<WakeTarget>) -> Result<()> {
+        if self.wake_target() == target {
+            return Ok(());
+        }
+        state_file::edit(&self.file(TARGET_FILE), |stored| *stored = target)
+    }
+
+    /// Whether the client is in a turn. Its hooks then tell it of mail, and it needs no wake.
+    pub(super) fn is_busy(&self) -> bool {
+        let silence = self.modified(BUSY_FILE).and_then(|at| at.elapsed().ok());
+        silence.is_some_and(|silence| silence < TURN_SILENCE)
+    }
+
+    /// Records that the client is in a turn, or that the turn is over.
+    pub fn set_busy(&self, busy: bool) {
+        let file = self.file(BUSY_FILE);
+        let recorded = if busy {
+            state_file::open(&file).and_then(|file| file.set_modified(SystemTime::now()))
+        } else {
+            fs::remove_file(file)
+        };
+        // At worst a wake comes in mid-turn, or late.
+        if let Err(error) = recorded
+            && error.kind() != io::ErrorKind::NotFound
+        {
+            tracing::debug!(%error, "the turn's state was not recorded");
+        }
+    }
+
+    /// When the client last compacted a conversation.
+    pub fn compacted_at(&self) -> Option<SystemTime> {
+        self.modified(COMPACTED_FILE)
+    }
+
+    /// Records that the client has just compacted a conversation.
+    pub fn set_compacted(&self) {
+        if let Err(error) = fs::write(self.file(COMPACTED_FILE), "x") {
+            tracing::debug!(%error, "the compaction was not recorded");
+        }
+    }
+
+    fn modified(&self, name: &str) -> Option<SystemTime> {
+        fs::metadata(self.file(name)).and_then(|file| file.modified()).ok()
+    }
+}

@@ -1,0 +1,113 @@
+use super::common_hooks::{self, Vocabulary};
+use super::hook::{HookAnswer, HookInput};
+use super::settings::SettingsFile;
+use super::transcript::TranscriptLine;
+use crate::machine::waker::{Pane, WakeTarget};
+use serde_json::Value;
+use std::{io::Read, path::PathBuf, process::Command};
+
+/// All that is particular to one client. The defaults suit a client that has no hooks, which needs
+/// only a name, a title and its settings.
+///
+/// A hook runs after every tool call, so an adapter is a unit struct with nothing to set up.
+pub trait Adapter: Sync {
+    // Names
+
+    /// Its name on the command line and in stored files. It never changes once released.
+    fn name(&self) -> &'static str;
+
+    /// Its name for people.
+    fn title(&self) -> &'static str;
+
+    /// The name that it gives an MCP server, if that is known.
+    fn mcp_name(&self) -> Option<&'static str> {
+        None
+    }
+
+    // Setting up
+
+    /// What `connect` adds to its files. Nothing in them names a part or a room, so that they can
+    /// be committed.
+    fn settings(&self) -> Vec<SettingsFile>;
+
+    /// What the user still has to do after `connect`.
+    fn next_step(&self) -> &'static str {
+        "Enable the relayroom server in the client. It has no hooks, so mail does not wake it."
+    }
+
+    /// Its line among the examples in `connect --help`.
+    fn connect_example(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether its hooks and servers get the environment of their own terminal. If they do not, no
+    /// part or token is taken from the environment.
+    fn has_own_environment(&self) -> bool {
+        true
+    }
+
+    // Hooks
+
+    /// Its words for events and tools, if its hooks use the common format. A client with another
+    /// format overrides the next three methods instead.
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        None
+    }
+
+    /// Whether `connect` gives it hooks.
+    fn has_hooks(&self) -> bool {
+        self.vocabulary().is_some()
+    }
+
+    /// Reads what it passes to a hook, without waiting for the end of the stream.
+    fn read_hook(&self, input: &mut dyn Read) -> serde_json::Result<HookInput> {
+        common_hooks::read(input)
+    }
+
+    /// What a hook prints to give it an answer.
+    fn format_answer(&self, input: &HookInput, answer: HookAnswer<'_>) -> Value {
+        common_hooks::format_answer(input, answer)
+    }
+
+    /// The folder in which it was started, if it tells its hooks.
+    fn project_folder(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// Whether this hook belongs to a run that has no user and ends by itself.
+    fn is_headless(&self, _input: &HookInput) -> bool {
+        false
+    }
+
+    /// The model and the token counts in one line of its transcript.
+    fn read_transcript_line(&self, _line: &[u8]) -> Option<TranscriptLine> {
+        None
+    }
+
+    // Waking
+
+    /// How the conversation that runs this hook can be woken. Any program can be, through tmux.
+    fn wake_target(&self, _input: &HookInput) -> Option<WakeTarget> {
+        Pane::current().map(WakeTarget::Tmux)
+    }
+
+    /// The command that gives `message` to the conversation at a [`WakeTarget::Command`].
+    fn wake_command(&self, _address: &Value, _message: &str) -> Option<Command> {
+        None
+    }
+
+    /// The hint that it shows in an empty prompt, which tmux waking must not take for a draft.
+    fn prompt_placeholder(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What `doctor` says once it has a wake target.
+    fn woken_note(&self) -> &'static str {
+        "woken through tmux"
+    }
+
+    /// What `doctor` says while it has no wake target.
+    fn not_woken_note(&self) -> &'static str {
+        "it has no hooks, so it sees mail only when it looks"
+    }
+}

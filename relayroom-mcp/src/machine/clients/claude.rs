@@ -1,0 +1,138 @@
+//! Claude Code. It is woken by a hook that waits for mail.
+
+use super::Adapter;
+use super::common_hooks::{self, TIMEOUT, Vocabulary};
+use super::hook::HookInput;
+use super::settings::{Addition, SERVER_NAME, SettingsFile, server_arguments};
+use super::transcript::{Response, TranscriptLine, count};
+use crate::machine::{variable, waker::WakeTarget};
+use relayroom_core::oversight::TokenUse;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+/// A hook that waits is killed at its time-out, so that is as long as a timer can be: 24 days.
+const WAIT_SECONDS: u32 = 24 * 24 * 60 * 60;
+
+const VOCABULARY: Vocabulary = Vocabulary {
+    start: "SessionStart",
+    prompt: "UserPromptSubmit",
+    after_tool: "PostToolUse",
+    end_of_turn: "Stop",
+    editing_tools: &["Edit", "MultiEdit", "Write", "NotebookEdit"],
+    path_arguments: &["file_path", "notebook_path"],
+    folder_argument: None,
+    patch_headers: &[],
+};
+
+pub(super) struct Claude;
+
+impl Adapter for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn mcp_name(&self) -> Option<&'static str> {
+        Some("claude-code")
+    }
+
+    fn settings(&self) -> Vec<SettingsFile> {
+        let server = json!({ "command": "relayroom", "args": server_arguments(self.name()) });
+        let waiter = json!({
+            "type": "command",
+            "command": "relayroom hook claude --wait",
+            "asyncRewake": true,
+            "timeout": WAIT_SECONDS,
+        });
+        let mut local = vec![
+            Addition::item(&["enabledMcpjsonServers"], json!(SERVER_NAME)),
+            Addition::item(&["permissions", "allow"], json!(format!("mcp__{SERVER_NAME}"))),
+        ];
+        local.extend(VOCABULARY.hooks(self.name(), TIMEOUT.as_secs()));
+        local.push(common_hooks::hook(VOCABULARY.start, &waiter));
+        local.push(common_hooks::hook(VOCABULARY.end_of_turn, &waiter));
+        vec![
+            SettingsFile::new(".mcp.json", [Addition::server("mcpServers", server)]),
+            SettingsFile {
+                path: ".claude/settings.local.json",
+                additions: local,
+                is_inherited: true,
+            },
+        ]
+    }
+
+    fn next_step(&self) -> &'static str {
+        "Start claude here, and trust the folder if it asks."
+    }
+
+    fn connect_example(&self) -> Option<&'static str> {
+        Some("relayroom connect claude")
+    }
+
+    fn vocabulary(&self) -> Option<&'static Vocabulary> {
+        Some(&VOCABULARY)
+    }
+
+    fn project_folder(&self) -> Option<PathBuf> {
+        variable("CLAUDE_PROJECT_DIR").map(PathBuf::from)
+    }
+
+    fn is_headless(&self, _: &HookInput) -> bool {
+        variable("CLAUDE_CODE_ENTRYPOINT").is_some_and(|it| it.starts_with("sdk"))
+            || variable("CLAUDE_CODE_SESSION_ATTENDED").is_some_and(|it| it == "0")
+    }
+
+    fn read_transcript_line(&self, line: &[u8]) -> Option<TranscriptLine> {
+        let Line { kind, message } = serde_json::from_slice(line).ok()?;
+        Some(TranscriptLine {
+            response: if kind == "assistant" { message.response() } else { None },
+            // A message that Claude Code makes up itself has the model `<synthetic>`.
+            model: message.model.filter(|name| !name.starts_with('<')),
+        })
+    }
+
+    fn wake_target(&self, _: &HookInput) -> Option<WakeTarget> {
+        Some(WakeTarget::WaitingHook)
+    }
+
+    fn woken_note(&self) -> &'static str {
+        "woken by its hook"
+    }
+
+    fn not_woken_note(&self) -> &'static str {
+        "it can be woken once its hooks have run in an interactive session"
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Line {
+    #[serde(rename = "type")]
+    kind: String,
+    message: Message,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    id: Value,
+    model: Option<String>,
+    usage: Value,
+}
+
+impl Message {
+    fn response(&self) -> Option<Response> {
+        let cache_written = count(&self.usage, "cache_creation_input_tokens");
+        let cache_read = count(&self.usage, "cache_read_input_tokens");
+        let tokens = TokenUse {
+            input: self.usage["input_tokens"].as_u64()?,
+            output: count(&self.usage, "output_tokens"),
+            cache: cache_written.saturating_add(cache_read),
+        };
+        Some(Response { id: self.id.to_string(), tokens })
+    }
+}

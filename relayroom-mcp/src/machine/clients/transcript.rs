@@ -1,0 +1,52 @@
+//! Token counts from a client's transcript, which is JSON Lines. No text is taken from it.
+
+use super::Client;
+use relayroom_core::oversight::TokenUse;
+use serde_json::Value;
+use std::collections::HashMap;
+use std::io::{self, BufRead};
+
+/// What one line of a transcript says.
+#[derive(Debug)]
+pub struct TranscriptLine {
+    pub(super) model: Option<String>,
+    pub(super) response: Option<Response>,
+}
+
+/// A response of the model. It is written again as it grows, so the last line with its id counts.
+#[derive(Debug)]
+pub(super) struct Response {
+    pub(super) id: String,
+    pub(super) tokens: TokenUse,
+}
+
+/// What a conversation has used so far.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Totals {
+    /// The tokens of all of its responses.
+    pub tokens: TokenUse,
+    /// Its latest model.
+    pub model: Option<String>,
+}
+
+/// Adds up a transcript. One that holds no counts is an error, since its format may have changed.
+pub fn totals(client: Client, transcript: impl BufRead) -> io::Result<Totals> {
+    let mut responses = HashMap::new();
+    let mut model = None;
+    for bytes in transcript.split(b'\n') {
+        let Some(line) = client.read_transcript_line(&bytes?) else { continue };
+        if let Some(Response { id, tokens }) = line.response {
+            responses.insert(id, tokens);
+        }
+        model = line.model.or(model);
+    }
+    match responses.into_values().reduce(|sum, response| sum + response) {
+        Some(tokens) => Ok(Totals { tokens, model }),
+        None => Err(io::Error::other("it holds no token counts")),
+    }
+}
+
+/// A count that a client may leave out.
+pub(super) fn count(counts: &Value, name: &str) -> u64 {
+    counts[name].as_u64().unwrap_or(0)
+}
