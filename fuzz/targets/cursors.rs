@@ -1,7 +1,7 @@
 //! Any cursor, given to every listing. It is refused, or the pages from there on fit and end.
 #![no_main]
 
-use relayroom_core::agent::{Request, Terms};
+use relayroom_core::agent::{Request, CallOptions};
 use relayroom_core::knowledge::{Kind, LearnRequest, RecallRequest};
 use relayroom_core::mail::*;
 use relayroom_core::{Agent, Result, roster::RosterRequest};
@@ -30,9 +30,9 @@ libfuzzer_sys::fuzz_target!(|start: &str| {
         |cursor| RecallRequest { cursor, ..RecallRequest::new("cents") }.into(),
         |cursor| RecallRequest { cursor, ..Default::default() }.into(),
     ];
-    let terms = Terms { max_bytes: Some(PAGE_BYTES), ..Terms::default() };
+    let options = CallOptions { max_bytes: Some(PAGE_BYTES), ..CallOptions::default() };
     for listing in listings {
-        let page = |cursor: &str| SCENE.web.perform(listing(Some(cursor.into())), terms).wait();
+        let page = |cursor: &str| SCENE.web.perform(listing(Some(cursor.into())), options).wait();
         let pages = std::iter::successors(accepted(page(start)), |last| {
             serde_json::json!(last)["nextCursor"].as_str().map(|next| page(next).unwrap())
         });

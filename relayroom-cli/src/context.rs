@@ -1,9 +1,9 @@
 //! What every command starts from: the global options, and the handles that they lead to.
 
 use crate::failure::Outcome;
+use crate::output::Print;
 use crate::{key, output};
-use relayroom_core::agent::{Reply, Request, Terms};
-use relayroom_core::{Agent, Answer, Code, Error, MemberHandle, ProjectHandle, Result};
+use relayroom_core::{Agent, CallOptions, Code, Error, MemberHandle, ProjectHandle, Result};
 use relayroom_mcp::machine::locate::{Location, Options};
 use serde::Serialize;
 use std::{path::PathBuf, sync::Arc};
@@ -69,15 +69,19 @@ impl Context {
         Ok(if self.json { output::print_json(value) } else { output::print(&render(value)) }?)
     }
 
-    /// Performs one request as the agent, and prints its answer.
-    pub(crate) fn perform(
+    /// Calls one tool as the agent here, and prints its answer.
+    pub(crate) fn call<T: Print>(
         &self,
-        agent: &dyn Agent,
-        request: impl Into<Request>,
-        peek: bool,
+        options: CallOptions,
+        request: impl FnOnce() -> Result<T>,
     ) -> Outcome {
-        let answer: Answer<Reply> =
-            agent.perform(request.into(), Terms { peek, ..Terms::default() }).wait()?;
-        self.print(&answer, output::answer)
+        let location = self.location()?;
+        // The agent comes before the request, since a key on standard input comes before a body.
+        let agent = self.agent_at(&location)?;
+        if T::BEHAVIOUR.uses_roster {
+            // What cannot be swept now is swept by a later call.
+            location.sweep().ok();
+        }
+        self.print(&agent.call(request()?, options).wait()?, output::answer::<T>)
     }
 }

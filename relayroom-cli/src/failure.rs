@@ -2,6 +2,7 @@
 
 use crate::output;
 use relayroom_core::{Code, Error};
+use relayroom_mcp::advice::advised;
 use std::{fmt::Display, io, process::ExitCode};
 
 pub(crate) type Outcome = Result<(), Failure>;
@@ -16,7 +17,7 @@ pub(crate) enum Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::Refused(error)
+        Self::Refused(advised(error))
     }
 }
 

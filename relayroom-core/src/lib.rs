@@ -22,53 +22,44 @@
 //!
 //! Every operation returns a [`Call`]. Blocking code ends it with `.wait()`; async code uses
 //! `.await`, on any executor, and the work runs off that executor's threads.
+//!
+//! # Where to look
+//!
+//! | To | See |
+//! | --- | --- |
+//! | Let an agent use the tools | [`agent`], then [`mail`], [`knowledge`], [`roster`], [`event`] |
+//! | Brief and wake your own agents | [`briefing`], [`wake`], [`files`] |
+//! | Let people review and steer | [`MemberHandle`], [`oversight`] |
+//! | Let CI vouch | [`ci`] |
+//! | Explain a refusal | [`Error`], [`Cause`] |
+//!
+//! Results and enums gain fields and variants in later releases, so match them with `..` and `_`.
+//! Requests gain fields too, so build one with its `new` or with `..Default::default()`.
 
-pub mod agent;
-mod call;
-pub mod ci;
-mod context;
-mod copy;
-mod error;
-pub mod event;
-pub mod files;
-pub mod health;
-pub mod knowledge;
-mod lane;
-pub mod ledger;
-pub mod limits;
-pub mod mail;
-mod mask;
-pub mod member;
-pub mod oversight;
-mod page;
-mod project;
-mod rate;
-pub mod reflection;
-mod room;
-pub mod roster;
-mod schema;
-mod secret;
-pub mod settings;
-pub mod stats;
-mod text;
-pub mod upkeep;
-pub mod wake;
-mod watch;
-mod world;
+mod base;
+mod features;
+mod handles;
 
-pub use agent::{Agent, AgentHandle, Answer};
-pub use call::Call;
-pub use ci::CiHandle;
-pub use copy::Copied;
-pub use error::{Code, Error, Result};
-pub use member::MemberHandle;
-pub use project::{ProjectHandle, ProjectRef};
+pub use base::call::Call;
+pub use base::error::{Cause, Code, Error, Result};
+pub use base::limits;
+pub use base::text::{clip, reveal};
+pub use base::view::ProjectRef;
+pub use base::watch::Watch;
+pub use base::world::{Boot, RealWorld, World};
+pub use features::copy::Copied;
+pub use features::projects::NewProject;
+pub use features::{
+    briefing, ci, event, files, health, knowledge, ledger, mail, member, oversight, purge,
+    reflection, roster, settings, stats, upkeep, wake,
+};
+pub use handles::agent::{self, Agent, AgentHandle, Answer, CallOptions};
+pub use handles::ci::CiHandle;
+pub use handles::member::MemberHandle;
+pub use handles::project::ProjectHandle;
+pub use handles::room::Room;
 pub use relayroom_store::{
     self as store, CiKeyId, EntryId, EventId, MessageId, Name, ProjectId, ProposalId, RecallId,
     SignalId, ThreadId, Time,
 };
 pub use relayroom_trust as trust;
-pub use room::{NewProject, Room};
-pub use text::{clip, reveal};
-pub use watch::Watch;
-pub use world::{Boot, RealWorld, World};

@@ -27,6 +27,7 @@
 //!
 //! Nothing here ever holds a member's handle, so nothing here can promote an entry.
 
+pub mod advice;
 pub mod hub;
 #[doc(hidden)]
 pub mod machine;

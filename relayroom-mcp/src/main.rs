@@ -19,7 +19,7 @@ fn main() -> ExitCode {
     match stdio::run(&options) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("relayroom-mcp: {error}");
+            eprintln!("relayroom-mcp: {}", relayroom_mcp::advice::advised(error));
             ExitCode::FAILURE
         }
     }

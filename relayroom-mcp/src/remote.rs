@@ -2,7 +2,7 @@
 
 use crate::hub::{AGENT_PATH, ATTEST_PATH, SIGNATURE_HEADER, UNSEEN_HEADER};
 use crate::tools::MAX_WAIT_SECONDS;
-use relayroom_core::agent::{Done, Reply, Request, Terms, wait_then_list};
+use relayroom_core::agent::{CallOptions, Reply, Request, Retry, wait_then_list};
 use relayroom_core::ci::{Attested, Signed};
 use relayroom_core::{Agent, Answer, Call, Code, Error, Result};
 use serde::{Deserialize, Serialize};
@@ -48,6 +48,19 @@ impl Failed {
         let (Self::Refused(error) | Self::Untouched(error) | Self::Unknown(error)) = self;
         error
     }
+
+    fn allows(&self, retry: Retry) -> bool {
+        match self {
+            Self::Refused(_) => false,
+            Self::Untouched(_) => matches!(retry, Retry::Safe | Retry::IfUnsent),
+            Self::Unknown(_) => retry == Retry::Safe,
+        }
+    }
+}
+
+fn unconfirmed(mut error: Error) -> Error {
+    error.code = Code::Unconfirmed;
+    error.with_advice("it may or may not be stored, so look before you repeat it")
 }
 
 impl fmt::Debug for HubUrl {
@@ -151,9 +164,14 @@ impl HubUrl {
         });
         let (status, answer) = exchange.map_err(|error| match &error {
             ureq::Error::Io(cause) if cause.kind() == std::io::ErrorKind::ConnectionRefused => {
-                Failed::Untouched(unreachable(cause))
+                Failed::Untouched(unreachable(cause).with_source(error))
             }
-            _ => Failed::Unknown(unreachable(&error)),
+            ureq::Error::HostNotFound
+            | ureq::Error::ConnectionFailed
+            | ureq::Error::Timeout(ureq::Timeout::Resolve | ureq::Timeout::Connect)
+            | ureq::Error::Rustls(_)
+            | ureq::Error::Tls(_) => Failed::Untouched(unreachable(&error).with_source(error)),
+            _ => Failed::Unknown(unreachable(&error).with_source(error)),
         })?;
         if status.is_success() {
             return Ok(answer);
@@ -193,7 +211,7 @@ impl RemoteAgent {
     fn exchange(
         &self,
         request: &Request,
-        terms: Terms,
+        options: CallOptions,
         wait: Duration,
     ) -> Result<Answer<Reply>, Failed> {
         let mut post = self
@@ -205,43 +223,42 @@ impl RemoteAgent {
         }
         let answer = self.hub.send(
             post.header("authorization", format!("Bearer {}", self.token)),
-            &(request, terms),
+            &(request, options),
         )?;
         request.read_answer(&answer).map_err(|_| Failed::Refused(self.hub.stranger()))
     }
 
     /// A long wait is several of the hub's short ones.
-    fn call(&self, mut request: Request, terms: Terms) -> Result<Answer<Reply>> {
+    fn persist(&self, mut request: Request, options: CallOptions) -> Result<Answer<Reply>> {
+        let behaviour = request.behaviour();
         let asked = request.wait_seconds_mut().map_or(0, |seconds| *seconds);
-        let (wait_ends, mut failing_since) =
-            (Instant::now() + Duration::from_secs(asked.into()), None);
+        let wait_ends = Instant::now() + Duration::from_secs(asked.into());
+        let mut failing_since = None;
+        let mut may_be_stored = false;
         loop {
-            let left = (wait_ends.saturating_duration_since(Instant::now()).as_secs_f64().round()
-                as u32)
-                .min(MAX_WAIT_SECONDS);
-            request.wait_seconds_mut().into_iter().for_each(|seconds| *seconds = left);
-            // Every request but an event is safe to repeat, and presence is repeated anyway.
-            let error = match self.exchange(&request, terms, Duration::from_secs(left.into())) {
-                Ok(Answer {
-                    result:
-                        Reply::AwaitMail(Done { ok: false }) | Reply::AwaitWake(Done { ok: false }),
-                    ..
-                }) if Instant::now() + RETRY_PAUSE * 3 < wait_ends => {
+            let left = wait_ends.saturating_duration_since(Instant::now());
+            let left = (left.as_secs_f64().round() as u32).min(MAX_WAIT_SECONDS);
+            if let Some(seconds) = request.wait_seconds_mut() {
+                *seconds = left;
+            }
+            let failed = match self.exchange(&request, options, Duration::from_secs(left.into())) {
+                Ok(answer)
+                    if answer.is_timed_out() && Instant::now() + RETRY_PAUSE * 3 < wait_ends =>
+                {
                     failing_since = None;
                     continue;
                 }
                 Ok(answer) => return Ok(answer),
-                Err(failed) if matches!(request, Request::Attend(_)) => return Err(failed.error()),
-                Err(Failed::Unknown(error))
-                    if matches!(request, Request::Event(_) | Request::ReportUsage(_)) =>
-                {
-                    return Err(error);
-                }
-                Err(Failed::Refused(error)) => return Err(error),
-                Err(Failed::Untouched(error) | Failed::Unknown(error)) => error,
+                Err(failed) => failed,
             };
-            if failing_since.get_or_insert_with(Instant::now).elapsed() >= self.patience {
-                return Err(error);
+            may_be_stored |= !behaviour.is_read_only && matches!(failed, Failed::Unknown(_));
+            let failing_for = failing_since.get_or_insert_with(Instant::now).elapsed();
+            if !failed.allows(behaviour.retry) || failing_for >= self.patience {
+                return Err(match failed {
+                    Failed::Refused(error) => error,
+                    other if may_be_stored => unconfirmed(other.error()),
+                    other => other.error(),
+                });
             }
             std::thread::sleep(RETRY_PAUSE);
         }
@@ -249,10 +266,10 @@ impl RemoteAgent {
 }
 
 impl Agent for RemoteAgent {
-    fn perform(&self, request: Request, terms: Terms) -> Call<Answer<Reply>> {
-        wait_then_list(self, &request, terms).unwrap_or_else(|| {
+    fn perform(&self, request: Request, options: CallOptions) -> Call<Answer<Reply>> {
+        wait_then_list(self, &request, options).unwrap_or_else(|| {
             let agent = self.clone();
-            Call::blocking(move || agent.call(request, terms))
+            Call::blocking(move || agent.persist(request, options))
         })
     }
 }

@@ -3,6 +3,7 @@ use std::{fmt, time::SystemTime};
 
 /// What the engine made of a request.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Decision {
     /// The signal that joined the history, for the caller to store.
     pub signal: Option<Signal>,
@@ -31,6 +32,7 @@ pub struct Transition {
 
 /// Why a [`Decision`] went as it did.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Reason {
     /// The entry is now trusted.
     Promoted,
@@ -73,6 +75,7 @@ impl fmt::Display for Reason {
 
 /// What stands between an entry and trust. It displays as a phrase that follows "needs".
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Needs {
     /// The entry's state.
     pub state: State,

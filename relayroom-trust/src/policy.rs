@@ -22,13 +22,18 @@ pub struct Policy {
     pub project_demotions: Rate,
 }
 
+impl Policy {
+    /// The thresholds of a new project.
+    pub const DEFAULT: Self = Self {
+        issuers_required: DEFAULT_ISSUERS_REQUIRED,
+        window: DEFAULT_WINDOW,
+        part_contradictions: Rate::per_day(10),
+        project_demotions: Rate::per_day(30),
+    };
+}
+
 impl Default for Policy {
     fn default() -> Self {
-        Self {
-            issuers_required: DEFAULT_ISSUERS_REQUIRED,
-            window: DEFAULT_WINDOW,
-            part_contradictions: Rate::per_day(10),
-            project_demotions: Rate::per_day(30),
-        }
+        Self::DEFAULT
     }
 }

@@ -2,6 +2,7 @@ use crate::failure::{Outcome, cannot};
 use crate::{Context, output};
 use relayroom_core::ci::{Attestation, Attested, CiCredentials, Validation};
 use relayroom_core::{Code, EntryId, Error, Result};
+use relayroom_mcp::advice::advised_attestation;
 use relayroom_mcp::machine::{locate::RoomAccess, variable};
 use std::path::PathBuf;
 
@@ -47,7 +48,9 @@ impl Attest {
         let location = context.location()?;
         let attested = match &location.access {
             RoomAccess::Hub { url, .. } => url.attest(signed).wait()?,
-            RoomAccess::Database(_) => location.room()?.ci().attest(signed).wait()?,
+            RoomAccess::Database(_) => {
+                advised_attestation(location.room()?.ci().attest(signed).wait()?)
+            }
         };
         warn(&attested);
         context.print(&attested, |it| results(&it.results))

@@ -94,7 +94,10 @@ fn import(context: &Context, files: &[PathBuf]) -> Outcome {
         let signed = input::read(file, MAX_FILE_BYTES)
             .and_then(|text| serde_json::from_str(&text).map_err(not_one));
         let readable = signed.is_ok();
-        match signed.and_then(|signed| ci.import(signed).wait()) {
+        match signed
+            .and_then(|signed| ci.import(signed).wait())
+            .map(relayroom_mcp::advice::advised_attestation)
+        {
             Ok(attested) => {
                 attest::warn(&attested);
                 results.extend(attested.results);

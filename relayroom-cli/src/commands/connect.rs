@@ -1,9 +1,8 @@
 use crate::failure::Outcome;
 use crate::setup::{self, Direction, Edit};
 use crate::{Context, output};
-use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::roster::{Identity, WhoamiRequest};
-use relayroom_core::{Code, Error, Result};
+use relayroom_core::{Agent, CallOptions, Code, Error, Result};
 use relayroom_mcp::machine::locate::{
     Address, Binding, Bindings, Destination, Location, Options, RoomAccess, Token,
 };
@@ -86,13 +85,7 @@ impl Setup {
             Some(remote) => std::sync::Arc::new(remote.in_background(Default::default())),
             None => location.join()?,
         };
-        let Reply::Whoami(me) = agent
-            .perform(WhoamiRequest {}.into(), Terms { peek: true, ..Terms::default() })
-            .wait()?
-            .result
-        else {
-            return Err(Error::new(Code::Unavailable, "the room gave another answer"));
-        };
+        let me = agent.call(WhoamiRequest {}, CallOptions::PEEK).wait()?.result;
         let token = match &location.access {
             RoomAccess::Hub { token, .. } => token.clone(),
             RoomAccess::Database(_) => {

@@ -37,7 +37,7 @@ impl Copy {
         let ticker = bar.clone();
         let copied = owner.copy_to(&target, move || ticker.inc(1)).wait();
         bar.finish_and_clear();
-        context.print(&copied?, |Copied { project, rows, changed_meanwhile }| {
+        context.print(&copied?, |Copied { project, rows, changed_meanwhile, .. }| {
             let advice = if *changed_meanwhile {
                 "The original was written to meanwhile, and the copy lacks that. Stop its agents, \
                  and copy it to a new room."

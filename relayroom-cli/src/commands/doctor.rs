@@ -1,10 +1,10 @@
 use crate::failure::{Failure, Outcome};
 use crate::{Context, output};
 use console::style;
-use relayroom_core::Result;
-use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::health::Check;
 use relayroom_core::roster::{Roster, RosterRequest, RosterRow};
+use relayroom_core::{Agent, CallOptions, Result};
+use relayroom_mcp::advice::advised;
 use relayroom_mcp::machine::locate::{Address, Database, Location, RoomAccess};
 use std::os::unix::fs::PermissionsExt;
 
@@ -17,7 +17,9 @@ pub(super) fn run(context: &Context) -> Outcome {
             }
             checks.extend(examine(&location));
         }
-        Err(error) => checks.push(Check::fail("room", "it cannot be found", error.message)),
+        Err(error) => {
+            checks.push(Check::fail("room", "it cannot be found", advised(error).message))
+        }
     }
     context
         .print(&serde_json::json!({ "checks": checks }), |_| checks.iter().map(render).collect())?;
@@ -32,14 +34,20 @@ fn examine(location: &Location) -> Vec<Check> {
         RoomAccess::Database(db) => {
             match location.project().and_then(|project| project.health().wait()) {
                 Ok(health) => [privacy(db)].into_iter().chain(health).collect(),
-                Err(error) => return vec![Check::fail("room", "it cannot be read", error.message)],
+                Err(error) => {
+                    return vec![Check::fail("room", "it cannot be read", advised(error).message)];
+                }
             }
         }
     };
     match roster(location) {
         Ok(found) => checks.extend(found),
         Err(error) => {
-            checks.push(Check::fail("identity", "this worktree cannot act", error.message));
+            checks.push(Check::fail(
+                "identity",
+                "this worktree cannot act",
+                advised(error).message,
+            ));
         }
     }
     checks.extend(crate::setup::checks(location));
@@ -76,10 +84,8 @@ fn roster(location: &Location) -> Result<Vec<Check>> {
     location.sweep()?;
     let agent = location.agent()?;
     // Peeking leaves any retraction for the agent to hear.
-    let answer = agent
-        .perform(RosterRequest::default().into(), Terms { peek: true, ..Terms::default() })
-        .wait()?;
-    let Reply::Roster(Roster { project, parts, .. }) = answer.result else { return Ok(Vec::new()) };
+    let answer = agent.call(RosterRequest::default(), CallOptions::PEEK).wait()?;
+    let Roster { project, parts, .. } = answer.result;
     let those = |wanted: fn(&RosterRow) -> bool| {
         output::list(parts.iter().filter(|row| wanted(row)).map(|row| &row.part))
     };

@@ -17,7 +17,7 @@ pub(crate) struct Init {
 impl Init {
     pub(super) fn run(self, context: &Context) -> Outcome {
         let location = context.location()?;
-        let NewProject { project, owner_key } = create(&location, self.name)?;
+        let NewProject { project, owner_key, .. } = create(&location, self.name)?;
         let db = location.db()?.to_string();
         let (client, other_clients) = Client::suggestions();
         context.print(&json!({ "project": project, "db": db, "ownerKey": owner_key }), |_| {

@@ -4,7 +4,7 @@ use relayroom_core::stats::{Figure, StateCounts};
 
 pub(super) fn run(context: &Context) -> Outcome {
     context.print(&context.member()?.stats().wait()?, |stats| {
-        let StateCounts { candidate, trusted, contradicted, retired } = stats.entries;
+        let StateCounts { candidate, trusted, contradicted, retired, .. } = stats.entries;
         let entries = format!(
             "{trusted} trusted, {candidate} candidate, {contradicted} contradicted, {retired} \
              retired"

@@ -3,12 +3,11 @@
 use crate::Context;
 use crate::failure::Outcome;
 use crate::input::text;
-use relayroom_core::agent::Request;
 use relayroom_core::event::EventRequest;
 use relayroom_core::knowledge::{Kind, LearnRequest, RecallRequest, RecallUsedRequest};
 use relayroom_core::mail::*;
 use relayroom_core::roster::{RosterRequest, WhoamiRequest};
-use relayroom_core::{EntryId, Error, EventId, RecallId, Result, ThreadId, Time};
+use relayroom_core::{CallOptions, EntryId, Error, EventId, RecallId, Result, ThreadId, Time};
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
@@ -88,7 +87,8 @@ Examples:
     /// End a thread
     #[command(after_help = "\
 Example:
-  relayroom close thr_1x7k2mq --kind fact --title \"Totals are in cents\" --lesson \"Divide by 100 to show one.\"")]
+  relayroom close thr_1x7k2mq --kind fact --title \"Totals are in cents\" \
+--lesson \"Divide by 100 to show one.\"")]
     Close {
         thread: ThreadId,
         /// closed, canceled or holding [default: closed]
@@ -114,12 +114,14 @@ Example:
     /// Report an event; an error may contradict an entry
     #[command(after_help = "\
 Example:
-  relayroom event error --detail '{\"contradicts\": \"kno_1x7k2mq\", \"message\": \"totals came in dollars\"}'")]
+  relayroom event error --detail '{\"contradicts\": \"kno_1x7k2mq\", \
+\"message\": \"totals came in dollars\"}'")]
     Event(Event),
     /// Write a candidate entry
     #[command(after_help = "\
 Example:
-  relayroom learn --kind pitfall --title \"Run migrations first\" \"The seed script needs the orders table.\"")]
+  relayroom learn --kind pitfall --title \"Run migrations first\" \
+\"The seed script needs the orders table.\"")]
     Learn {
         /// fact, convention, pitfall or decision
         #[arg(long)]
@@ -212,69 +214,64 @@ pub(crate) struct Event {
 
 impl Tool {
     pub(super) fn run(self, context: &Context) -> Outcome {
-        // First, since a key on standard input comes before a body.
-        let location = context.location()?;
-        let agent = context.agent_at(&location)?;
-        if matches!(self, Self::Roster | Self::Send { .. } | Self::Reply { .. }) {
-            // What cannot be swept now is swept by a later call.
-            let _ = location.sweep();
-        }
-        let peek = matches!(self, Self::Inbox { peek: true, .. } | Self::Show { peek: true, .. });
-        context.perform(&*agent, self.request()?, peek)
-    }
-
-    fn request(self) -> Result<Request> {
-        Ok(match self {
-            Self::Whoami => WhoamiRequest {}.into(),
-            Self::Roster => RosterRequest::default().into(),
-            Self::Send { subject, tags, message: Message { to, urgent, needs_human, body } } => {
-                SendRequest { subject, body: text(body)?, to, tags, urgent, needs_human }.into()
+        let plain = CallOptions::default();
+        match self {
+            Self::Whoami => context.call(plain, || Ok(WhoamiRequest {})),
+            Self::Roster => context.call(plain, || Ok(RosterRequest::default())),
+            Self::Send { subject, tags, message } => context.call(plain, || {
+                let Message { to, urgent, needs_human, body } = message;
+                Ok(SendRequest { subject, body: text(body)?, to, tags, urgent, needs_human })
+            }),
+            Self::Reply { thread, message } => context.call(plain, || {
+                let Message { to, urgent, needs_human, body } = message;
+                Ok(ReplyRequest { thread_id: thread, body: text(body)?, to, urgent, needs_human })
+            }),
+            Self::Inbox { wait, all, peek, page: Page { limit, cursor } } => {
+                let request =
+                    InboxRequest { unread_only: Some(!all), limit, cursor, wait_seconds: wait };
+                context.call(CallOptions { peek, ..plain }, || Ok(request))
             }
-            Self::Reply { thread, message: Message { to, urgent, needs_human, body } } => {
-                ReplyRequest { thread_id: thread, body: text(body)?, to, urgent, needs_human }
-                    .into()
-            }
-            Self::Inbox { wait, all, page: Page { limit, cursor }, .. } => {
-                InboxRequest { unread_only: Some(!all), limit, cursor, wait_seconds: wait }.into()
-            }
-            Self::Ack { ids, thread } => ack(&ids, thread)?.into(),
+            Self::Ack { ids, thread } => context.call(plain, || ack(&ids, thread)),
             Self::Threads { status, query, cursor } => {
-                ThreadsRequest { status, q: query, cursor }.into()
+                context.call(plain, || Ok(ThreadsRequest { status, q: query, cursor }))
             }
-            Self::Show { thread, .. } => ShowRequest::new(thread).into(),
-            Self::Close { thread, status, lesson, title, kind } => {
-                let lesson = title.zip(lesson.map(text).transpose()?).map(|(title, body)| Lesson {
-                    title,
-                    body,
-                    kind,
-                });
-                CloseRequest { thread_id: thread, status, lesson }.into()
+            Self::Show { thread, peek } => {
+                context.call(CallOptions { peek, ..plain }, || Ok(ShowRequest::new(thread)))
             }
+            Self::Close { thread, status, lesson, title, kind } => context.call(plain, || {
+                let body = lesson.map(text).transpose()?;
+                let lesson = title.zip(body).map(|(title, body)| Lesson::new(kind, title, body));
+                Ok(CloseRequest { thread_id: thread, status, lesson })
+            }),
             Self::Search { query, page: Page { limit, cursor } } => {
-                SearchRequest { query, limit, cursor }.into()
+                context.call(plain, || Ok(SearchRequest { query, limit, cursor }))
             }
-            Self::Event(event) => EventRequest {
-                kind: event.kind.or(event.type_option).unwrap_or_default(),
-                detail: json("--detail", event.detail)?,
-                usage: json("--usage", event.usage)?,
-                parent_event_id: event.parent,
-                spawned_agent_label: event.label,
-                started_at: event.started_at,
-                ended_at: event.ended_at,
-            }
-            .into(),
-            Self::Learn { kind, title, thread, paths, body } => LearnRequest {
-                source_thread_id: thread,
-                paths,
-                ..LearnRequest::new(kind, title, text(body)?)
-            }
-            .into(),
-            Self::Recall { query, kind, page: Page { limit, cursor } } => {
-                RecallRequest { query, kind, limit, cursor, ..RecallRequest::default() }.into()
-            }
+            Self::Event(event) => context.call(plain, || event.request()),
+            Self::Learn { kind, title, thread, paths, body } => context.call(plain, || {
+                let lesson = LearnRequest::new(kind, title, text(body)?);
+                Ok(LearnRequest { source_thread_id: thread, paths, ..lesson })
+            }),
+            Self::Recall { query, kind, page: Page { limit, cursor } } => context
+                .call(plain, || {
+                    Ok(RecallRequest { query, kind, limit, cursor, ..RecallRequest::default() })
+                }),
             Self::RecallUsed { query_id, entry } => {
-                RecallUsedRequest { query_id, knowledge_id: entry }.into()
+                context.call(plain, || Ok(RecallUsedRequest { query_id, knowledge_id: entry }))
             }
+        }
+    }
+}
+
+impl Event {
+    fn request(self) -> Result<EventRequest> {
+        Ok(EventRequest {
+            kind: self.kind.or(self.type_option).unwrap_or_default(),
+            detail: json("--detail", self.detail)?,
+            usage: json("--usage", self.usage)?,
+            parent_event_id: self.parent,
+            spawned_agent_label: self.label,
+            started_at: self.started_at,
+            ended_at: self.ended_at,
         })
     }
 }
@@ -305,4 +302,19 @@ fn json<T: serde::de::DeserializeOwned>(
             .map_err(|error| Error::invalid(format!("{option} must be a JSON object: {error}")))
     };
     argument.map(parse).transpose()
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_tool_is_a_command_and_is_in_the_manual() {
+        let cli = crate::Cli::command();
+        let manual = std::fs::read_to_string("../docs/tools.md").unwrap();
+        for name in relayroom_core::agent::TOOL_NAMES {
+            assert!(cli.find_subcommand(name).is_some(), "{name} has no command");
+            assert!(manual.contains(&format!("`{name}`")), "{name} is not in docs/tools.md");
+        }
+    }
 }

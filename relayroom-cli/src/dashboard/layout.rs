@@ -165,6 +165,7 @@ fn document(status: StatusCode, title: &str, class: &str, content: &Markup) -> R
 }
 
 fn problem_box(error: &Error) -> Markup {
+    let error = relayroom_mcp::advice::advised(error.clone());
     html! { p #problem.problem role="alert" { (error.message) } }
 }
 

@@ -1,13 +1,14 @@
 //! What a hook does at each event. It is the same for every client.
 
 use super::{answer, print_to_stderr, text, usage};
-use relayroom_core::agent::{Reply, Terms};
-use relayroom_core::wake::{BriefingRequest, CheckIn, ClaimWake, NUDGE};
-use relayroom_core::{Agent, Result};
+use relayroom_core::briefing::BriefingRequest;
+use relayroom_core::wake::{CheckIn, ClaimWake, NUDGE};
+use relayroom_core::{Agent, CallOptions, Result};
 use relayroom_mcp::machine::clients::Client;
 use relayroom_mcp::machine::clients::hook::{Event, HookAnswer, HookInput, StartCause, ToolUse};
 use relayroom_mcp::machine::{client_state::ClientState, locate::Location, waker::Waker};
 use std::process;
+use std::sync::Arc;
 
 /// Enough for the longest retraction. More wait for the next hook.
 const NEWS_BYTES: usize = 1_500;
@@ -18,7 +19,7 @@ const WAKE_STATUS: i32 = 2;
 pub(super) struct Handler<'a> {
     pub(super) client: Client,
     pub(super) location: &'a Location,
-    pub(super) agent: &'a dyn Agent,
+    pub(super) agent: &'a Arc<dyn Agent>,
     pub(super) input: &'a HookInput,
     pub(super) state: ClientState,
     /// The lines for the model so far.
@@ -29,7 +30,7 @@ impl<'a> Handler<'a> {
     pub(super) fn new(
         client: Client,
         location: &'a Location,
-        agent: &'a dyn Agent,
+        agent: &'a Arc<dyn Agent>,
         input: &'a HookInput,
     ) -> Self {
         let state = ClientState::of(location, client);
@@ -102,11 +103,10 @@ impl<'a> Handler<'a> {
 
     fn tell_news(&mut self) -> Result<()> {
         self.state.set_busy(true);
-        let terms = Terms { max_bytes: Some(NEWS_BYTES), ..Terms::default() };
-        let answer = self.agent.perform(CheckIn {}.into(), terms).wait()?;
-        let Reply::CheckIn(notice) = answer.result else { return Ok(()) };
-        self.add_context(text::news(&answer.map(|_| notice)));
-        if notice.overlaps {
+        let options = CallOptions { max_bytes: Some(NEWS_BYTES), ..CallOptions::default() };
+        let answer = self.agent.call(CheckIn {}, options).wait()?;
+        self.add_context(text::news(&answer));
+        if answer.overlaps {
             match self.overlaps() {
                 Ok(overlaps) => self.add_context(text::overlaps(&overlaps)),
                 Err(error) => tracing::debug!(%error, "overlaps were not checked"),

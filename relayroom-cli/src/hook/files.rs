@@ -1,10 +1,9 @@
 //! What a hook does about files: knowledge of those that a tool has used, and edits that collide.
 
 use super::events::Handler;
-use relayroom_core::agent::{Reply, Terms};
 use relayroom_core::files::{Finding, Overlap};
 use relayroom_core::knowledge::{ConsultRequest, Consulted};
-use relayroom_core::{Result, limits};
+use relayroom_core::{Agent, CallOptions, Result, limits};
 use relayroom_mcp::machine::clients::hook::{ToolAction, ToolUse};
 use relayroom_mcp::machine::survey::Survey;
 use std::os::unix::process::CommandExt;
@@ -40,12 +39,8 @@ impl Handler<'_> {
         // Compaction may lose what the agent was given, so it counts as a new conversation.
         let key = (&self.input.conversation, &self.input.sub_agent, self.state.compacted_at());
         let request = ConsultRequest { conversation: format!("{key:?}"), paths };
-        let terms = Terms { max_bytes: Some(KNOWLEDGE_BYTES), ..Terms::default() };
-        let Reply::Consult(consulted) = self.agent.perform(request.into(), terms).wait()?.result
-        else {
-            return Ok(Consulted::default());
-        };
-        Ok(consulted)
+        let options = CallOptions { max_bytes: Some(KNOWLEDGE_BYTES), ..CallOptions::default() };
+        Ok(self.agent.call(request, options).wait()?.result)
     }
 
     /// Reports the edits that are known at once, and leaves the rest to a survey in the background.

@@ -44,6 +44,7 @@ impl Hook {
         }
         self.start_watchdog();
         if let Err(error) = self.handle(&context.options) {
+            let error = relayroom_mcp::advice::advised(error);
             print_to_stderr(&format!("relayroom: {}", output::line(&error.message)));
         }
         answer::print_and_exit()
@@ -77,7 +78,7 @@ impl Hook {
             .read_hook(&mut io::stdin().lock())
             .map_err(|error| Error::invalid(format!("the hook's input is malformed: {error}")))?;
         let (location, agent) = self.connect(options, input.folder.clone())?;
-        let mut handler = Handler::new(self.client, &location, &*agent, &input);
+        let mut handler = Handler::new(self.client, &location, &agent, &input);
         if self.wait {
             handler.wait_for_mail();
             return Ok(());

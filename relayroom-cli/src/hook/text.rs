@@ -3,10 +3,11 @@
 
 use crate::output::{count, list};
 use relayroom_core::Answer;
+use relayroom_core::briefing::Briefing;
 use relayroom_core::files::Overlap;
 use relayroom_core::knowledge::{Consulted, Retraction, TrustedEntry};
 use relayroom_core::stats::Waiting;
-use relayroom_core::wake::{Briefing, Notice};
+use relayroom_core::wake::Notice;
 use std::collections::BTreeSet;
 
 /// With the library's bound on headlines, this keeps a briefing under 2 KB.
@@ -32,7 +33,7 @@ fn some_of(items: Vec<String>, max_bytes: usize) -> String {
 }
 
 pub(super) fn briefing(answer: &Answer<Briefing>) -> String {
-    let Briefing { you, others, knowledge, waiting } = &answer.result;
+    let Briefing { you, others, knowledge, waiting, .. } = &answer.result;
     let mut lines = vec![format!(
         "RelayRoom: you are the part \"{}\" in the project {}.",
         you.part,

@@ -2,25 +2,49 @@
 
 use super::{count, line, list, quoted, table, time, trusted_entry};
 use console::style;
-use relayroom_core::agent::Reply;
+use relayroom_core::agent::{Done, Tool};
 use relayroom_core::knowledge::Retraction;
 use relayroom_core::wake::Wake;
-use relayroom_core::{Answer, Name, mail, roster};
+use relayroom_core::{Answer, Name, event, knowledge, mail, roster};
+use serde::Deserialize;
+use serde_json::Value;
 
-pub(crate) fn answer(answer: &Answer<Reply>) -> String {
-    let mut text =
-        reply(&answer.result).trim_end().to_owned() + "\n" + &retractions(&answer.retracted);
-    if answer.unread > 0 && !matches!(answer.result, Reply::Inbox(_)) {
-        text += &format!(
-            "{} unread: relayroom inbox\n",
-            count(answer.unread as usize, "message", "messages")
-        );
+/// A tool whose result can be shown to a person.
+pub(crate) trait Print: Tool {
+    /// Whether the result already shows that there is unread mail.
+    const SHOWS_MAIL: bool = false;
+
+    fn print(result: &Self::Output) -> String;
+}
+
+/// A tool's name, and how to show the JSON that it answered with.
+type Printer = (&'static str, fn(&Value) -> Option<String>);
+
+/// With this list, a tool that has no printer does not compile.
+const PRINTERS: &[Printer] = &relayroom_core::for_each_tool!(printer);
+
+const fn printer<T: Print>() -> Printer {
+    (T::NAME, |json| Some(answer::<T>(&Answer::deserialize(json).ok()?)))
+}
+
+/// A tool's answer, given as the JSON that a model would get.
+pub(crate) fn answer_from_json(tool: &str, json: &Value) -> Option<String> {
+    let (_, print) = PRINTERS.iter().find(|(name, _)| *name == tool)?;
+    print(json)
+}
+
+pub(crate) fn answer<T: Print>(answer: &Answer<T::Output>) -> String {
+    let mut text = T::print(&answer.result).trim_end().to_owned() + "\n";
+    text += &retractions(&answer.retracted);
+    if answer.unread > 0 && !T::SHOWS_MAIL {
+        let unread = count(answer.unread as usize, "message", "messages");
+        text += &format!("{unread} unread: relayroom inbox\n");
     }
     text
 }
 
 pub(crate) fn retractions(retracted: &[Retraction]) -> String {
-    let tell = |Retraction { id, title, state }: &Retraction| {
+    let tell = |Retraction { id, title, state, .. }: &Retraction| {
         format!(
             "{} {id} is now {state}: {}\n",
             style("Retracted:").red().bold(),
@@ -30,133 +54,11 @@ pub(crate) fn retractions(retracted: &[Retraction]) -> String {
     retracted.iter().map(tell).collect()
 }
 
-fn reply(reply: &Reply) -> String {
-    match reply {
-        Reply::Whoami(me) => {
-            let main = if me.main { ", the main part" } else { "" };
-            let crowd = me
-                .connections
-                .map(|n| format!("\n{n} servers are connected under this name."))
-                .unwrap_or_default();
-            format!(
-                "You are {}{main}, in {} ({}).{crowd}",
-                style(&me.part).bold(),
-                line(&me.project.name),
-                me.project.id
-            )
-        }
-        Reply::Roster(it) => roster(it),
-        Reply::Send(it) | Reply::Reply(it) => sent(it),
-        Reply::Inbox(it) => inbox(it) + &more(&it.next_cursor),
-        Reply::Ack(it) => {
-            format!("Marked {} as read.", count(it.acked as usize, "message", "messages"))
-        }
-        Reply::Threads(it) => {
-            let row = |it: &mail::ThreadRow| {
-                [
-                    it.thread_id.to_string(),
-                    it.status.to_string(),
-                    time(it.updated_at),
-                    it.subject.clone(),
-                ]
-            };
-            table(
-                ["THREAD", "STATUS", "UPDATED", "SUBJECT"],
-                it.threads.iter().map(row),
-                "No threads.",
-            ) + &more(&it.next_cursor)
-        }
-        Reply::Show(it) => transcript(it),
-        Reply::Close(it) => closed(it),
-        Reply::Search(it) if it.threads.is_empty() => "No thread matches.".into(),
-        Reply::Search(it) => {
-            let row = |it: &mail::Match| {
-                format!(
-                    "{}  {}  {}\n{}",
-                    it.thread_id,
-                    it.status,
-                    style(line(&it.subject)).bold(),
-                    quoted(&it.snippet)
-                )
-            };
-            it.threads.iter().map(row).collect::<String>() + &more(&it.next_cursor)
-        }
-        Reply::Event(it) => match &it.contradiction {
-            None => format!("Recorded {}.", it.event_id),
-            Some(outcome) => match &outcome.reason {
-                None => format!("Recorded {}. The entry is contradicted.", it.event_id),
-                Some(reason) => format!(
-                    "Recorded {}. The contradiction was not applied: {}.",
-                    it.event_id,
-                    line(reason)
-                ),
-            },
-        },
-        Reply::Learn(it) => match it.remark() {
-            Some(remark) if it.duplicate => format!("{}: {remark}.", it.id),
-            Some(remark) => format!("{} is a candidate, but {}.", it.id, line(&remark)),
-            None => format!("{} is a candidate. Agents will see it once it is trusted.", it.id),
-        },
-        Reply::Recall(it) if it.entries.is_empty() => "No trusted entry matches.".into(),
-        Reply::Recall(it) => {
-            let entries: Vec<_> = it.entries.iter().map(trusted_entry).collect();
-            format!(
-                "{}\nIf one helps: relayroom recall_used {} ID\n{}",
-                entries.join("\n"),
-                it.query_id,
-                more(&it.next_cursor)
-            )
-        }
-        _ => "Done.".into(),
-    }
-}
-
 fn more(cursor: &Option<String>) -> String {
     cursor
         .as_ref()
         .map(|cursor| format!("There are more: add --cursor {cursor}\n"))
         .unwrap_or_default()
-}
-
-fn roster(roster: &roster::Roster) -> String {
-    let row = |row: &roster::RosterRow| {
-        let presence = row
-            .status
-            .clone()
-            .unwrap_or_else(|| if row.online { "online" } else { "offline" }.into());
-        let roles = [
-            row.main.then(|| "main".into()),
-            row.you.then(|| "you".into()),
-            row.unresponsive.then(|| "not answering wakes".into()),
-            row.connections.map(|n| format!("{n} servers")),
-        ];
-        let client =
-            row.agent.as_ref().map(|it| format!("{}, since {}", it.name, time(it.connected_at)));
-        [
-            row.part.to_string(),
-            presence,
-            list(roles.into_iter().flatten()),
-            client.unwrap_or_default(),
-        ]
-    };
-    table(["PART", "STATUS", "", "CLIENT"], roster.parts.iter().map(row), "No parts.")
-}
-
-fn sent(sent: &mail::Sent) -> String {
-    let recipient = |it: &mail::Recipient| match (it.part.is_human(), it.online, it.wake) {
-        (true, ..) => it.part.to_string(),
-        (_, online, Wake::None) => {
-            format!("{} ({})", it.part, if online { "online" } else { "offline" })
-        }
-        (.., wake) => format!("{} ({wake})", it.part),
-    };
-    let verb = if sent.duplicate { "Already sent" } else { "Sent" };
-    format!(
-        "{verb} {} in {} to {}.",
-        sent.message_id,
-        sent.thread_id,
-        list(sent.delivery.iter().map(recipient))
-    )
 }
 
 fn sender(from: &Name, member: Option<&Name>) -> String {
@@ -165,73 +67,230 @@ fn sender(from: &Name, member: Option<&Name>) -> String {
         .to_string()
 }
 
-fn inbox(inbox: &mail::Inbox) -> String {
-    let message = |it: &mail::InboxMessage| {
-        let marks = [
-            if it.urgent { ", urgent" } else { "" },
-            if it.quiet { ", thread gone quiet" } else { "" },
-            if it.unread { "" } else { ", read" },
-        ]
-        .concat();
-        let (subject, from) =
-            (style(line(&it.subject)).bold(), sender(&it.from, it.member.as_ref()));
-        let body = quoted(it.body.as_deref().or(it.preview.as_deref()).unwrap_or_default());
-        format!(
-            "{} {}  {subject}\nfrom {from}, {}{marks}\n{body}",
-            it.thread_id,
-            it.message_id,
-            time(it.at)
-        )
-    };
-    let messages: Vec<_> = inbox.messages.iter().map(message).collect();
-    if messages.is_empty() { "No mail.".into() } else { messages.join("\n") }
+impl Print for roster::WhoamiRequest {
+    fn print(me: &roster::Identity) -> String {
+        let main = if me.main { ", the main part" } else { "" };
+        let part = style(&me.part).bold();
+        let mut text =
+            format!("You are {part}{main}, in {} ({}).", line(&me.project.name), me.project.id);
+        if let Some(servers) = me.connections {
+            text += &format!("\n{servers} servers are connected under this name.");
+        }
+        text
+    }
 }
 
-fn transcript(mail::Transcript { thread, messages, .. }: &mail::Transcript) -> String {
-    let tags = if thread.tags.is_empty() {
-        String::new()
-    } else {
-        format!("; tagged {}", line(&list(&thread.tags)))
-    };
-    let subject = style(line(&thread.subject)).bold();
-    let mut text = format!(
-        "{}  {subject}\n{}; between {}{tags}\n",
-        thread.thread_id,
-        thread.status,
-        list(&thread.participants)
-    );
-    for it in messages {
-        let unread = if it.unread_by.is_empty() {
+impl Print for roster::RosterRequest {
+    fn print(roster: &roster::Roster) -> String {
+        let row = |row: &roster::RosterRow| {
+            let presence = row
+                .status
+                .clone()
+                .unwrap_or_else(|| if row.online { "online" } else { "offline" }.into());
+            let roles = [
+                row.main.then(|| "main".into()),
+                row.you.then(|| "you".into()),
+                row.unresponsive.then(|| "not answering wakes".into()),
+                row.connections.map(|n| format!("{n} servers")),
+            ];
+            let client = row
+                .agent
+                .as_ref()
+                .map(|it| format!("{}, since {}", it.name, time(it.connected_at)));
+            [
+                row.part.to_string(),
+                presence,
+                list(roles.into_iter().flatten()),
+                client.unwrap_or_default(),
+            ]
+        };
+        table(["PART", "STATUS", "", "CLIENT"], roster.parts.iter().map(row), "No parts.")
+    }
+}
+
+impl Print for mail::SendRequest {
+    fn print(sent: &mail::Sent) -> String {
+        let recipient = |it: &mail::Recipient| match (it.part.is_human(), it.online, it.wake) {
+            (true, ..) => it.part.to_string(),
+            (_, online, Wake::None) => {
+                format!("{} ({})", it.part, if online { "online" } else { "offline" })
+            }
+            (.., wake) => format!("{} ({wake})", it.part),
+        };
+        let verb = if sent.duplicate { "Already sent" } else { "Sent" };
+        format!(
+            "{verb} {} in {} to {}.",
+            sent.message_id,
+            sent.thread_id,
+            list(sent.delivery.iter().map(recipient))
+        )
+    }
+}
+
+impl Print for mail::ReplyRequest {
+    fn print(sent: &mail::Sent) -> String {
+        mail::SendRequest::print(sent)
+    }
+}
+
+impl Print for mail::InboxRequest {
+    const SHOWS_MAIL: bool = true;
+
+    fn print(inbox: &mail::Inbox) -> String {
+        let message = |it: &mail::InboxMessage| {
+            let marks = [
+                if it.urgent { ", urgent" } else { "" },
+                if it.quiet { ", thread gone quiet" } else { "" },
+                if it.unread { "" } else { ", read" },
+            ]
+            .concat();
+            let (subject, from) =
+                (style(line(&it.subject)).bold(), sender(&it.from, it.member.as_ref()));
+            let body = quoted(it.body.as_deref().or(it.preview.as_deref()).unwrap_or_default());
+            format!(
+                "{} {}  {subject}\nfrom {from}, {}{marks}\n{body}",
+                it.thread_id,
+                it.message_id,
+                time(it.at)
+            )
+        };
+        let messages: Vec<_> = inbox.messages.iter().map(message).collect();
+        if messages.is_empty() {
+            "No mail.".into()
+        } else {
+            messages.join("\n") + &more(&inbox.next_cursor)
+        }
+    }
+}
+
+impl Print for mail::AckRequest {
+    fn print(acked: &mail::Acked) -> String {
+        format!("Marked {} as read.", count(acked.acked as usize, "message", "messages"))
+    }
+}
+
+impl Print for mail::ThreadsRequest {
+    fn print(page: &mail::Threads) -> String {
+        let row = |it: &mail::ThreadRow| {
+            [
+                it.thread_id.to_string(),
+                it.status.to_string(),
+                time(it.updated_at),
+                it.subject.clone(),
+            ]
+        };
+        let headings = ["THREAD", "STATUS", "UPDATED", "SUBJECT"];
+        table(headings, page.threads.iter().map(row), "No threads.") + &more(&page.next_cursor)
+    }
+}
+
+impl Print for mail::ShowRequest {
+    fn print(mail::Transcript { thread, messages, .. }: &mail::Transcript) -> String {
+        let tags = if thread.tags.is_empty() {
             String::new()
         } else {
-            format!(", unread by {}", list(&it.unread_by))
+            format!("; tagged {}", line(&list(&thread.tags)))
         };
-        text += &format!(
-            "\n{} from {}, {}{unread}\n{}",
-            it.message_id,
-            sender(&it.from, it.member.as_ref()),
-            time(it.at),
-            quoted(&it.body)
+        let subject = style(line(&thread.subject)).bold();
+        let mut text = format!(
+            "{}  {subject}\n{}; between {}{tags}\n",
+            thread.thread_id,
+            thread.status,
+            list(&thread.participants)
         );
+        for it in messages {
+            let unread = if it.unread_by.is_empty() {
+                String::new()
+            } else {
+                format!(", unread by {}", list(&it.unread_by))
+            };
+            text += &format!(
+                "\n{} from {}, {}{unread}\n{}",
+                it.message_id,
+                sender(&it.from, it.member.as_ref()),
+                time(it.at),
+                quoted(&it.body)
+            );
+        }
+        text
     }
-    text
 }
 
-fn closed(closed: &mail::Closed) -> String {
-    let mut text = format!("{} is {}.\n", closed.thread_id, closed.status);
-    match closed.lesson.as_ref().map(|lesson| (lesson.id, &lesson.reason)) {
-        Some((Some(id), None)) => text += &format!("Its lesson is the candidate {id}.\n"),
-        Some((Some(id), Some(remark))) => text += &format!("Its lesson is {id}: {remark}.\n"),
-        Some((None, reason)) => {
-            text += &format!(
-                "Its lesson was not recorded: {}.\n",
-                reason.as_deref().unwrap_or_default()
-            )
+impl Print for mail::CloseRequest {
+    fn print(closed: &mail::Closed) -> String {
+        let mut text = format!("{} is {}.\n", closed.thread_id, closed.status);
+        match closed.lesson.as_ref().map(|lesson| (lesson.id, &lesson.reason)) {
+            Some((Some(id), None)) => text += &format!("Its lesson is the candidate {id}.\n"),
+            Some((Some(id), Some(remark))) => text += &format!("Its lesson is {id}: {remark}.\n"),
+            Some((None, reason)) => {
+                text += &format!(
+                    "Its lesson was not recorded: {}.\n",
+                    reason.as_deref().unwrap_or_default()
+                )
+            }
+            None => {}
         }
-        None => {}
+        if !closed.extracted.is_empty() {
+            text += &format!("Its conclusions are now entries: {}.\n", list(&closed.extracted));
+        }
+        text
     }
-    if !closed.extracted.is_empty() {
-        text += &format!("Its conclusions are now entries: {}.\n", list(&closed.extracted));
+}
+
+impl Print for mail::SearchRequest {
+    fn print(page: &mail::Matches) -> String {
+        if page.threads.is_empty() {
+            return "No thread matches.".into();
+        }
+        let row = |it: &mail::Match| {
+            let subject = style(line(&it.subject)).bold();
+            format!("{}  {}  {subject}\n{}", it.thread_id, it.status, quoted(&it.snippet))
+        };
+        page.threads.iter().map(row).collect::<String>() + &more(&page.next_cursor)
     }
-    text
+}
+
+impl Print for event::EventRequest {
+    fn print(recorded: &event::Recorded) -> String {
+        let id = recorded.event_id;
+        match recorded.contradiction.as_ref().map(|outcome| &outcome.reason) {
+            None => format!("Recorded {id}."),
+            Some(None) => format!("Recorded {id}. The entry is contradicted."),
+            Some(Some(reason)) => {
+                format!("Recorded {id}. The contradiction was not applied: {}.", line(reason))
+            }
+        }
+    }
+}
+
+impl Print for knowledge::LearnRequest {
+    fn print(learned: &knowledge::Learned) -> String {
+        let id = learned.id;
+        match learned.remark() {
+            Some(remark) if learned.duplicate => format!("{id}: {}.", line(&remark)),
+            Some(remark) => format!("{id} is a candidate, but {}.", line(&remark)),
+            None => format!("{id} is a candidate. Agents will see it once it is trusted."),
+        }
+    }
+}
+
+impl Print for knowledge::RecallRequest {
+    fn print(page: &knowledge::Recalled) -> String {
+        if page.entries.is_empty() {
+            return "No trusted entry matches.".into();
+        }
+        let entries: Vec<_> = page.entries.iter().map(trusted_entry).collect();
+        format!(
+            "{}\nIf one helps: relayroom recall_used {} ID\n{}",
+            entries.join("\n"),
+            page.query_id,
+            more(&page.next_cursor)
+        )
+    }
+}
+
+impl Print for knowledge::RecallUsedRequest {
+    fn print(_: &Done) -> String {
+        "Done.".into()
+    }
 }

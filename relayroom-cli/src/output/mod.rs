@@ -4,7 +4,7 @@
 mod answers;
 mod entries;
 
-pub(crate) use answers::{answer, retractions};
+pub(crate) use answers::{Print, answer, answer_from_json, retractions};
 pub(crate) use entries::{dossier, proposal, rulings, trusted_entry};
 
 use comfy_table::{ContentArrangement, Table, presets};

@@ -3,11 +3,12 @@
 
 use crate::scene::*;
 use futures_lite::future::{block_on, poll_once};
+use relayroom_core::briefing::BriefingRequest;
 use relayroom_core::ci::Attestation;
 use relayroom_core::files::{Edits, Finding, OverlapsRequest};
 use relayroom_core::reflection::ProposalStatus;
 use relayroom_core::store::*;
-use relayroom_core::wake::{BriefingRequest, CheckIn, ClaimWake};
+use relayroom_core::wake::{CheckIn, ClaimWake};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::SeqCst};
 

@@ -179,8 +179,8 @@ on_every_store!(
         contradict(&s.api, id);
         let news = |agent: &AgentHandle| agent.whoami(WhoamiRequest {}).wait().unwrap().retracted;
         assert_eq!(
-            news(&s.web),
-            [Retraction { id, title: Some("Totals".into()), state: State::Contradicted }]
+            json!(news(&s.web)),
+            json!([{ "id": id, "title": "Totals", "state": "contradicted" }])
         );
         assert_eq!((news(&s.web), news(&s.main), s.recall("totals")), (vec![], vec![], vec![]));
     }

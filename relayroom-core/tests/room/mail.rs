@@ -82,7 +82,9 @@ on_every_store!(
         s.pass(MINUTE / 2);
         let first = send();
         s.pass(MINUTE - Duration::from_secs(1));
-        assert_eq!(send(), Sent { duplicate: true, ..first.clone() });
+        let mut repeat = first.clone();
+        repeat.duplicate = true;
+        assert_eq!(send(), repeat);
         s.pass(Duration::from_secs(1));
         assert!(!send().duplicate);
 
@@ -121,7 +123,9 @@ on_every_store!(
         let waiter = std::thread::spawn(|| waiting.wait());
         s.ask("Hi", "x");
         assert!(waiter.join().unwrap()?.ok);
-        s.web.perform(InboxRequest::default().into(), Terms { peek: true, ..CAPPED }).wait()?;
+        s.web
+            .perform(InboxRequest::default().into(), CallOptions { peek: true, ..CAPPED })
+            .wait()?;
         assert!(wait(0).wait()?.ok);
         inbox(&s.web);
         assert!(!wait(0).wait()?.ok);

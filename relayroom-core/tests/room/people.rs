@@ -24,6 +24,32 @@ fn row(s: &Scene, part: &str) -> Option<RosterRow> {
 }
 
 on_every_store!(
+    fn a_reviewers_handle_vouches_for_nobody_else_and_no_other_role(s: &Scene) {
+        let reviewer = s.reviewer("kim");
+        let project = reviewer.project();
+        for (who, role) in [("me", Role::Owner), ("kim", Role::Owner), ("me", Role::Reviewer)] {
+            refused(project.vouch(who, role), Code::Forbidden);
+        }
+        refused(project.vouch("owner", Role::Owner), Code::Forbidden);
+        refused(project.recover(None), Code::Forbidden);
+        assert_eq!(project.vouch("kim", Role::Reviewer).wait()?.role(), Role::Reviewer);
+        assert_eq!(s.owner.members().wait()?.len(), 2);
+    }
+
+    fn vouching_never_demotes_the_last_owner(s: &Scene) {
+        let host = s.room.project(None).wait()?;
+        refused(host.vouch("owner", Role::Reviewer), Code::Conflict);
+        host.vouch("ana", Role::Owner).wait()?;
+        assert_eq!(host.vouch("owner", Role::Reviewer).wait()?.role(), Role::Reviewer);
+    }
+
+    fn a_handle_shows_who_it_is_and_no_secret(s: &Scene) {
+        let shown = format!("{:?} {:?}", s.owner, s.api);
+        assert!(shown.contains("owner"));
+        assert!(shown.contains("api"));
+        assert!(!shown.contains("hash"));
+    }
+
     fn an_idle_agent_and_a_killed_one_look_different(s: &Scene) {
         attend(&s.web, 1).wait()?;
         for _ in 0..4 {

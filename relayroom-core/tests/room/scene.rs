@@ -1,7 +1,7 @@
 //! A project with an owner, the parts `main`, `api` and `web`, and a clock that tests move.
 
 use parking_lot::Mutex;
-pub(crate) use relayroom_core::agent::{Reply, Request, Terms};
+pub(crate) use relayroom_core::agent::{CallOptions, Reply, Request};
 use relayroom_core::store::{MemoryStore, ProjectId, SqliteStore, Store, records::TABLES};
 pub(crate) use relayroom_core::{
     Agent, AgentHandle, Boot, Call, Code, EntryId, MemberHandle, Name, Room, ThreadId, Time, World,
@@ -15,8 +15,8 @@ pub(crate) use std::time::Duration;
 
 pub(crate) const MINUTE: Duration = Duration::from_secs(60);
 pub(crate) const DAY: Duration = Duration::from_secs(86_400);
-pub(crate) const CAPPED: Terms =
-    Terms { max_bytes: Some(16_000), max_wait_seconds: None, peek: false };
+pub(crate) const CAPPED: CallOptions =
+    CallOptions { max_bytes: Some(16_000), max_wait_seconds: None, peek: false };
 
 pub(crate) struct FakeWorld(Mutex<Machine>);
 

@@ -5,7 +5,7 @@ use super::{Hub, SIGNATURE_HEADER, gate, refusal};
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json, body::Bytes, http::HeaderMap};
-use relayroom_core::agent::{Request, Terms};
+use relayroom_core::agent::{CallOptions, Request};
 use relayroom_core::ci::{Attestation, Signed};
 use relayroom_core::{Agent, Error, Result, clip};
 use serde::{Serialize, de::DeserializeOwned};
@@ -23,8 +23,8 @@ fn respond(outcome: Result<impl Serialize>) -> Response {
 
 pub(super) async fn agent(Extension(visit): Extension<Option<Visit>>, body: Bytes) -> Response {
     let perform = async {
-        let (request, terms): (Request, Terms) = parse(&body)?;
-        visit.ok_or_else(gate::no_credential)?.perform(request, terms).await
+        let (request, options): (Request, CallOptions) = parse(&body)?;
+        visit.ok_or_else(gate::no_credential)?.perform(request, options).await
     };
     respond(perform.await)
 }
@@ -38,6 +38,7 @@ pub(super) async fn attest(State(hub): State<Hub>, headers: HeaderMap, body: Byt
             .unwrap_or_default()
             .into();
         let attested = hub.0.room.ci().attest(Signed { attestation, signature }).await?;
+        let attested = crate::advice::advised_attestation(attested);
         let mut answer = json!(attested);
         if let [only] = &attested.results[..] {
             answer["validationId"] = json!(only.validation_id);

@@ -47,9 +47,14 @@ pub(super) async fn answer(visit: &Visit, headers: &HeaderMap, body: &[u8]) -> O
 
     visit.show_online(None).await;
     let (text, is_error) = tools::to_text(tool.call(visit, params.arguments).await);
-    let (id, text) = (serde_json::json!(id), serde_json::to_string(&text).unwrap_or_default());
+    let id = serde_json::json!(id);
+    let text = serde_json::to_string(&text).unwrap_or_default();
     let response = format!(
-        r#"{{"jsonrpc":"2.0","id":{id},"result":{{"content":[{{"type":"text","text":{text}}}],"isError":{is_error}}}}}"#
+        concat!(
+            r#"{{"jsonrpc":"2.0","id":{},"#,
+            r#""result":{{"content":[{{"type":"text","text":{}}}],"isError":{}}}}}"#
+        ),
+        id, text, is_error
     );
     Some(([(header::CONTENT_TYPE, "application/json")], response).into_response())
 }

@@ -31,8 +31,8 @@ impl Exposure {
             return Ok(exposure);
         }
         Err(Error::invalid(format!(
-            "on {listen}, tokens would cross the network unencrypted; put an HTTPS proxy in front and name it \
-             with --public-url https://…, or accept that with --allow-plain-http"
+            "on {listen}, tokens would cross the network unencrypted; put an HTTPS proxy in front \
+             and name it with --public-url https://…, or accept that with --allow-plain-http"
         )))
     }
 
@@ -94,7 +94,8 @@ impl Public {
                 Ok(Self { origin, host: authority.host().to_owned() })
             }
             _ => Err(Error::invalid(
-                "--public-url must be a scheme and a host with no path, such as https://hub.example.com",
+                "--public-url must be a scheme and a host with no path, such as \
+                 https://hub.example.com",
             )),
         }
     }

@@ -8,7 +8,7 @@ use axum::extract::{Query, Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use relayroom_core::{Code, Error, Result, roster::Admitted};
+use relayroom_core::{Code, Error, Result, agent::Admitted};
 use serde::Deserialize;
 use std::time::{Duration, Instant};
 
@@ -74,7 +74,8 @@ async fn pass(hub: &Hub, door: Door, request: Request, next: Next) -> Result<Res
         check_claims(visit.admitted(), request.uri())?;
         enter(Some(&visit), door, request, next).await
     };
-    // MCP would wrap the hub's own refusals in a 200, but a client or a proxy must see their status.
+    // MCP would wrap the hub's own refusals in a 200, but a client or a proxy must see their
+    // status.
     let response = response.await;
     visit.conclude().await.and(response)
 }
@@ -173,6 +174,7 @@ pub fn status_of(code: Code) -> StatusCode {
 
 /// An error as a response: its status, and `{"error":…}`.
 pub fn refusal(error: &Error) -> Response {
+    let error = crate::advice::advised(error.clone());
     let mut response =
         (status_of(error.code), axum::Json(serde_json::json!({ "error": error }))).into_response();
     match error.code {

@@ -17,7 +17,8 @@ const HEAD_TIME: Duration = Duration::from_secs(10);
 const MAX_HEAD_BYTES: usize = 64 * 1024;
 /// How long requests have to finish once the hub is asked to stop.
 const GRACE: Duration = Duration::from_secs(5);
-const FULL: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
+const FULL: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\n\
+    retry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
 
 impl Hub {
     /// Serves [`router`](Self::router) until `stop` ends. Then it ends the waits, and lets other

@@ -3,8 +3,8 @@
 use super::Hub;
 use crate::tools::MAX_WAIT_SECONDS;
 use parking_lot::Mutex;
-use relayroom_core::agent::{Reply, Request, Terms};
-use relayroom_core::roster::Admitted;
+use relayroom_core::agent::Admitted;
+use relayroom_core::agent::{CallOptions, Reply, Request};
 use relayroom_core::{Agent, Answer, Call, Code, Error, Name, ProjectId, Result};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -16,10 +16,10 @@ const MAX_CALLS: usize = 2_048;
 const MAX_WAITS_PER_PART: usize = 8;
 
 /// A part's waits or, for `None`, everybody's other calls.
-type Lane = Option<(ProjectId, Name)>;
+type Queue = Option<(ProjectId, Name)>;
 
-/// How many requests are in each lane.
-pub(super) type Load = Mutex<HashMap<Lane, usize>>;
+/// How many requests are in each queue.
+pub(super) type Load = Mutex<HashMap<Queue, usize>>;
 
 /// The tokens that have worked, and when.
 pub(super) type Recent = Mutex<HashMap<String, (Instant, Admitted)>>;
@@ -37,12 +37,12 @@ async fn admit(hub: &Hub, token: &str) -> Result<Admitted> {
     admitted
 }
 
-struct Place(Hub, Lane);
+struct Slot(Hub, Queue);
 
-impl Place {
-    fn take(hub: &Hub, lane: Lane) -> Result<Self> {
+impl Slot {
+    fn take(hub: &Hub, queue: Queue) -> Result<Self> {
         let mut load = hub.0.load.lock();
-        match (load.entry(lane.clone()).or_default(), &lane) {
+        match (load.entry(queue.clone()).or_default(), &queue) {
             (MAX_CALLS.., None) => {
                 return Err(Error::new(
                     Code::Unavailable,
@@ -59,11 +59,11 @@ impl Place {
             }
             (count, _) => *count += 1,
         }
-        Ok(Self(hub.clone(), lane))
+        Ok(Self(hub.clone(), queue))
     }
 }
 
-impl Drop for Place {
+impl Drop for Slot {
     fn drop(&mut self) {
         self.0.0.load.lock().entry(self.1.take()).and_modify(|count| *count -= 1);
     }
@@ -129,18 +129,20 @@ impl Visit {
         }
     }
 
-    async fn run(&self, mut request: Request, terms: Terms) -> Result<Answer<Reply>> {
+    async fn run(&self, mut request: Request, options: CallOptions) -> Result<Answer<Reply>> {
         let Inner { hub, admitted, is_proven, turned_away, .. } = &*self.0;
         let turn_away = |error: Error| turned_away.get_or_init(|| error).clone();
         let waits = request
             .wait_seconds_mut()
             .map(|seconds| *seconds = (*seconds).min(MAX_WAIT_SECONDS))
             .is_some();
-        let _place = Place::take(hub, waits.then(|| (admitted.project.id, admitted.agent.part())))
+        let _slot = Slot::take(hub, waits.then(|| (admitted.project.id, admitted.agent.part())))
             .map_err(turn_away)?;
         let outcome = tokio::select! {
-            outcome = admitted.agent.perform(request, terms).into_future() => outcome,
-            () = hub.0.stopping.cancelled(), if waits => Err(Error::new(Code::Unavailable, "the hub is stopping; try again shortly")),
+            outcome = admitted.agent.perform(request, options).into_future() => outcome,
+            () = hub.0.stopping.cancelled(), if waits => {
+                Err(Error::new(Code::Unavailable, "the hub is stopping; try again shortly"))
+            }
         };
         is_proven.fetch_or(outcome.is_ok(), Relaxed);
         outcome.map_err(|error| match error.code {
@@ -153,8 +155,8 @@ impl Visit {
 }
 
 impl Agent for Visit {
-    fn perform(&self, request: Request, terms: Terms) -> Call<Answer<Reply>> {
+    fn perform(&self, request: Request, options: CallOptions) -> Call<Answer<Reply>> {
         let visit = self.clone();
-        Call::future(async move { visit.run(request, terms).await })
+        Call::future(async move { visit.run(request, options).await })
     }
 }

@@ -6,6 +6,7 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::Value;
 use std::sync::Arc;
 
+#[derive(Debug)]
 pub(super) struct Described {
     pub(super) description: String,
     pub(super) input: Arc<JsonObject>,

@@ -17,6 +17,7 @@ table! {
 
 /// How much has happened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Totals {
     /// Messages.
     pub messages: u32,

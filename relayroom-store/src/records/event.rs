@@ -39,6 +39,23 @@ table! {
     BY_REFUSAL(refused_at: Time, id: EventId);
 }
 
+impl Event {
+    /// Whether it has this type, in any letter case.
+    pub fn is(&self, kind: &str) -> bool {
+        self.kind.eq_ignore_ascii_case(kind)
+    }
+
+    /// A field of its detail as text, unless that is missing or blank.
+    pub fn field(&self, name: &str) -> Option<String> {
+        match &self.detail.as_ref()?[name] {
+            serde_json::Value::Null => None,
+            serde_json::Value::String(text) if text.trim().is_empty() => None,
+            serde_json::Value::String(text) => Some(text.trim().to_owned()),
+            other => Some(other.to_string()),
+        }
+    }
+}
+
 /// Tokens and money spent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

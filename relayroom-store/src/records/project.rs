@@ -101,6 +101,7 @@ table! {
 
 /// How many entries are in each state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct StateCounts {
     /// Candidates.
     pub candidate: u32,

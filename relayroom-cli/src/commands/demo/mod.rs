@@ -163,17 +163,8 @@ impl Stage {
         arguments: Value,
     ) -> Result<Value, Failure> {
         let result = player.call(tool, arguments.clone())?;
-        let fields = arguments.as_object().cloned().unwrap_or_default();
-        let request = relayroom_mcp::tools::find(tool).and_then(|tool| tool.request(fields).ok());
-        let answer = request
-            .and_then(|(request, _)| request.read_answer(result.to_string().as_bytes()).ok());
-        self.step(
-            player.part,
-            tool,
-            &arguments,
-            &result,
-            &answer.as_ref().map_or_else(|| result.to_string(), output::answer),
-        )?;
+        let shown = output::answer_from_json(tool, &result).unwrap_or_else(|| result.to_string());
+        self.step(player.part, tool, &arguments, &result, &shown)?;
         Ok(result)
     }
 

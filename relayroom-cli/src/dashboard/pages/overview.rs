@@ -1,7 +1,7 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{empty, table};
 use maud::{Markup, html};
-use relayroom_core::agent::{Reply, Terms};
+use relayroom_core::CallOptions;
 use relayroom_core::knowledge::{EntryRow, State};
 use relayroom_core::mail::{InboxMessage, InboxRequest, ThreadsRequest};
 use relayroom_core::oversight::{Event, PartDetail};
@@ -121,11 +121,7 @@ fn needs_you(frame: &Frame) -> Result<Markup> {
 /// Marks nothing as seen.
 fn unread_mail(frame: &Frame) -> Result<Vec<InboxMessage>> {
     let request = InboxRequest { limit: Some(4 * SHOWN as u32), ..InboxRequest::default() };
-    let peek = Terms { peek: true, ..Terms::default() };
-    match frame.me.as_human().perform(request.into(), peek).wait()?.result {
-        Reply::Inbox(inbox) => Ok(inbox.messages),
-        _ => Ok(Vec::new()),
-    }
+    Ok(frame.me.as_human().call(request, CallOptions::PEEK).wait()?.result.messages)
 }
 
 fn rows<T>(frame: &Frame, items: &[T], row: fn(&Frame, &T) -> Markup) -> Vec<Markup> {

@@ -8,7 +8,7 @@ use relayroom_core::oversight::{Conversation, Message, Stage, Thread};
 use relayroom_core::{Name, Result, ThreadId};
 
 pub(super) fn page(frame: &Frame, id: ThreadId, query: &Fields) -> Result<Page> {
-    let Conversation { thread, messages } =
+    let Conversation { thread, messages, .. } =
         frame.me.conversation(id, query.optional("before")?, PER_PAGE as u32).wait()?;
     let awaits_a_person = messages
         .iter()
@@ -112,7 +112,7 @@ fn receipts(stages: &[(Name, Stage)]) -> Markup {
                     Stage::Read => span.read { (part) ": read" },
                     _ if part.is_human() => span.unseen { "waits for a person" },
                     Stage::Stored => span.unseen { (part) ": not seen" },
-                    Stage::Glimpsed | Stage::Seen => span { (part) ": seen" },
+                    _ => span { (part) ": seen" },
                 }
             }
         }

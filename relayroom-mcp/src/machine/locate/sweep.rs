@@ -32,7 +32,9 @@ impl Location {
             there.project = Some(destination.project);
         }
         match there.agent().and_then(|agent| agent.depart(Departure {}).wait()) {
-            Err(error) if matches!(error.code, Code::Unavailable | Code::Storage) => {
+            Err(error)
+                if matches!(error.code, Code::Unavailable | Code::Unconfirmed | Code::Storage) =>
+            {
                 return Err(error);
             }
             Err(error) => tracing::debug!(%error, "the part is not on the roster anyway"),

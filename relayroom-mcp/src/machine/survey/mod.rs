@@ -9,7 +9,7 @@ mod status;
 
 use super::locate::{Location, Worktree};
 use super::{client_state::ClientState, clients::Client, state_file};
-use relayroom_core::agent::{Reply, Terms};
+use relayroom_core::agent::{CallOptions, Operation};
 use relayroom_core::files::{Edits, Finding, Overlap, OverlapsRequest};
 use relayroom_core::{Agent, RealWorld, Result, World};
 use std::collections::BTreeSet;
@@ -129,8 +129,7 @@ impl Survey {
     /// Asks git about each side of those overlaps that is a worktree of this repository, since its
     /// edit may have been committed, or be to an ignored file.
     fn verify(&self, agent: &dyn Agent, those: OverlapsRequest) -> Result<()> {
-        let peek = agent.perform(those.into(), Terms { peek: true, ..Terms::default() });
-        let Reply::Overlaps(reported) = peek.wait()?.result else { return Ok(()) };
+        let reported = those.call_on(agent, CallOptions::PEEK).wait()?.result;
         let (sender, findings) = mpsc::channel();
         for worktree in self.worktree.all() {
             let Some(id) = id_of(&worktree) else { continue };

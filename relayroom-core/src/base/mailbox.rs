@@ -1,0 +1,34 @@
+//! A part's counts of what waits for it, which ride on every result.
+
+use crate::base::change::Change;
+use crate::base::view::View;
+use crate::{Name, Result};
+use relayroom_store::records::Mailbox;
+use std::time::Duration;
+
+/// A part's activity is recorded to within this time, so that most calls need not write it.
+const ACTIVITY_STEP: Duration = Duration::from_secs(60);
+
+impl View<'_> {
+    pub(crate) fn mailbox(&self, part: &Name) -> Result<Mailbox> {
+        Ok(self.first(Mailbox::KEY.is(part))?.unwrap_or_else(|| Mailbox::empty(part)))
+    }
+}
+
+impl Change<'_> {
+    pub(crate) fn edit_mailbox(&self, part: &Name, edit: impl FnOnce(&mut Mailbox)) -> Result<()> {
+        let mut mailbox = self.mailbox(part)?;
+        edit(&mut mailbox);
+        self.put(&mailbox)
+    }
+
+    /// Records that the part is in use, and gives its mailbox.
+    pub(crate) fn note_activity(&self, part: &Name) -> Result<Mailbox> {
+        let mut mailbox = self.mailbox(part)?;
+        if mailbox.last_active_at.is_none_or(|at| self.now.since(at) >= ACTIVITY_STEP) {
+            mailbox.last_active_at = Some(self.now);
+            self.put(&mailbox)?;
+        }
+        Ok(mailbox)
+    }
+}

@@ -1,0 +1,155 @@
+//! Taking an attestation: its age, its signature, and then its votes.
+
+use super::attestation::{Attestation, Signed};
+use crate::base::{Change, Storage};
+use crate::features::knowledge::{self, Case};
+use crate::{Code, EntryId, Error, ProjectId, Result, SignalId, Time};
+use relayroom_store::records::{CheckMapping, CiKey, Nonce, SignalRow};
+use relayroom_trust::{Issuer, Reason, Signal, Support};
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// How far from now a live attestation's `issuedAt` may be.
+pub(crate) const CLOCK_TOLERANCE: Duration = Duration::from_secs(300);
+/// How old an imported attestation may be.
+pub(crate) const IMPORT_AGE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+/// Signals of checks that were mapped to nothing are kept under this id.
+const NO_ENTRY: EntryId = EntryId::from_bits(0);
+
+/// What came of an attestation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Attested {
+    /// One for each entry that it spoke for.
+    pub results: Vec<Validation>,
+    /// Whether any of them has a vote.
+    pub counted: bool,
+    /// Why none has.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
+}
+
+/// CI's support for one entry.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Validation {
+    /// The entry, or `*` if the check is mapped to none.
+    pub knowledge_id: String,
+    /// The signal. A check that runs again gets its first one.
+    pub validation_id: SignalId,
+    /// Whether it has a vote.
+    pub counted: bool,
+}
+
+pub(crate) fn accept(storage: &Storage, signed: &Signed, max_age: Duration) -> Result<Attested> {
+    let claim = &signed.attestation;
+    let now = storage.world.now();
+    let issued_at = claim.check()?;
+    if issued_at > now + CLOCK_TOLERANCE || issued_at < now - max_age {
+        let allowed =
+            if issued_at < now && max_age == IMPORT_AGE { "7 days" } else { "300 seconds" };
+        return Err(Error::invalid(format!(
+            "the attestation is stale: it was issued at {issued_at}, more than {allowed} from now \
+             ({now})"
+        )));
+    }
+    // One answer for all three, so that it tells a stranger nothing.
+    let refused =
+        || Error::new(Code::Unauthorized, "the attestation's signature, key or project is wrong");
+    let (project, key): (ProjectId, _) =
+        claim.project_id.parse().ok().zip(claim.key_id.parse().ok()).ok_or_else(refused)?;
+    let verify = |tx: &relayroom_store::Reader<'_>| {
+        let works =
+            |key: &CiKey| key.expires_at.is_none_or(|end| now < end) && signed.is_by(&key.secret);
+        tx.first(CiKey::KEY.is(&key))?.filter(works).map(drop).ok_or_else(refused)
+    };
+    // First on a snapshot, so that a stranger never takes the writer.
+    storage.store.read(project, verify)?;
+    storage.change(project, |change| {
+        verify(change)?;
+        record(change, claim, issued_at)
+    })
+}
+
+fn record(change: &mut Change<'_>, claim: &Attestation, issued_at: Time) -> Result<Attested> {
+    // A time with no fraction stands for the whole of its second.
+    let issued_by = if claim.issued_at.contains('.') {
+        issued_at
+    } else {
+        issued_at + Duration::from_millis(999)
+    };
+    let mappings = change.all(CheckMapping::KEY.is(&claim.check_name))?;
+    let mapped: Vec<_> =
+        mappings.iter().filter(|it| it.at <= issued_by).map(|it| it.entry).collect();
+    let entries = match claim.knowledge_id.as_str() {
+        "*" => mapped.clone(),
+        id => {
+            let missing =
+                |_| Error::new(Code::NotFound, "knowledgeId names no entry of this project");
+            vec![change.entry(id.parse().map_err(missing)?)?.id]
+        }
+    };
+    if change.first(Nonce::KEY.is(&claim.nonce))?.is_some() {
+        return Err(Error::new(
+            Code::Conflict,
+            "the attestation is spent: its nonce has been used",
+        ));
+    }
+    change.put(&Nonce { nonce: claim.nonce.clone(), issued_at })?;
+    change.delete(Nonce::BY_AGE.within(..change.now - 2 * IMPORT_AGE))?;
+
+    let mut results = Vec::new();
+    for entry in entries {
+        let counted = mapped.contains(&entry);
+        results.push(Validation {
+            knowledge_id: entry.to_string(),
+            validation_id: support(change, claim, entry, counted)?,
+            counted,
+        });
+    }
+    if results.is_empty() {
+        results.push(Validation {
+            knowledge_id: "*".into(),
+            validation_id: keep_unmapped(change, claim)?,
+            counted: false,
+        });
+    }
+    let counted = results.iter().any(|result| result.counted);
+    let warning = (!counted).then(|| {
+        format!("the check {:?} was not mapped when it ran, so it has no vote", claim.check_name)
+    });
+    Ok(Attested { results, counted, warning })
+}
+
+fn support(
+    change: &mut Change<'_>,
+    claim: &Attestation,
+    entry: EntryId,
+    mapped: bool,
+) -> Result<SignalId> {
+    let mut case = Case::find(change, entry)?;
+    let support = Support::check(&claim.check_name, mapped);
+    match case.decide(change, &Issuer::Ci.to_string(), |history, policy, now| {
+        history.support(support, policy, now)
+    })? {
+        Reason::Repeat(first) => Ok(case.rows[first].id),
+        _ => note_run(change, case.rows.remove(case.rows.len() - 1), claim),
+    }
+}
+
+fn keep_unmapped(change: &mut Change<'_>, claim: &Attestation) -> Result<SignalId> {
+    let signal = Signal::Support(Support::check(&claim.check_name, false), 0);
+    if let Some(first) =
+        change.all(SignalRow::KEY.is(&NO_ENTRY))?.iter().find(|row| row.signal == signal)
+    {
+        return Ok(first.id);
+    }
+    let row = knowledge::signal_row(change, NO_ENTRY, signal)?;
+    note_run(change, row, claim)
+}
+
+fn note_run(change: &Change<'_>, row: SignalRow, claim: &Attestation) -> Result<SignalId> {
+    let id = row.id;
+    change.put(&SignalRow { run: Some(claim.run_id.clone()), ..row }).map(|()| id)
+}

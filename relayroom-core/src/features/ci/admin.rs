@@ -1,0 +1,111 @@
+//! An owner's say over CI: its key, and which check tests which entry.
+
+use super::attestation::CiCredentials;
+use crate::base::{Action, Actor, Change, View, secret};
+use crate::features::knowledge::{self, Case};
+use crate::{Cause, CiKeyId, Code, EntryId, Error, Result, Time, limits};
+use relayroom_store::records::{CheckMapping, CiKey};
+use relayroom_trust::Issuer;
+use serde::Serialize;
+use std::time::Duration;
+
+/// How long a key goes on working after another replaces it.
+const ROTATION_GRACE: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// How a project's CI is set up.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct CiSetup {
+    /// The current key.
+    pub key_id: Option<CiKeyId>,
+    /// The check map.
+    pub mappings: Vec<Mapping>,
+}
+
+/// An owner's word that a check tests an entry.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Mapping {
+    /// The check.
+    pub check: String,
+    /// The entry.
+    pub entry: EntryId,
+    /// When it was mapped.
+    pub at: Time,
+}
+
+pub(crate) fn setup(view: &View<'_>) -> Result<CiSetup> {
+    let key_id =
+        view.all(CiKey::KEY)?.iter().find(|key| key.expires_at.is_none()).map(|key| key.id);
+    let mapping = |CheckMapping { check, entry, at }| Mapping { check, entry, at };
+    Ok(CiSetup {
+        key_id,
+        mappings: view.all(CheckMapping::KEY)?.into_iter().map(mapping).collect(),
+    })
+}
+
+pub(crate) fn issue_key(change: &mut Change<'_>, me: &Actor) -> Result<CiCredentials> {
+    for old in change.all(CiKey::KEY)? {
+        match old.expires_at {
+            None => change.put(&CiKey { expires_at: Some(change.now + ROTATION_GRACE), ..old })?,
+            Some(end) if end <= change.now => change.delete(CiKey::KEY.is(&old.id))?,
+            Some(_) => {}
+        }
+    }
+    let project = change.project_ref().id;
+    let id = CiKeyId::from_bits(change.world.random() | 1 << 59);
+    let secret = secret::issue("rrs", project, change.world);
+    change.put(&CiKey { id, secret: secret.clone(), created_at: change.now, expires_at: None })?;
+    change.log(&me.label(), Action::on("ci.key", id))?;
+    Ok(CiCredentials { project_id: project.to_string(), key_id: id.to_string(), secret })
+}
+
+pub(crate) fn revoke(change: &mut Change<'_>, me: &Actor) -> Result<()> {
+    if change.first(CiKey::KEY)?.is_none() {
+        return Err(Error::new(Code::NotFound, "this project has no CI key"));
+    }
+    change.delete(CiKey::KEY)?;
+    change.log(&me.label(), Action::named("ci.revoke"))?;
+    knowledge::withdraw_all(change, &Issuer::Ci)
+}
+
+pub(crate) fn map_check(
+    change: &mut Change<'_>,
+    me: &Actor,
+    check: &str,
+    entries: Vec<EntryId>,
+) -> Result<()> {
+    let check = limits::TITLE.text("the check's name", check)?;
+    for entry in entries {
+        change.entry(entry)?;
+        if change.first(CheckMapping::KEY.is(&check).is(&entry))?.is_none() {
+            change.put(&CheckMapping { check: check.clone(), entry, at: change.now })?;
+            change
+                .log(&me.label(), Action { entry: Some(entry), ..Action::on("ci.map", &check) })?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn unmap_check(
+    change: &mut Change<'_>,
+    me: &Actor,
+    check: &str,
+    entries: Vec<EntryId>,
+) -> Result<()> {
+    let check = check.trim().to_owned();
+    for entry in entries {
+        let mapping = || CheckMapping::KEY.is(&check).is(&entry);
+        if change.first(mapping())?.is_none() {
+            let message = format!("{entry} is not mapped to that check");
+            return Err(Error::new(Code::NotFound, message).because(Cause::NotMapped));
+        }
+        change.delete(mapping())?;
+        change.log(&me.label(), Action { entry: Some(entry), ..Action::on("ci.unmap", &check) })?;
+        Case::find(change, entry)?.decide(change, &me.label(), |history, _, now| {
+            history.withdraw(Issuer::Ci, Some(check.clone()), now)
+        })?;
+    }
+    Ok(())
+}

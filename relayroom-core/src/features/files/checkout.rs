@@ -1,0 +1,79 @@
+use super::path::{outside, repository_path};
+use crate::Result;
+use relayroom_store::records::FileMark;
+use std::fs::{File, Metadata};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use xxhash_rust::xxh3::Xxh3Default;
+
+/// A recall or a hook must not wait for a data file, so beyond this only its length counts.
+const HASHED_BYTES: u64 = 16 * 1024 * 1024;
+
+/// The files of one worktree. Nothing outside it is ever read.
+#[derive(Clone, Debug)]
+pub struct Checkout {
+    root: PathBuf,
+}
+
+impl Checkout {
+    /// The worktree whose top folder this is.
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into() }
+    }
+
+    /// The path from the top of the worktree to where `path` leads, following links. The file need
+    /// not exist. A path that leaves the worktree is refused.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> Result<String> {
+        let resolve = || {
+            let (root, whole) = (self.root.canonicalize().ok()?, self.root.join(&path));
+            let existing = whole.ancestors().find(|it| it.symlink_metadata().is_ok())?;
+            let real = existing.canonicalize().ok()?.join(whole.strip_prefix(existing).ok()?);
+            real.strip_prefix(root).ok()?.to_str().filter(|it| !it.is_empty()).map(repository_path)
+        };
+        resolve().unwrap_or_else(|| Err(outside(&path.as_ref().to_string_lossy())))
+    }
+
+    /// The file as it is now, and whether it is there.
+    pub(crate) fn mark(&self, path: &str) -> Result<(FileMark, bool)> {
+        let path = self.resolve(path)?;
+        let file = self.root.join(&path);
+        let metadata = file.symlink_metadata().ok();
+        let is_readable =
+            metadata.as_ref().is_some_and(Metadata::is_file) && !is_open_database(&file);
+        let hash = is_readable.then(|| hash(&file).ok()).flatten();
+        Ok((FileMark { path, hash }, metadata.is_some()))
+    }
+}
+
+/// Closing a SQLite file drops this process's locks on it, and it may be the room's own.
+fn is_open_database(file: &Path) -> bool {
+    let name = file.to_string_lossy();
+    Path::new(&format!("{}-wal", name.trim_end_matches("-shm"))).exists()
+}
+
+/// The same whatever the line endings, and with or without a byte-order mark.
+fn hash(file: &Path) -> io::Result<u64> {
+    const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+    let file = File::open(file)?;
+    let rest = file.metadata()?.len().saturating_sub(HASHED_BYTES);
+    let mut content = BufReader::with_capacity(64 * 1024, file.take(HASHED_BYTES));
+    if content.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
+        content.consume(BYTE_ORDER_MARK.len());
+    }
+    let mut hash = WithoutReturns(Xxh3Default::new());
+    io::copy(&mut content, &mut hash).map(|_| hash.0.digest() ^ rest)
+}
+
+struct WithoutReturns(Xxh3Default);
+
+impl Write for WithoutReturns {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let line = &bytes[..memchr::memchr(b'\r', bytes).unwrap_or(bytes.len())];
+        self.0.update(line);
+        Ok(bytes.len().min(line.len() + 1))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,49 @@
+//! Paths from the top of the repository.
+
+use crate::base::mask::mask;
+use crate::{Error, Result, clip, limits};
+use relayroom_store::records::FileMark;
+
+/// The one way of writing a path from the top of the repository, or a refusal if it is not such a
+/// path.
+pub fn repository_path(path: &str) -> Result<String> {
+    let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
+    let is_private =
+        |step: &&str| [".git", ".relayroom"].iter().any(|it| step.eq_ignore_ascii_case(it));
+    if path.starts_with('/')
+        || steps.is_empty()
+        || steps.contains(&"..")
+        || steps.iter().any(is_private)
+    {
+        return Err(outside(path));
+    } else if path.contains(char::is_control) {
+        return Err(Error::invalid(format!(
+            "the path {:?} holds a control character",
+            clip(path, 80)
+        )));
+    }
+    let path = steps.join("/");
+    limits::at_most("a path", path.len(), limits::PATH_BYTES, "bytes").map(|()| path)
+}
+
+/// The files as an entry keeps them: each once, under its proper path.
+pub(crate) fn for_entry(given: Vec<FileMark>) -> Result<Vec<FileMark>> {
+    limits::at_most("paths", given.len(), limits::LIST_ITEMS, "items")?;
+    let mut files: Vec<FileMark> = Vec::new();
+    for FileMark { path, hash } in given {
+        let path = repository_path(&path)?;
+        if mask(&path) != path {
+            return Err(Error::invalid("one of the paths looks as if it holds a secret"));
+        } else if files.iter().all(|known| known.path != path) {
+            files.push(FileMark { path, hash });
+        }
+    }
+    Ok(files)
+}
+
+pub(super) fn outside(path: &str) -> Error {
+    Error::invalid(format!(
+        "{:?} is not among the repository's files; give a path from its top that stays inside it",
+        clip(path, 200)
+    ))
+}

@@ -1,0 +1,94 @@
+//! Trusted entries that come unasked, because an agent has used a file that they are about.
+
+use super::retraction;
+use super::trusted::TrustedEntry;
+use crate::base::page::{Page, Placed};
+use crate::base::{Change, View};
+use crate::features::files::repository_path;
+use crate::{EntryId, Name, Result, limits};
+use relayroom_store::records::{Entry, Handout, Mention};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Only this many of the newest entries about one path come unasked.
+const MAX_PER_PATH: usize = 100;
+/// An entry is remembered as given for this many of a part's conversations.
+const MAX_CONVERSATIONS: usize = 16;
+
+/// Asks for the trusted entries about some files that a conversation has not been given.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ConsultRequest {
+    /// Any text that tells the conversation from the part's others.
+    pub conversation: String,
+    /// At most 20 files, each from the top of the repository.
+    pub paths: Vec<String>,
+}
+
+/// The result of a [`ConsultRequest`]. Retractions follow these entries as they do a recall's.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Consulted {
+    /// Each entry, with the file or folder for which it is given.
+    pub entries: Vec<(String, TrustedEntry)>,
+    /// How many did not fit. They come when the file is next used.
+    pub more: usize,
+}
+
+pub(crate) fn due(
+    view: &View<'_>,
+    part: &Name,
+    request: &ConsultRequest,
+) -> Result<BTreeMap<EntryId, String>> {
+    limits::at_most("paths", request.paths.len(), limits::LIST_ITEMS, "items")?;
+    let mut paths = BTreeSet::new();
+    for path in &request.paths {
+        let path = repository_path(path)?;
+        paths.extend(path.match_indices('/').map(|(end, _)| path[..end].to_owned()));
+        paths.insert(path);
+    }
+    let mentions = view
+        .gather(paths.iter().map(|path| Mention::KEY.is(path).descending().limit(MAX_PER_PATH)))?;
+    let mut due: BTreeMap<_, _> = mentions.into_iter().map(|it| (it.entry, it.path)).collect();
+    let conversation = xxh3_64(request.conversation.as_bytes());
+    for handout in view.gather(due.keys().map(|entry| Handout::KEY.is(entry).is(part)))? {
+        if !handout.told && handout.conversations.contains(&conversation) {
+            due.remove(&handout.entry);
+        }
+    }
+    Ok(due)
+}
+
+pub(crate) fn consult(
+    change: &Change<'_>,
+    part: &Name,
+    request: &ConsultRequest,
+    mut page: Page,
+) -> Result<Consulted> {
+    let (due, mut entries) = (due(change, part, request)?, Vec::new());
+    for (&id, path) in due.iter().rev() {
+        let mut entry = TrustedEntry::with_files(change.entry(id)?);
+        page.reserve(path);
+        match page.place(&mut entry, 0, entries.is_empty())? {
+            Placed::Whole | Placed::Until(_) => entries.push((path.clone(), entry)),
+            Placed::Not => break,
+        }
+    }
+
+    let given: Vec<_> = entries.iter().map(|(_, entry)| entry.id).collect();
+    retraction::note_handouts(change, part, &given)?;
+    for mut handout in change.gather(given.iter().map(|entry| Handout::KEY.is(entry).is(part)))? {
+        handout.conversations.insert(0, xxh3_64(request.conversation.as_bytes()));
+        handout.conversations.truncate(MAX_CONVERSATIONS);
+        change.put(&handout)?;
+    }
+    Ok(Consulted { more: due.len() - entries.len(), entries })
+}
+
+/// The entry has become trusted, or has stopped being so. Only trusted ones are ever mentioned.
+pub(super) fn set_mentions(change: &Change<'_>, entry: &Entry, is_trusted: bool) -> Result<()> {
+    entry.files.iter().try_for_each(|file| match is_trusted {
+        true => change.put(&Mention { path: file.path.clone(), entry: entry.id }),
+        false => change.delete(Mention::KEY.is(&file.path).is(&entry.id)),
+    })
+}

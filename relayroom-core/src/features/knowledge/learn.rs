@@ -1,0 +1,243 @@
+//! The one way in which an entry comes to exist. It is always born a candidate.
+
+use super::case::Case;
+use super::demand::Misses;
+use super::draft::Draft;
+use super::index::passage_of;
+use crate::base::{Actor, Change, schema};
+use crate::features::files;
+use crate::{Code, EntryId, Error, Result, ThreadId};
+use relayroom_store::records::{Corpus, Entry, FileMark, Kind, Origin, Setting};
+use relayroom_store::state_as_text;
+use relayroom_trust::State;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Write down something lasting about this project. It is a candidate, hidden from agents until a
+/// person or CI vouches for it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct LearnRequest {
+    /// One line, at most 200 characters.
+    pub title: String,
+    /// What to do and why, at most 4000 characters.
+    pub body: String,
+    /// What sort it is.
+    #[schemars(schema_with = "schema::kind", description = "")]
+    pub kind: Kind,
+    /// Where it came from.
+    #[schemars(with = "Option<String>", description = "")]
+    pub source_thread_id: Option<ThreadId>,
+    /// Files it is about, relative to the repository.
+    #[serde(default)]
+    pub paths: Vec<String>,
+    /// More such files, with their hashes. A [`Checkout`](files::Checkout) moves `paths` here.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub files: Vec<FileMark>,
+}
+
+impl LearnRequest {
+    /// An entry with no source.
+    pub fn new(kind: Kind, title: impl Into<String>, body: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            body: body.into(),
+            kind,
+            source_thread_id: None,
+            paths: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
+    /// Checking and masking need no writer.
+    pub(crate) fn draft(self) -> Result<Draft> {
+        let draft = Draft::new(Origin::Learned, self.kind, &self.title, &self.body)?;
+        let unmarked = |path: String| FileMark { path: path.trim().into(), hash: None };
+        let files = self.files.into_iter().chain(self.paths.into_iter().map(unmarked));
+        let files = files::for_entry(files.collect())?;
+        Ok(Draft { files, thread: self.source_thread_id, ..draft })
+    }
+}
+
+/// The entry that holds a text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Learned {
+    /// Its id.
+    pub id: EntryId,
+    /// Its state: `candidate`, unless it is a duplicate.
+    #[serde(with = "state_as_text")]
+    pub validation_state: State,
+    /// Whether the text was already there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub duplicate: bool,
+    /// Whether something that looked like a secret was masked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub redacted: bool,
+    /// Those of its paths that are not in the writer's worktree.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+}
+
+impl Learned {
+    /// What its writer should know, in words.
+    pub fn remark(&self) -> Option<String> {
+        let duplicate = self
+            .duplicate
+            .then(|| format!("this text was already there, and is {}", self.validation_state));
+        let redacted =
+            self.redacted.then(|| "something that looked like a secret was masked".to_owned());
+        let missing = (!self.missing.is_empty())
+            .then(|| format!("this worktree has no {}", self.missing.join(", ")));
+        duplicate
+            .into_iter()
+            .chain(redacted)
+            .chain(missing)
+            .reduce(|first, second| format!("{first}; {second}"))
+    }
+}
+
+/// New words for an entry. What is `None` stays as it was.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Revision {
+    /// The new title.
+    pub title: Option<String>,
+    /// The new body.
+    pub body: Option<String>,
+    /// The new kind.
+    pub kind: Option<Kind>,
+}
+
+impl Revision {
+    pub(crate) fn apply(
+        &self,
+        origin: Origin,
+        kind: Kind,
+        title: &str,
+        body: &str,
+    ) -> Result<Draft> {
+        Draft::new(
+            origin,
+            self.kind.unwrap_or(kind),
+            self.title.as_deref().unwrap_or(title),
+            self.body.as_deref().unwrap_or(body),
+        )
+    }
+}
+
+pub(crate) fn learn(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result<Learned> {
+    draft.thread.map(|id| change.thread(id)).transpose()?;
+    write(change, me, draft)
+}
+
+pub(crate) fn write(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result<Learned> {
+    let misses = Misses::recent(change)?;
+    write_knowing(change, me, draft, &misses)
+}
+
+pub(super) fn write_knowing(
+    change: &mut Change<'_>,
+    me: &Actor,
+    draft: Draft,
+    misses: &Misses,
+) -> Result<Learned> {
+    let (digest, likeness, redacted) = (draft.digest(), draft.likeness(), draft.redacted);
+    let alike = change.all(Entry::BY_LIKENESS.is(&likeness).descending())?;
+    let may_return_to = |entry: &Entry| draft.predecessor.is_some() && entry.successor.is_some();
+    if let Some(entry) =
+        alike.iter().find(|entry| entry.purged || (entry.digest == digest && !may_return_to(entry)))
+    {
+        note_writer(
+            change,
+            Entry { proposal: entry.proposal.or(draft.proposal), ..entry.clone() },
+            me.label(),
+        )?;
+        return Ok(Learned {
+            id: entry.id,
+            validation_state: entry.state,
+            duplicate: true,
+            redacted,
+            missing: Vec::new(),
+        });
+    }
+
+    me.spend(change, Setting::CandidatesPerHour)?;
+    let passage = passage_of(&draft.title, &draft.body, &draft.files);
+    let mut case = Case::unheard(Entry {
+        id: change.next_id(EntryId::new, |tallies| &mut tallies.entries)?,
+        state: State::Candidate,
+        kind: draft.kind,
+        origin: draft.origin,
+        thread: draft.thread,
+        proposal: draft.proposal,
+        predecessor: draft.predecessor,
+        successor: None,
+        writers: vec![me.label()],
+        created_at: change.now,
+        promoted_at: None,
+        trusted_by: Vec::new(),
+        blocked_until: None,
+        demand: misses.answered_by(&passage),
+        purged: false,
+        digest,
+        likeness,
+        files: draft.files,
+        title: draft.title,
+        body: draft.body,
+    });
+    change.put(&case.entry)?;
+    change.tallies()?.states.candidate += 1;
+    change.index(Corpus::Entries, case.entry.id.number(), 0, &passage)?;
+
+    let now = change.now;
+    for twin in alike.into_iter().filter(|twin| twin.blocked_until > Some(now)) {
+        if let Some(block) = Case::of(change, twin)?.history.block(now.into()) {
+            case.decide(change, &me.label(), |history, _, now| history.share_block(block, now))?;
+        }
+    }
+    Ok(Learned {
+        id: case.entry.id,
+        validation_state: State::Candidate,
+        duplicate: false,
+        redacted,
+        missing: Vec::new(),
+    })
+}
+
+fn note_writer(change: &Change<'_>, mut entry: Entry, writer: String) -> Result<()> {
+    if !entry.writers.contains(&writer) {
+        entry.writers.push(writer);
+        entry.demand += u32::from(entry.state == State::Candidate);
+    }
+    change.put(&entry)
+}
+
+pub(crate) fn revise(
+    change: &mut Change<'_>,
+    me: &Actor,
+    entry: EntryId,
+    revision: &Revision,
+) -> Result<Learned> {
+    let old = change.entry(entry)?;
+    let draft = revision.apply(Origin::Revision, old.kind, &old.title, &old.body)?;
+    let learned = write(
+        change,
+        me,
+        Draft { predecessor: Some(old.id), thread: old.thread, files: old.files, ..draft },
+    )?;
+    match learned {
+        Learned { duplicate: false, .. } => Ok(learned),
+        Learned { id, .. } if id == entry => {
+            Err(Error::invalid("a revision must change the title or the body"))
+        }
+        Learned { id, validation_state, .. } => Err(Error::new(
+            Code::Conflict,
+            format!(
+                "{id} already has these words, and is {validation_state}; act on that \
+                         entry"
+            ),
+        )),
+    }
+}

@@ -1,0 +1,41 @@
+//! Project knowledge. Anybody may write an entry; agents see it only while it is trusted.
+
+mod case;
+mod consult;
+mod demand;
+mod draft;
+mod extract;
+mod import;
+mod index;
+mod inspect;
+mod judge;
+mod learn;
+mod markdown;
+mod recall;
+mod recheck;
+mod retraction;
+mod trusted;
+
+pub use consult::{ConsultRequest, Consulted};
+pub use import::{Format, Imported, Rules, export};
+pub use inspect::{Block, Dossier, EntryFilter, EntryRow, SignalView};
+pub use judge::Ruling;
+pub use learn::{LearnRequest, Learned, Revision};
+pub use recall::{RecallRequest, RecallUsedRequest, Recalled};
+pub use relayroom_store::records::{Kind, Origin};
+pub use relayroom_trust::State;
+pub use retraction::Retraction;
+pub use trusted::TrustedEntry;
+
+pub(crate) use case::{Case, signal_row};
+pub(crate) use consult::{consult, due};
+pub(crate) use draft::Draft;
+pub(crate) use extract::extract;
+pub(crate) use import::import;
+pub(crate) use index::{numbered, passage};
+pub(crate) use inspect::{dossier, list, most_wanted};
+pub(crate) use judge::{confirm, contradict, contradict_as_member, retire, support, withdraw_all};
+pub(crate) use learn::{learn, revise, write};
+pub(crate) use recall::{find_trusted, hand_out, mark_used};
+pub(crate) use recheck::recheck;
+pub(crate) use retraction::{note_handouts, tell_retractions};

@@ -1,0 +1,235 @@
+//! Trusted entries that an agent asks for.
+
+use super::index::numbered;
+use super::trusted::TrustedEntry;
+use super::{demand, retraction};
+use crate::base::page::{Cursor, Page, Placed};
+use crate::base::text::Query;
+use crate::base::{Actor, Change, Done, View, schema};
+use crate::{Code, EntryId, Error, RecallId, Result, limits};
+use relayroom_store::records::{Corpus, Entry, Kind, Recall};
+use relayroom_trust::State;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+const DEFAULT_LIMIT: u32 = 5;
+const MAX_LIMIT: u32 = 20;
+/// The log keeps this many recalls. The totals that `stats` shows outlive it.
+const LOGGED: u32 = 100_000;
+
+/// Trusted knowledge about this project, best first. Call before you start on a task.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RecallRequest {
+    /// Words, an error, a path or an entry's id. Omit to list all.
+    pub query: Option<String>,
+    /// Only these.
+    #[serde(default)]
+    #[schemars(schema_with = "schema::kind", description = "")]
+    pub kind: Option<Kind>,
+    /// Default 5, at most 20.
+    pub limit: Option<u32>,
+    /// The last nextCursor.
+    #[schemars(description = "")]
+    pub cursor: Option<String>,
+    /// Whether entries carry their `files`, for a [`Checkout`](crate::files::Checkout) to compare.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub with_files: bool,
+}
+
+impl RecallRequest {
+    /// A search for the five best entries.
+    pub fn new(query: impl Into<String>) -> Self {
+        Self { query: Some(query.into()), ..Self::default() }
+    }
+}
+
+/// The result of `recall`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Recalled {
+    /// Names this recall for `recall_used`.
+    pub query_id: RecallId,
+    /// The entries, best first.
+    pub entries: Vec<TrustedEntry>,
+    /// Where the list goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+}
+
+/// Say that a recalled entry helped, so that useful knowledge is offered first.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RecallUsedRequest {
+    /// From recall.
+    #[schemars(with = "String")]
+    pub query_id: RecallId,
+    /// The entry's id.
+    #[schemars(with = "String")]
+    pub knowledge_id: EntryId,
+}
+
+/// Entries that were trusted a moment ago.
+pub(crate) struct Found {
+    /// Each entry, with the cursor's position for it. One more than the limit, if there are more.
+    entries: Vec<(u32, EntryId)>,
+    limit: usize,
+    start: Option<Cursor>,
+    listing: char,
+    with_files: bool,
+    /// The query, if this was the first page of a search.
+    asked: Option<Query>,
+    /// If that found nothing, the candidates that would have answered it.
+    wanted: Vec<EntryId>,
+}
+
+pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<Found> {
+    let words = request.query.as_deref().unwrap_or_default().trim();
+    limits::QUERY.check("query", words)?;
+    let limit = request.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT) as usize;
+    let listing = if words.is_empty() { 'k' } else { 'r' };
+    let start = Cursor::parse(listing, request.cursor.as_deref())?;
+    let position = start.map_or(0, |cursor| cursor.position);
+    let wanted = |entry: &Entry| request.kind.is_none_or(|kind| kind == entry.kind);
+    let mut found = Found {
+        entries: Vec::new(),
+        limit,
+        start,
+        listing,
+        with_files: request.with_files,
+        asked: None,
+        wanted: Vec::new(),
+    };
+
+    if let Ok(id) = words.parse() {
+        found.entries.push((0, id));
+    } else if words.is_empty() {
+        let mut next = Some(position);
+        while let Some(from) = next.filter(|_| found.entries.len() <= limit) {
+            let batch = view.all(
+                Entry::BY_STATE
+                    .is(&State::Trusted)
+                    .within(EntryId::new(from, 0)..)
+                    .limit(limit + 1),
+            )?;
+            next = batch.get(limit).map(|last| last.id.number() + 1);
+            found
+                .entries
+                .extend(batch.iter().filter(|it| wanted(it)).map(|it| (it.id.number(), it.id)));
+        }
+    } else {
+        let query = Query::new(words);
+        let mut hits =
+            (0..).zip(view.rank(Corpus::Trusted, &query)?).skip(position as usize).peekable();
+        while found.entries.len() <= limit && hits.peek().is_some() {
+            let batch: Vec<_> = hits.by_ref().take(limit + 1).collect();
+            let entries = numbered(view, batch.iter().map(|(_, hit)| hit.document))?;
+            found.entries.extend(
+                batch
+                    .iter()
+                    .zip(&entries)
+                    .filter(|(_, it)| wanted(it))
+                    .map(|((rank, _), it)| (*rank, it.id)),
+            );
+        }
+        if start.is_none() && found.entries.is_empty() {
+            found.wanted = demand::would_answer(view, &query)?;
+        }
+        found.asked = start.is_none().then_some(query);
+    }
+    found.entries.truncate(limit + 1);
+    Ok(found)
+}
+
+/// Gives out those that are still trusted, and records that in the same transaction, so no
+/// retraction can slip between.
+pub(crate) fn hand_out(
+    change: &mut Change<'_>,
+    me: &Actor,
+    found: Found,
+    mut page: Page,
+) -> Result<Recalled> {
+    let mut stored =
+        change.gather(found.entries.iter().take(found.limit).map(|(_, id)| Entry::KEY.is(id)))?;
+    let (mut entries, mut next) = (Vec::new(), None);
+    for (index, &(position, id)) in found.entries.iter().enumerate() {
+        if index == found.limit {
+            next = Some(Cursor::at(position));
+            break;
+        }
+        let Some(at) = stored.iter().position(|it| it.id == id && it.state == State::Trusted)
+        else {
+            continue;
+        };
+        let mut entry = TrustedEntry::with_files(stored.swap_remove(at));
+        entry.files.retain(|_| found.with_files);
+        let offset =
+            found.start.filter(|start| start.position == position).map_or(0, |start| start.offset);
+        match page.place(&mut entry, offset, entries.is_empty())? {
+            Placed::Whole => entries.push(entry),
+            Placed::Until(offset) => {
+                entries.push(entry);
+                next = Some(Cursor { position, offset });
+            }
+            Placed::Not => next = Some(Cursor::at(position)),
+        }
+        if next.is_some() {
+            break;
+        }
+    }
+
+    let given: Vec<_> = entries.iter().map(|entry| entry.id).collect();
+    retraction::note_handouts(change, &me.part, &given)?;
+    let id = change.next_id(RecallId::new, |tallies| &mut tallies.recalls)?;
+    change.delete(Recall::KEY.within(..RecallId::new(id.number().saturating_sub(LOGGED), 0)))?;
+    demand::raise(change, &found.wanted)?;
+    let searched = found.asked.is_some();
+    let learning = &mut change.tallies()?.learning;
+    learning.asked += u32::from(searched);
+    learning.found += u32::from(searched && !given.is_empty());
+    let missed = found.asked.filter(|_| given.is_empty()).map(|query| query.terms().to_vec());
+    change.put(&Recall {
+        id,
+        part: me.part.clone(),
+        at: change.now,
+        searched,
+        missed_at: missed.as_ref().map(|_| change.now),
+        missed_terms: missed.unwrap_or_default(),
+        entries: given,
+        used: Vec::new(),
+    })?;
+    Ok(Recalled {
+        query_id: id,
+        entries,
+        next_cursor: next.map(|cursor| cursor.text(found.listing)),
+    })
+}
+
+pub(crate) fn mark_used(
+    change: &mut Change<'_>,
+    me: &Actor,
+    request: &RecallUsedRequest,
+) -> Result<Done> {
+    let &RecallUsedRequest { query_id, knowledge_id } = request;
+    let recall = change.first(Recall::KEY.is(&query_id))?;
+    let Some(mut recall) =
+        recall.filter(|it| it.part == me.part && it.entries.contains(&knowledge_id))
+    else {
+        let message = format!(
+            "you have no recall {query_id} that gave {knowledge_id}; take both ids from one \
+             result of recall"
+        );
+        return Err(Error::new(Code::NotFound, message));
+    };
+    if !recall.used.contains(&knowledge_id) {
+        change.tallies()?.learning.used += u32::from(recall.searched && recall.used.is_empty());
+        recall.used.push(knowledge_id);
+        change.put(&recall)?;
+        let entry = change.entry(knowledge_id)?;
+        if entry.state == State::Trusted {
+            change.put(&Entry { demand: entry.demand + 1, ..entry })?;
+        }
+    }
+    Ok(Done { ok: true })
+}

@@ -1,0 +1,66 @@
+//! An owner's word on which files an entry is about, and that it holds for them as they are.
+
+use super::consult;
+use super::index::passage;
+use crate::base::{Action, Actor, Change};
+use crate::features::files::{self, Checkout};
+use crate::{Code, EntryId, Error, Result};
+use relayroom_store::records::{Corpus, Entry, FileMark};
+use relayroom_trust::State;
+
+fn paths_of(entry: &Entry) -> impl Iterator<Item = &String> {
+    entry.files.iter().map(|file| &file.path)
+}
+
+fn present(checkout: &Checkout, entry: EntryId, path: &str) -> Result<FileMark> {
+    let (file, is_there) = checkout.mark(path)?;
+    is_there.then_some(file).ok_or_else(|| {
+        let message = format!(
+            "this worktree has no {path}; recheck {entry} where it is, give its right paths, or \
+             retire it"
+        );
+        Error::new(Code::Conflict, message)
+    })
+}
+
+/// An entry is found by its paths, so the indexes follow them.
+fn reindex(change: &mut Change<'_>, old: &Entry, new: &Entry) -> Result<()> {
+    let is_trusted = new.state == State::Trusted;
+    for corpus in [Corpus::Entries].into_iter().chain(is_trusted.then_some(Corpus::Trusted)) {
+        change.unindex(corpus, &[old.id.number()], &[passage(old)])?;
+        change.index(corpus, new.id.number(), 0, &passage(new))?;
+    }
+    consult::set_mentions(change, old, false)?;
+    consult::set_mentions(change, new, is_trusted)
+}
+
+pub(crate) fn recheck(
+    change: &mut Change<'_>,
+    me: &Actor,
+    entries: Vec<EntryId>,
+    paths: &[String],
+    checkout: &Checkout,
+) -> Result<()> {
+    for id in entries {
+        let entry = change.entry(id)?;
+        let own = paths_of(&entry).filter(|_| paths.is_empty());
+        let marks = own.chain(paths).map(|path| present(checkout, id, path));
+        let files = files::for_entry(marks.collect::<Result<_>>()?)?;
+        if files.is_empty() || entry.purged {
+            let lack = if entry.purged { "is purged" } else { "has no paths" };
+            return Err(Error::new(
+                Code::Conflict,
+                format!("{id} {lack}, so there is nothing to recheck"),
+            ));
+        } else if files != entry.files {
+            let new = Entry { files, ..entry.clone() };
+            if !paths_of(&entry).eq(paths_of(&new)) {
+                reindex(change, &entry, &new)?;
+            }
+            change.put(&new)?;
+            let action = Action::on_entry("recheck", id);
+            change.log(&me.label(), action)?;
+        }
+    }
+    Ok(())
+}

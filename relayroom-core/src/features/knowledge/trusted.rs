@@ -1,0 +1,64 @@
+//! An entry as agents see it.
+
+use crate::base::page::{Piece, Split};
+use crate::features::files::Checkout;
+use crate::{EntryId, Time};
+use relayroom_store::records::{Entry, FileMark, Kind};
+use serde::{Deserialize, Serialize};
+
+/// All that an agent ever sees of an entry.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct TrustedEntry {
+    /// Its id.
+    pub id: EntryId,
+    /// What sort it is.
+    pub kind: Kind,
+    /// Its title.
+    pub title: String,
+    /// Its body, or a piece of it.
+    pub body: String,
+    /// Which piece, if it is split over pages.
+    #[serde(flatten)]
+    pub piece: Piece,
+    /// Whose word made it trusted.
+    pub trusted_by: Vec<String>,
+    /// When.
+    pub promoted_at: Option<Time>,
+    /// The files that it is about, as they were then, if they were asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FileMark>,
+    /// Those that now differ in the agent's worktree: a hint to check the entry.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<String>,
+    /// Those that the agent's worktree lacks.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+}
+
+impl TrustedEntry {
+    pub(super) fn with_files(
+        Entry { id, kind, title, body, trusted_by, promoted_at, files, .. }: Entry,
+    ) -> Self {
+        let (piece, changed, missing) = Default::default();
+        Self { id, kind, title, body, piece, trusted_by, promoted_at, files, changed, missing }
+    }
+
+    /// Turns the entry's marks into what is `changed` or `missing` here.
+    pub(crate) fn compare_with(&mut self, checkout: &Checkout) {
+        for then in std::mem::take(&mut self.files) {
+            match checkout.mark(&then.path) {
+                Ok((now, true)) if then.hash.is_none() || then.hash == now.hash => {}
+                Ok((_, true)) => self.changed.push(then.path),
+                Ok((_, false)) | Err(_) => self.missing.push(then.path),
+            }
+        }
+    }
+}
+
+impl Split for TrustedEntry {
+    fn text(&mut self) -> (&mut String, &mut Piece) {
+        (&mut self.body, &mut self.piece)
+    }
+}

@@ -1,0 +1,30 @@
+//! Threaded mail. A message is stored, then seen, then read; listing never marks it read, since a
+//! result can be lost on its way.
+
+mod ack;
+mod close;
+mod delivery;
+mod erase;
+mod inbox;
+mod post;
+mod search;
+mod send;
+mod show;
+mod thread;
+mod threads;
+
+pub use ack::{AckRequest, Acked};
+pub use close::{CloseRequest, Closed, Lesson, LessonOutcome};
+pub use inbox::{AwaitMail, Inbox, InboxMessage, InboxRequest};
+pub use relayroom_store::records::ThreadStatus;
+pub use search::{Match, Matches, SearchRequest};
+pub use send::{Recipient, ReplyRequest, SendRequest, Sent};
+pub use show::{ShowRequest, ShownMessage, ThreadHeader, Transcript};
+pub use threads::{ThreadRow, Threads, ThreadsRequest};
+
+pub(crate) use delivery::{Sighting, mark_seen};
+pub(crate) use erase::erase;
+pub(crate) use {
+    ack::ack, close::close, inbox::inbox, post::post, search::search, send::Letter, show::show,
+    threads::threads,
+};

@@ -1,0 +1,209 @@
+//! Storing a message, once, and delivering it.
+
+use super::delivery;
+use super::send::{Letter, Recipient, Sent};
+use super::thread::{is_finished, touch_thread};
+use crate::base::{Actor, Change, View};
+use crate::features::roster::{self, Presence};
+use crate::features::wake::{self, Wake};
+use crate::{Code, Error, MessageId, Name, Result, ThreadId, Time, limits};
+use relayroom_store::records::{
+    Corpus, Delivery, Message, Part, Setting, Stage, Thread, ThreadStatus,
+};
+use std::time::Duration;
+use xxhash_rust::xxh3::Xxh3;
+
+/// The same message within this time is a retry.
+const RETRY_WINDOW: Duration = Duration::from_secs(60);
+
+pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Result<Sent> {
+    let thread = letter.thread.map(|id| change.thread(id)).transpose()?;
+    let to = recipients(change, me, &letter, thread.as_ref())?;
+    let digest = digest(me, &letter, &to);
+    if let Some(first) = earlier_attempt(change, me, &letter, digest)? {
+        return receipt(change, &first, thread.is_some_and(|it| it.is_quiet()), true);
+    }
+    let mut thread = match thread {
+        Some(thread) => continued(change, me, thread)?,
+        None => opened(change, letter.subject, letter.tags)?,
+    };
+    me.spend(change, Setting::MessagesPerMinute)?;
+
+    let message = Message {
+        thread: thread.id,
+        position: thread.length,
+        id: change.next_id(MessageId::new, |tallies| &mut tallies.messages)?,
+        from: me.part.clone(),
+        member: me.member.clone(),
+        to,
+        urgent: letter.urgent,
+        at: change.now,
+        retry_key: retry_key(change.now, digest),
+        subject: thread.subject.clone(),
+        body: letter.body,
+    };
+    change.put(&message)?;
+    change.index(Corpus::Mail, thread.id.number(), message.position, &letter.passage)?;
+
+    thread.length += 1;
+    for part in [&message.from].into_iter().chain(&message.to) {
+        if !thread.participants.contains(part) {
+            thread.participants.push(part.clone());
+        }
+    }
+    // The message that makes a thread go quiet also goes before the people.
+    let alarm = wake::runs_away(change, &thread).then(Name::human);
+    thread.quiet_since = thread.quiet_since.or(alarm.as_ref().map(|_| change.now));
+    touch_thread(change, &mut thread)?;
+
+    for part in message.to.iter().chain(alarm.iter().filter(|human| !message.to.contains(human))) {
+        let Message { thread, position, id, .. } = message;
+        change.put(&Delivery {
+            thread,
+            position,
+            part: part.clone(),
+            message: id,
+            stage: Stage::Stored,
+        })?;
+        change.edit_mailbox(part, |mailbox| mailbox.unread += 1)?;
+        change.alert(part);
+    }
+    receipt(change, &message, thread.is_quiet(), false)
+}
+
+fn opened(change: &mut Change<'_>, subject: String, tags: Vec<String>) -> Result<Thread> {
+    let id = change.next_id(ThreadId::new, |tallies| &mut tallies.threads)?;
+    let (status, updated_at) = (ThreadStatus::Open, change.now);
+    Ok(Thread {
+        id,
+        subject,
+        status,
+        tags,
+        participants: Vec::new(),
+        length: 0,
+        updated_at,
+        change: 0,
+        wakes: Default::default(),
+        quiet_since: None,
+    })
+}
+
+fn continued(change: &Change<'_>, me: &Actor, mut thread: Thread) -> Result<Thread> {
+    let Thread { id, status, .. } = thread;
+    if is_finished(status) {
+        return Err(Error::new(
+            Code::Conflict,
+            format!("thread {id} is {status} and takes no replies; start a new one with send"),
+        ));
+    }
+    delivery::read_thread(change, me, id)?;
+    if me.member.is_some() {
+        wake::revive(change, &mut thread);
+    }
+    if thread.participants.first() != Some(&me.part) {
+        thread.status = ThreadStatus::Answered;
+    } else if status == ThreadStatus::Holding {
+        thread.status = ThreadStatus::Open;
+    }
+    Ok(thread)
+}
+
+/// Everyone that the letter goes to, sorted, without its sender.
+fn recipients(
+    view: &View<'_>,
+    me: &Actor,
+    letter: &Letter,
+    thread: Option<&Thread>,
+) -> Result<Vec<Name>> {
+    let most = view.setting(Setting::MaxRecipients) as usize;
+    limits::at_most("to", letter.to.len(), most, "recipients (max-recipients)")?;
+    let unknown =
+        |name: &str| roster::unknown(view, name, "is not on the roster, so nothing was sent");
+    let parse =
+        |name: &String| name.trim().trim_start_matches('@').parse().map_err(|_| unknown(name));
+    let mut to: Vec<Name> = match thread {
+        _ if !letter.to.is_empty() => letter.to.iter().map(parse).collect::<Result<_>>()?,
+        Some(thread) => thread.participants.clone(),
+        None => vec![view.project.main.clone()],
+    };
+    to.extend(letter.needs_human.then(Name::human));
+    to.retain(|name| *name != me.part);
+
+    let parts = view.gather(to.iter().map(|name| Part::KEY.is(name)))?;
+    let reachable = |name: &Name| {
+        name.is_human() || parts.iter().any(|part| part.name == *name && roster::is_listed(part))
+    };
+    // A participant who has left is passed over, but one who is asked for by name is not.
+    match to.iter().find(|name| !reachable(name)) {
+        Some(name) if !letter.to.is_empty() => return Err(unknown(name.as_str())),
+        _ => to.retain(reachable),
+    }
+    if to.is_empty() {
+        let error = roster::unknown(
+            view,
+            me.part.as_str(),
+            "is you, and no other recipient is on the roster; name one in `to`",
+        );
+        return Err(Error::invalid(error.message));
+    }
+    to.sort_unstable();
+    to.dedup();
+    Ok(to)
+}
+
+fn digest(me: &Actor, letter: &Letter, to: &[Name]) -> u64 {
+    let (sender, thread) = (me.label(), letter.thread.map(|id| id.to_string()).unwrap_or_default());
+    let mut hash = Xxh3::new();
+    for field in [&sender, &thread, &letter.subject, &letter.body]
+        .map(String::as_str)
+        .into_iter()
+        .chain(to.iter().map(Name::as_str))
+    {
+        hash.update(field.as_bytes());
+        hash.update(&[0xff]);
+    }
+    hash.digest()
+}
+
+/// The minute goes above the digest, so that the index grows at its end.
+fn retry_key(at: Time, digest: u64) -> i64 {
+    let minute = at.millis() / RETRY_WINDOW.as_millis() as i64;
+    minute << 36 | (digest >> 28) as i64
+}
+
+fn earlier_attempt(
+    view: &View<'_>,
+    me: &Actor,
+    letter: &Letter,
+    digest: u64,
+) -> Result<Option<Message>> {
+    let since = view.now - RETRY_WINDOW;
+    let latest_in_minute =
+        |at| Message::BY_RETRY_KEY.is(&retry_key(at, digest)).descending().limit(1);
+    let same = |it: &Message| {
+        it.at > since && it.from == me.part && it.body == letter.body && it.urgent >= letter.urgent
+    };
+    let Some(first) = view.gather([view.now, since].map(latest_in_minute))?.into_iter().find(same)
+    else {
+        return Ok(None);
+    };
+    if letter.thread.is_none() && view.thread(first.thread)?.status == ThreadStatus::Canceled {
+        return Ok(None);
+    }
+    let later = view.all(Message::KEY.is(&first.thread).within(first.position + 1..))?;
+    Ok(later.iter().all(|it| it.from == me.part).then_some(first))
+}
+
+fn receipt(view: &View<'_>, message: &Message, quiet: bool, duplicate: bool) -> Result<Sent> {
+    let presence = Presence::of(view, &message.to)?;
+    let recipient = |part: &Name| {
+        let wake = match presence.wakes(part) {
+            _ if quiet => Wake::Quiet,
+            true => wake::decide(view, part)?.wake(),
+            false => Wake::None,
+        };
+        Ok(Recipient { part: part.clone(), online: presence.client(part).is_some(), wake })
+    };
+    let delivery = message.to.iter().map(recipient).collect::<Result<_>>()?;
+    Ok(Sent { thread_id: message.thread, message_id: message.id, delivery, duplicate })
+}

@@ -1,0 +1,130 @@
+use crate::base::View;
+use crate::base::page::{Cursor, Page};
+use crate::base::text::{self, Query};
+use crate::{Result, ThreadId, limits};
+use relayroom_store::records::{Corpus, Message, Thread, ThreadStatus};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
+
+const DEFAULT_LIMIT: u32 = 10;
+const MAX_LIMIT: u32 = 100;
+/// A status with fewer threads than this is rare.
+const RARE: usize = 2_000;
+
+/// Find past threads by words, identifiers or error text, best first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct SearchRequest {
+    /// Plain text, at most 500 characters.
+    pub query: String,
+    /// Default 10.
+    pub limit: Option<u32>,
+    /// The last nextCursor.
+    #[schemars(description = "")]
+    pub cursor: Option<String>,
+}
+
+impl SearchRequest {
+    /// A search for the ten best threads.
+    pub fn new(query: impl Into<String>) -> Self {
+        Self { query: query.into(), ..Self::default() }
+    }
+}
+
+/// Threads that match a query.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Matches {
+    /// The threads, best first.
+    pub threads: Vec<Match>,
+    /// Where the list goes on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_cursor: Option<String>,
+}
+
+/// One of the [`Matches`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Match {
+    /// The thread.
+    pub thread_id: ThreadId,
+    /// Its subject.
+    pub subject: String,
+    /// Where it stands.
+    pub status: ThreadStatus,
+    /// The words around the match.
+    pub snippet: String,
+}
+
+pub(super) struct Found {
+    pub(super) rank: u32,
+    pub(super) thread: Thread,
+    /// The message that matches best.
+    position: u32,
+}
+
+pub(super) fn query(text: &str) -> Result<Query> {
+    limits::QUERY.check("query", text)?;
+    Ok(Query::new(text))
+}
+
+/// Up to `count` threads, from the rank `start` on.
+pub(super) fn ranked(
+    view: &View<'_>,
+    query: &Query,
+    start: u32,
+    count: usize,
+    status: Option<ThreadStatus>,
+) -> Result<Vec<Found>> {
+    let wanted = |thread: &Thread| status.is_none_or(|status| status == thread.status);
+    // With a rare status, nearly every hit would be loaded only to be passed over.
+    let with_status = view.gather(status.iter().map(|it| Thread::BY_STATUS.is(it).limit(RARE)))?;
+    let rare = (status.is_some() && with_status.len() < RARE)
+        .then(|| with_status.iter().map(|it| it.id.number()).collect::<HashSet<_>>());
+    let hits = (0..).zip(view.rank(Corpus::Mail, query)?).skip(start as usize);
+    let possible =
+        hits.filter(|(_, hit)| rare.as_ref().is_none_or(|it| it.contains(&hit.document)));
+    let mut hits = possible.take(rare.as_ref().map_or(usize::MAX, HashSet::len));
+    let mut found = Vec::new();
+    while found.len() < count {
+        let batch: Vec<_> = hits.by_ref().take(count - found.len()).collect();
+        if batch.is_empty() {
+            break;
+        }
+        for thread in view.gather(
+            batch.iter().map(|(_, hit)| Thread::KEY.within(ThreadId::numbered(hit.document))),
+        )? {
+            let hit =
+                batch.iter().find(|(_, hit)| hit.document == thread.id.number() && wanted(&thread));
+            found.extend(hit.map(|&(rank, hit)| Found { rank, thread, position: hit.passage }));
+        }
+    }
+    Ok(found)
+}
+
+pub(crate) fn search(view: &View<'_>, request: &SearchRequest, mut page: Page) -> Result<Matches> {
+    let query = query(limits::present("query", &request.query)?)?;
+    let limit = request.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT) as usize;
+    let start = Cursor::parse('s', request.cursor.as_deref())?.unwrap_or_default().position;
+    let found = ranked(view, &query, start, limit + 1, None)?;
+    let messages =
+        view.gather(found.iter().map(|it| Message::KEY.is(&it.thread.id).is(&it.position)))?;
+
+    let rows = found.iter().map(|Found { thread, .. }| {
+        let body =
+            messages.iter().find(|message| message.thread == thread.id).map_or("", |it| &it.body);
+        Match {
+            thread_id: thread.id,
+            subject: thread.subject.clone(),
+            status: thread.status,
+            snippet: text::snippet(body, &query),
+        }
+    });
+    let (threads, more) = page.fill(rows, limit);
+    Ok(Matches {
+        next_cursor: more.then(|| Cursor::at(found[threads.len()].rank).text('s')),
+        threads,
+    })
+}

@@ -1,0 +1,147 @@
+//! What `send` and `reply` take and give.
+
+use crate::base::text::Passage;
+use crate::features::wake::Wake;
+use crate::{MessageId, Name, Result, ThreadId, limits};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Start a thread with other parts. To continue one, use reply.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SendRequest {
+    /// At most 200 characters.
+    pub subject: String,
+    /// Markdown, at most 256 KiB.
+    pub body: String,
+    /// Names from roster. Default: the main part.
+    #[serde(default)]
+    pub to: Vec<String>,
+    /// Labels.
+    #[schemars(description = "")]
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// Only if it cannot wait.
+    #[serde(default)]
+    pub urgent: bool,
+    /// A person must decide.
+    #[serde(default)]
+    pub needs_human: bool,
+}
+
+impl SendRequest {
+    /// A message for the main part.
+    pub fn new(subject: impl Into<String>, body: impl Into<String>) -> Self {
+        Self { subject: subject.into(), body: body.into(), ..Self::default() }
+    }
+
+    /// The same message, for these parts.
+    pub fn to(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { to: parts.into_iter().map(Into::into).collect(), ..self }
+    }
+}
+
+/// Answer in a thread. Marks what you were shown of it as read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ReplyRequest {
+    /// From inbox.
+    #[schemars(with = "String", description = "")]
+    pub thread_id: ThreadId,
+    /// Markdown, at most 256 KiB.
+    pub body: String,
+    /// Default: the thread's participants.
+    #[serde(default)]
+    pub to: Vec<String>,
+    /// Only if it cannot wait.
+    #[serde(default)]
+    pub urgent: bool,
+    /// A person must decide.
+    #[serde(default)]
+    pub needs_human: bool,
+}
+
+impl ReplyRequest {
+    /// A message for the thread's participants.
+    pub fn new(thread_id: ThreadId, body: impl Into<String>) -> Self {
+        Self { thread_id, body: body.into(), to: Vec::new(), urgent: false, needs_human: false }
+    }
+}
+
+/// A message that is safely stored.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Sent {
+    /// Its thread.
+    pub thread_id: ThreadId,
+    /// Its id.
+    pub message_id: MessageId,
+    /// Its recipients.
+    pub delivery: Vec<Recipient>,
+    /// Whether this was a retry, and the ids are those of the first attempt.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub duplicate: bool,
+}
+
+/// How a message stands with one recipient.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Recipient {
+    /// The recipient.
+    pub part: Name,
+    /// Whether it is online.
+    pub online: bool,
+    /// Whether it is being woken, or why not.
+    pub wake: Wake,
+}
+
+/// A message that is checked and tokenised, which needs no transaction.
+pub(crate) struct Letter {
+    /// `None` starts a thread, which takes the subject and tags.
+    pub(super) thread: Option<ThreadId>,
+    pub(super) subject: String,
+    pub(super) tags: Vec<String>,
+    pub(super) body: String,
+    pub(super) to: Vec<String>,
+    pub(super) urgent: bool,
+    pub(super) needs_human: bool,
+    pub(super) passage: Passage,
+}
+
+impl Letter {
+    pub(crate) fn opening(request: SendRequest) -> Result<Self> {
+        let SendRequest { subject, body, to, tags, urgent, needs_human } = request;
+        let subject = limits::TITLE.text("subject", &subject)?;
+        limits::at_most("tags", tags.len(), limits::LIST_ITEMS, "items")?;
+        let tags =
+            tags.iter().map(|tag| limits::LABEL.line("a tag", tag)).collect::<Result<Vec<_>>>()?;
+        let passage = Passage::new(&heading(&subject, &tags), checked(&body)?);
+        Ok(Self { thread: None, subject, tags, body, to, urgent, needs_human, passage })
+    }
+
+    pub(crate) fn replying(request: ReplyRequest) -> Result<Self> {
+        let ReplyRequest { thread_id, body, to, urgent, needs_human } = request;
+        let passage = Passage::new("", checked(&body)?);
+        Ok(Self {
+            thread: Some(thread_id),
+            subject: String::new(),
+            tags: Vec::new(),
+            body,
+            to,
+            urgent,
+            needs_human,
+            passage,
+        })
+    }
+}
+
+/// What the index takes as the title of a thread's first message.
+pub(super) fn heading(subject: &str, tags: &[String]) -> String {
+    format!("{subject} {}", tags.join(" "))
+}
+
+fn checked(body: &str) -> Result<&str> {
+    limits::at_most("body", body.len(), limits::MESSAGE_BYTES, "bytes (256 KiB)")?;
+    limits::present("body", body)
+}

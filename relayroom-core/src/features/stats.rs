@@ -1,0 +1,167 @@
+//! How well knowledge is working, and how much waits for a person.
+
+use crate::base::View;
+use crate::{Name, Result};
+pub use relayroom_store::records::StateCounts;
+use relayroom_store::records::{Entry, Event, Proposal, ProposalStatus};
+use relayroom_trust::State;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::time::Duration;
+
+/// Time to trust is the median over this many of the newest trusted entries.
+const SAMPLE: usize = 500;
+/// A refused contradiction needs a person for this long.
+pub(crate) const REFUSAL_AGE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+/// Proposals and refusals are counted up to this.
+const MAX_COUNTED: usize = 999;
+
+/// Figures since the project began.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Stats {
+    /// Entries in each state.
+    pub entries: StateCounts,
+    /// From being written to being trusted.
+    pub time_to_trust: Median,
+    /// Recalls with a query that found something.
+    pub recalls_found: Share,
+    /// Of those, the ones of which an agent used an entry.
+    pub recalls_used: Share,
+    /// Promotions that were later contradicted.
+    pub promotions_contradicted: Share,
+    /// Error events whose failure had been seen before.
+    pub errors_repeated: Share,
+}
+
+/// A value and its sample size, in words, unless there is no sample yet.
+pub type Figure = Option<(String, String)>;
+
+impl Stats {
+    /// Each figure, with its name.
+    pub fn figures(&self) -> [(&'static str, Figure); 5] {
+        [
+            ("Time to trust", self.time_to_trust.figure()),
+            ("Recalls that found something", self.recalls_found.figure()),
+            ("Of those, used", self.recalls_used.figure()),
+            ("Promotions later contradicted", self.promotions_contradicted.figure()),
+            ("Errors seen before", self.errors_repeated.figure()),
+        ]
+    }
+}
+
+/// A median, with its sample size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Median {
+    /// The median, unless the sample is empty.
+    pub median_seconds: Option<u64>,
+    /// The sample's size.
+    pub of: u32,
+}
+
+/// A count, with its sample size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Share {
+    /// How many.
+    pub count: u32,
+    /// Out of how many.
+    pub of: u32,
+}
+
+impl Share {
+    fn figure(self) -> Figure {
+        let Self { count, of } = self;
+        (of > 0).then(|| {
+            (
+                format!("{:.0}%", 100.0 * f64::from(count) / f64::from(of)),
+                format!("{count} of {of}"),
+            )
+        })
+    }
+}
+
+impl Median {
+    fn figure(self) -> Figure {
+        let (seconds, units) = (self.median_seconds?, [(86_400, "d"), (3_600, "h"), (60, "min")]);
+        let (size, unit) =
+            units.into_iter().find(|(size, _)| seconds >= 2 * size).unwrap_or((1, "s"));
+        Some((format!("{} {unit}", seconds / size), format!("median of {}", self.of)))
+    }
+}
+
+/// What waits for a person, in counts only, so anybody may see it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Waiting {
+    /// Messages for `human` that no member has answered.
+    pub mail: u32,
+    /// Contradicted entries.
+    pub contradicted: u32,
+    /// Contradictions that a limit refused in the last week.
+    pub refused_contradictions: u32,
+    /// Candidates.
+    pub candidates: u32,
+    /// Pending proposals.
+    pub proposals: u32,
+}
+
+impl fmt::Display for Waiting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counts = [
+            (self.mail, "message", "messages"),
+            (self.contradicted, "contradicted entry", "contradicted entries"),
+            (self.refused_contradictions, "refused contradiction", "refused contradictions"),
+            (self.candidates, "candidate", "candidates"),
+            (self.proposals, "proposal", "proposals"),
+        ];
+        let phrase = |(count, one, many): (u32, _, _)| {
+            (count > 0).then(|| format!("{count} {}", if count == 1 { one } else { many }))
+        };
+        match counts.into_iter().filter_map(phrase).collect::<Vec<_>>().join(", ").as_str() {
+            "" => f.write_str("nothing waits for a person"),
+            phrases => write!(f, "for a person: {phrases}"),
+        }
+    }
+}
+
+pub(crate) fn waiting(view: &View<'_>) -> Result<Waiting> {
+    let states = view.stored_tallies()?.states;
+    Ok(Waiting {
+        mail: view.mailbox(&Name::human())?.unread,
+        contradicted: states.contradicted,
+        refused_contradictions: view
+            .all(Event::BY_REFUSAL.within(view.now - REFUSAL_AGE..).limit(MAX_COUNTED))?
+            .len() as u32,
+        candidates: states.candidate,
+        proposals: view
+            .all(Proposal::BY_STATUS.is(&ProposalStatus::Pending).limit(MAX_COUNTED))?
+            .len() as u32,
+    })
+}
+
+pub(crate) fn stats(view: &View<'_>) -> Result<Stats> {
+    let trusted = view.all(Entry::BY_STATE.is(&State::Trusted).descending().limit(SAMPLE))?;
+    let mut waits: Vec<_> = trusted
+        .iter()
+        .filter_map(|it| Some(it.promoted_at?.since(it.created_at).as_secs()))
+        .collect();
+    waits.sort_unstable();
+    let tallies = view.stored_tallies()?;
+    let learning = tallies.learning;
+    Ok(Stats {
+        entries: tallies.states,
+        time_to_trust: Median {
+            median_seconds: waits.get(waits.len() / 2).copied(),
+            of: waits.len() as u32,
+        },
+        recalls_found: Share { count: learning.found, of: learning.asked },
+        recalls_used: Share { count: learning.used, of: learning.found },
+        promotions_contradicted: Share { count: learning.demoted, of: learning.promoted },
+        errors_repeated: Share { count: learning.repeated, of: learning.errors },
+    })
+}

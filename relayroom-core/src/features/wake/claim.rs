@@ -1,0 +1,73 @@
+//! Taking a wake, and what it costs its part and its thread.
+
+use super::decision::{WakeDecision, decide};
+use super::state::state;
+use crate::Result;
+use crate::base::{Actor, Change, Done, View};
+use relayroom_store::records::{Delivery, Setting, Thread, WakeState};
+use serde::{Deserialize, Serialize};
+
+/// What wakes an agent arrives as its user's words, so it never holds anything that a peer wrote.
+pub const NUDGE: &str = "RelayRoom: you have unseen mail. Call the relayroom inbox tool now.";
+
+/// A wait that ends when a wake is due.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AwaitWake {
+    /// The longest to wait.
+    pub seconds: u32,
+}
+
+/// Takes the wake that is due, if one is. It spends the budgets, and no other caller gets it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClaimWake {}
+
+pub(crate) fn claim(change: &mut Change<'_>, me: &Actor) -> Result<Done> {
+    let WakeDecision::Due { thread, budget, newest } = decide(change, &me.part)? else {
+        return Ok(Done { ok: false });
+    };
+    if let Some(budget) = budget {
+        change.spend(me.part.as_str(), budget)?;
+        charge_thread(change, *thread)?;
+    }
+    let state = state(change, &me.part)?;
+    let attempts = if state.woken_for == Some(newest) { state.attempts + 1 } else { 1 };
+    change.put(&WakeState { woken_for: Some(newest), woken_at: change.now, attempts, ..state })?;
+    Ok(Done { ok: true })
+}
+
+fn charge_thread(change: &Change<'_>, thread: Thread) -> Result<()> {
+    let mut wakes = change.to_meter(&thread.wakes);
+    wakes.record(change.rate(Setting::ThreadWakesPerHour), change.now.into());
+    change.put(&Thread { wakes: change.to_uses(wakes), ..thread })
+}
+
+/// A wait that a reply has ended keeps a conversation going as a wake does, so its thread pays.
+pub(crate) fn charge_wait(change: &Change<'_>, me: &Actor, delivery: &Delivery) -> Result<()> {
+    let state = state(change, &me.part)?;
+    if state.woken_for >= Some(delivery.message) {
+        return Ok(());
+    }
+    charge_thread(change, change.thread(delivery.thread)?)?;
+    change.put(&WakeState {
+        woken_for: Some(delivery.message),
+        woken_at: change.now,
+        attempts: 1,
+        ..state
+    })
+}
+
+/// Whether an agent's message has just made the thread go quiet.
+pub(crate) fn runs_away(view: &View<'_>, thread: &Thread) -> bool {
+    let rate = view.rate(Setting::ThreadWakesPerHour);
+    !thread.is_quiet()
+        && rate.limit > 0
+        && view.to_meter(&thread.wakes).check(rate, view.now.into()).is_err()
+}
+
+/// A person has acted on the thread, so it may wake again.
+pub(crate) fn revive(change: &Change<'_>, thread: &mut Thread) {
+    if thread.is_quiet() {
+        thread.participants.iter().for_each(|part| change.alert(part));
+    }
+    (thread.quiet_since, thread.wakes) = (None, Default::default());
+}

@@ -1,0 +1,90 @@
+//! An agent beside its files: what it learns keeps their hashes, and what it is given is compared
+//! with them.
+
+use super::answer::Answer;
+use super::operations::{Agent, Operation, Reply, Request};
+use super::options::CallOptions;
+use crate::base::page::json_len;
+use crate::features::files::Checkout;
+use crate::features::knowledge::{
+    ConsultRequest, Consulted, LearnRequest, Learned, RecallRequest, Recalled,
+};
+use crate::{Call, Result, limits};
+use std::sync::Arc;
+
+impl Checkout {
+    /// The agent, at work in these files. What it learns keeps their hashes, and what it recalls
+    /// says which of them are `changed` or `missing`.
+    pub fn attach<A: Agent + 'static>(self, agent: A) -> impl Agent + use<A> {
+        Attached { checkout: self, agent: Arc::new(agent) }
+    }
+}
+
+#[derive(Clone)]
+struct Attached {
+    checkout: Checkout,
+    agent: Arc<dyn Agent>,
+}
+
+impl Agent for Attached {
+    fn perform(&self, request: Request, options: CallOptions) -> Call<Answer<Reply>> {
+        match request {
+            Request::Learn(it) if !it.paths.is_empty() => {
+                self.with_files(it, options, Self::run_learn)
+            }
+            Request::Recall(it) => self.with_files(it, options, Self::run_recall),
+            Request::Consult(it) => self.with_files(it, options, Self::run_consult),
+            other => self.agent.perform(other, options),
+        }
+    }
+}
+
+impl Attached {
+    /// Reading files blocks, so the whole call does.
+    fn with_files<O: Operation>(
+        &self,
+        request: O,
+        options: CallOptions,
+        run: fn(Self, O, CallOptions) -> Result<Answer<O::Output>>,
+    ) -> Call<Answer<Reply>> {
+        let attached = self.clone();
+        Call::blocking(move || Ok(run(attached, request, options)?.map(O::to_reply)))
+    }
+
+    fn run_learn(self, mut lesson: LearnRequest, options: CallOptions) -> Result<Answer<Learned>> {
+        limits::at_most("paths", lesson.paths.len(), limits::LIST_ITEMS, "items")?;
+        let mut missing = Vec::new();
+        for path in std::mem::take(&mut lesson.paths) {
+            let (file, is_there) = self.checkout.mark(path.trim())?;
+            if !is_there {
+                missing.push(file.path.clone());
+            }
+            lesson.files.push(file);
+        }
+        let options = options.reserving(json_len(&("missing", &missing)));
+        let mut answer = self.agent.call(lesson, options).wait()?;
+        answer.result.missing = missing;
+        Ok(answer)
+    }
+
+    fn run_recall(self, request: RecallRequest, options: CallOptions) -> Result<Answer<Recalled>> {
+        let request = RecallRequest { with_files: true, ..request };
+        let mut answer = self.agent.call(request, options).wait()?;
+        for entry in &mut answer.result.entries {
+            entry.compare_with(&self.checkout);
+        }
+        Ok(answer)
+    }
+
+    fn run_consult(
+        self,
+        request: ConsultRequest,
+        options: CallOptions,
+    ) -> Result<Answer<Consulted>> {
+        let mut answer = self.agent.call(request, options).wait()?;
+        for (_, entry) in &mut answer.result.entries {
+            entry.compare_with(&self.checkout);
+        }
+        Ok(answer)
+    }
+}

@@ -1,0 +1,105 @@
+//! How a host gets the handle of an agent.
+
+use super::credential::Credential;
+use super::handle::AgentHandle;
+use crate::base::{View, secret};
+use crate::features::roster;
+use crate::handles::project::ProjectHandle;
+use crate::handles::room::Room;
+use crate::{Call, Name, ProjectRef, Result};
+
+impl ProjectHandle {
+    /// The handle of a part that is already registered. An unknown one is refused at its first
+    /// call.
+    pub fn agent(&self, part: &str) -> Result<AgentHandle> {
+        Ok(self.agent_named(roster::parse_part(part)?))
+    }
+
+    /// The handle of a part, which is registered if it is new.
+    pub fn join(&self, part: &str) -> Call<AgentHandle> {
+        let name = roster::parse_part(part);
+        self.call(move |project| {
+            let name = name?;
+            if !project.view(|view| roster::is_registered(view, &name))? {
+                project.change(|change| roster::register(change, &name, None))?;
+            }
+            Ok(project.agent_named(name))
+        })
+    }
+
+    /// The handle of the part named after a linked git worktree. No two get the same part.
+    pub fn join_worktree(&self, worktree: &str) -> Call<AgentHandle> {
+        let worktree = worktree.to_owned();
+        self.call(move |project| {
+            let name = match project.view(|view| roster::derive(view, &worktree))? {
+                (name, true) => name,
+                _ => project.change(|change| {
+                    let (name, _) = roster::derive(change, &worktree)?;
+                    roster::register(change, &name, Some(&worktree)).map(|()| name)
+                })?,
+            };
+            Ok(project.agent_named(name))
+        })
+    }
+
+    /// Records that a part belongs to a linked worktree or, given `None`, to the main one, unless
+    /// it already belongs to another.
+    pub fn claim_part(&self, part: Name, worktree: Option<String>) -> Call<()> {
+        self.call(move |project| {
+            project.change(|change| {
+                roster::register(change, &part, Some(&worktree.unwrap_or_default()))
+            })
+        })
+    }
+
+    /// Registers parts, all or none. One that is already there is left as it is.
+    pub fn add_parts(&self, parts: &[impl AsRef<str>]) -> Call<Vec<Name>> {
+        let names: Result<Vec<_>> =
+            parts.iter().map(|part| roster::parse_part(part.as_ref())).collect();
+        self.call(move |project| {
+            let names = names?;
+            project.change(|change| {
+                names.iter().try_for_each(|name| roster::register(change, name, None))
+            })?;
+            Ok(names)
+        })
+    }
+
+    fn agent_named(&self, name: Name) -> AgentHandle {
+        AgentHandle { project: self.clone(), credential: Credential::Part(name) }
+    }
+}
+
+/// The holder of a token that worked a moment ago.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Admitted {
+    /// Its handle. Every call checks the token again, and a wait ends when it is revoked.
+    pub agent: AgentHandle,
+    /// Its project.
+    pub project: ProjectRef,
+    /// The client as which its calls show it online, unless that is due to be renewed.
+    pub online_as: Option<String>,
+}
+
+impl Room {
+    /// Checks a token. It is refused while its part is paused.
+    pub fn admit(&self, token: &str) -> Call<Admitted> {
+        let project = roster::project_of_token(token);
+        let hash = secret::hash(token);
+        self.call(move |room| {
+            let project = room.handle(project?);
+            let storage = room.storage();
+            storage.store.read(project.id, |tx| {
+                // The token comes first, so that a stranger cannot tell which projects exist.
+                let part = roster::find_token(tx, &hash)?.part;
+                let view = View::open(*tx, &*storage.world)?;
+                roster::find_active(&view, &part)?;
+                let online_as = roster::calling_as(&view, &part)?;
+                let credential = Credential::Token(part, hash);
+                let agent = AgentHandle { project: project.clone(), credential };
+                Ok(Admitted { agent, project: view.project_ref(), online_as })
+            })
+        })
+    }
+}

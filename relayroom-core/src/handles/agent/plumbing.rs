@@ -1,0 +1,125 @@
+//! How each operation for hooks, presence and wakes runs on a local room.
+//!
+//! Hooks run after every tool call and nearly always have nothing to do. So their operations look
+//! first, and take the writer only if there is something to record.
+
+use super::answer::Answer;
+use super::caller::Caller;
+use super::operations::Runs;
+use super::options::CallOptions;
+use crate::Call;
+use crate::base::Done;
+use crate::features::{briefing, event, files, knowledge, mail, roster, wake};
+
+impl Runs<roster::Attendance> for Caller {
+    fn run(self, request: roster::Attendance) -> Call<Answer<Done>> {
+        self.write_without_news(move |change, me| roster::attend(change, me, &request))
+    }
+}
+
+impl Runs<roster::Departure> for Caller {
+    fn run(self, _: roster::Departure) -> Call<Answer<Done>> {
+        self.write_without_news(|change, me| roster::depart(change, me))
+    }
+}
+
+impl Runs<event::Usage> for Caller {
+    fn run(self, request: event::Usage) -> Call<Answer<Done>> {
+        self.write_without_news(|change, me| event::record_turn(change, me, request))
+    }
+}
+
+impl Runs<mail::AwaitMail> for Caller {
+    fn run(self, request: mail::AwaitMail) -> Call<Answer<Done>> {
+        Call::future(async move {
+            let ok = self.agent.mail_arrives(request.seconds).await?;
+            Ok(Answer::bare(Done { ok }))
+        })
+    }
+}
+
+impl Runs<wake::AwaitWake> for Caller {
+    fn run(self, request: wake::AwaitWake) -> Call<Answer<Done>> {
+        Call::future(async move {
+            let ok = self.agent.wake_is_due(request.seconds).await?;
+            Ok(Answer::bare(Done { ok }))
+        })
+    }
+}
+
+impl Runs<wake::ClaimWake> for Caller {
+    fn run(self, _: wake::ClaimWake) -> Call<Answer<Done>> {
+        Call::blocking(move || {
+            let decision = self.agent.view(|view, me| wake::decide(view, &me.part))?;
+            if decision.wake() != wake::Wake::Waking {
+                return Ok(Answer::bare(Done { ok: false }));
+            }
+            self.write_without_news(wake::claim).wait()
+        })
+    }
+}
+
+impl Runs<wake::CheckIn> for Caller {
+    fn run(self, _: wake::CheckIn) -> Call<Answer<wake::Notice>> {
+        Call::blocking(move || {
+            let (notice, mailbox) = self
+                .agent
+                .view(|view, me| Ok((wake::check_in(view, me)?, view.mailbox(&me.part)?)))?;
+            if notice.messages == 0 && mailbox.retractions == 0 {
+                return Ok(Answer { unread: mailbox.unread, ..Answer::bare(notice) });
+            }
+            self.write(move |change, me| wake::note_told(change, me, notice)).wait()
+        })
+    }
+}
+
+impl Runs<briefing::BriefingRequest> for Caller {
+    fn run(self, _: briefing::BriefingRequest) -> Call<Answer<briefing::Briefing>> {
+        // A briefing has no room for retractions, so they wait for the next result.
+        let options = CallOptions { peek: true, ..self.options };
+        Caller { options, ..self }.write(briefing::brief)
+    }
+}
+
+impl Runs<knowledge::ConsultRequest> for Caller {
+    fn run(self, request: knowledge::ConsultRequest) -> Call<Answer<knowledge::Consulted>> {
+        let page = self.page();
+        Call::blocking(move || {
+            if self.agent.view(|view, me| knowledge::due(view, &me.part, &request))?.is_empty() {
+                return Ok(Answer::bare(knowledge::Consulted::default()));
+            }
+            self.write_without_news(move |change, me| {
+                knowledge::consult(change, &me.part, &request, page)
+            })
+            .wait()
+        })
+    }
+}
+
+impl Runs<files::Edits> for Caller {
+    fn run(self, request: files::Edits) -> Call<Answer<Done>> {
+        Call::blocking(move || {
+            if self.agent.view(|view, me| files::plan(view, &me.part, &request))?.is_empty() {
+                return Ok(Answer::bare(Done { ok: false }));
+            }
+            self.write_without_news(move |change, me| {
+                files::record(change, files::plan(change, &me.part, &request)?)?;
+                Ok(Done { ok: true })
+            })
+            .wait()
+        })
+    }
+}
+
+impl Runs<files::OverlapsRequest> for Caller {
+    fn run(self, request: files::OverlapsRequest) -> Call<Answer<files::Overlaps>> {
+        if self.options.peek {
+            return self.read(move |view, me| files::overlaps(view, &me.part, request));
+        }
+        self.write_without_news(move |change, me| {
+            let overlaps = files::overlaps(change, &me.part, request)?;
+            files::note_told(change, &me.part)?;
+            Ok(overlaps)
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! A member's say over entries and proposals.
+
+use super::handle::MemberHandle;
+use crate::features::files::Checkout;
+use crate::features::knowledge::{
+    self, Dossier, EntryFilter, EntryRow, Imported, Learned, Revision, Rules, Ruling,
+};
+use crate::features::reflection::{self, ProposalRow};
+use crate::{Call, EntryId, ProposalId};
+use relayroom_store::records::ProposalStatus;
+use relayroom_trust::{State, Support};
+
+impl MemberHandle {
+    /// Up to `limit` entries in one state: candidates by how much they are wanted, trusted ones by
+    /// how much they are used, and then the newest first.
+    pub fn most_wanted(&self, state: State, limit: usize) -> Call<Vec<EntryRow>> {
+        self.view(move |view| knowledge::most_wanted(view, state, limit))
+    }
+
+    /// Lists entries.
+    pub fn entries(&self, filter: EntryFilter) -> Call<Vec<EntryRow>> {
+        self.view(move |view| knowledge::list(view, &filter))
+    }
+
+    /// Everything about one entry.
+    pub fn entry(&self, id: EntryId) -> Call<Dossier> {
+        self.view(move |view| knowledge::dossier(view, id))
+    }
+
+    /// Supports entries as one issuer: "trust this once another agrees".
+    pub fn support(&self, entries: Vec<EntryId>) -> Call<Vec<Ruling>> {
+        let support = Support::member(self.name().as_str());
+        self.change(move |change, me| knowledge::support(change, me, &support, &entries))
+    }
+
+    /// Makes entries trusted on this owner's word alone, unless a contradiction blocks them.
+    ///
+    /// Given several, it passes over any that resembles a blocked entry: confirm that one alone.
+    pub fn confirm(&self, entries: Vec<EntryId>) -> Call<Vec<Ruling>> {
+        let owner = self.name().clone();
+        self.change_as_owner(move |change, me| knowledge::confirm(change, me, &owner, &entries))
+    }
+
+    /// Demotes an entry at once, and blocks it for the project's window.
+    pub fn contradict(&self, entry: EntryId, reason: impl Into<String>) -> Call<Vec<Ruling>> {
+        let reason = reason.into();
+        self.change(move |change, me| knowledge::contradict_as_member(change, me, entry, &reason))
+    }
+
+    /// Takes entries out of use for good. Owners only.
+    pub fn retire(&self, entries: Vec<EntryId>) -> Call<Vec<Ruling>> {
+        self.change_as_owner(move |change, me| knowledge::retire(change, me, &entries))
+    }
+
+    /// Writes a new candidate that retires `entry` once it is itself trusted. Owners only.
+    pub fn revise(&self, entry: EntryId, revision: Revision) -> Call<Learned> {
+        self.change_as_owner(move |change, me| knowledge::revise(change, me, entry, &revision))
+    }
+
+    /// Says that entries hold for their files as those are in `checkout`, so that only later
+    /// changes are flagged. Any `paths` take the place of the entries' own. It is refused if one of
+    /// the files is not there. Owners only.
+    pub fn recheck(
+        &self,
+        entries: Vec<EntryId>,
+        paths: Vec<String>,
+        checkout: Checkout,
+    ) -> Call<()> {
+        self.change_as_owner(move |change, me| {
+            knowledge::recheck(change, me, entries, &paths, &checkout)
+        })
+    }
+
+    /// Writes the rules as candidates, all or none, calling `progress` after each.
+    pub fn import(
+        &self,
+        rules: Rules,
+        progress: impl Fn() + Send + 'static,
+    ) -> Call<Vec<Imported>> {
+        self.change(move |change, me| knowledge::import(change, me, rules, &progress))
+    }
+
+    /// The newest proposals with this status.
+    pub fn proposals(&self, status: ProposalStatus, limit: usize) -> Call<Vec<ProposalRow>> {
+        self.view(move |view| reflection::list(view, status, limit))
+    }
+
+    /// Writes a proposal, as edited, as a candidate. It is never trusted by this.
+    pub fn approve(&self, id: ProposalId, edit: Revision) -> Call<Learned> {
+        self.change(move |change, me| reflection::approve(change, me, id, &edit))
+    }
+
+    /// Turns proposals down. Their failures are never proposed again.
+    pub fn reject(&self, ids: Vec<ProposalId>) -> Call<()> {
+        self.change(move |change, me| reflection::reject(change, me, ids))
+    }
+}

@@ -1,0 +1,11 @@
+//! A person's handle. Its methods are grouped by subject.
+
+mod ci;
+mod handle;
+mod knowledge;
+mod oversight;
+mod people;
+mod sign_in;
+mod upkeep;
+
+pub use handle::MemberHandle;

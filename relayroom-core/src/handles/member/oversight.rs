@@ -1,0 +1,67 @@
+//! What a member sees of a project.
+
+use super::handle::MemberHandle;
+use crate::features::files;
+use crate::features::ledger::{self, Row};
+use crate::features::oversight::{self, Conversation, Event, PartDetail, Summary};
+use crate::features::stats::{self, Stats};
+use crate::{Call, EntryId, EventId, Name, ThreadId, Time};
+use relayroom_store::records::Totals;
+use std::collections::BTreeMap;
+
+impl MemberHandle {
+    /// The files to which several parts have uncommitted edits, each with those parts.
+    pub fn overlaps(&self) -> Call<BTreeMap<String, Vec<Name>>> {
+        self.view(files::contested)
+    }
+
+    /// The newest rows whose number is below `before`, newest first.
+    pub fn latest_ledger(&self, before: Option<u32>, limit: usize) -> Call<Vec<Row>> {
+        self.view(move |view| ledger::latest(view, before, limit))
+    }
+
+    /// The ledger, or one entry's part of it, oldest first.
+    pub fn ledger(&self, entry: Option<EntryId>) -> Call<Vec<Row>> {
+        self.view(move |view| ledger::all(view, entry))
+    }
+
+    /// How well knowledge is working.
+    pub fn stats(&self) -> Call<Stats> {
+        self.view(stats::stats)
+    }
+
+    /// The project at a glance.
+    pub fn summary(&self) -> Call<Summary> {
+        self.view(oversight::summary)
+    }
+
+    /// Every part, by name.
+    pub fn parts(&self) -> Call<Vec<PartDetail>> {
+        self.view(oversight::parts)
+    }
+
+    /// Up to `count` messages of a thread, ending before the position `before`, or at its end.
+    pub fn conversation(
+        &self,
+        id: ThreadId,
+        before: Option<u32>,
+        count: u32,
+    ) -> Call<Conversation> {
+        self.view(move |view| oversight::conversation(view, id, before, count))
+    }
+
+    /// The newest events that are older than `before`.
+    pub fn events(&self, before: Option<EventId>, limit: usize) -> Call<Vec<Event>> {
+        self.view(move |view| oversight::events(view, before, limit))
+    }
+
+    /// The newest of the last week's events whose contradiction a limit refused.
+    pub fn refused_contradictions(&self, limit: usize) -> Call<Vec<Event>> {
+        self.view(move |view| oversight::refused_contradictions(view, limit))
+    }
+
+    /// What happened on each of the last `days` days in UTC, oldest first, with when each began.
+    pub fn activity(&self, days: u32) -> Call<Vec<(Time, Totals)>> {
+        self.view(move |view| oversight::activity(view, days))
+    }
+}

@@ -1,0 +1,8 @@
+//! What a host holds. A handle settles who is acting, opens a transaction, and hands over to a
+//! feature. It holds no rule of its own.
+
+pub mod agent;
+pub(crate) mod ci;
+pub(crate) mod member;
+pub(crate) mod project;
+pub(crate) mod room;

@@ -1,0 +1,89 @@
+use crate::base::Storage;
+use crate::base::watch::Watchers;
+use crate::base::write_queue::WriteQueue;
+use crate::features::projects::{self, NewProject};
+use crate::{Call, ProjectRef, RealWorld, Result, World};
+use relayroom_store::{MemoryStore, Store};
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// One database of projects. Clones share it, and it is safe to use from many threads.
+#[derive(Clone)]
+pub struct Room(pub(super) Arc<Shared>);
+
+pub(super) struct Shared {
+    storage: Storage,
+    pub(super) watchers: Watchers,
+    pub(super) writes: Arc<WriteQueue>,
+}
+
+impl fmt::Debug for Room {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Room").finish_non_exhaustive()
+    }
+}
+
+impl Room {
+    /// The room that `store` holds.
+    pub fn new(store: impl Store + 'static) -> Self {
+        Self::in_world(Arc::new(store), Arc::new(RealWorld))
+    }
+
+    /// The room that `store` holds, with time and randomness from `world`.
+    pub fn in_world(store: Arc<dyn Store>, world: Arc<dyn World>) -> Self {
+        Self(Arc::new(Shared {
+            storage: Storage { store, world },
+            watchers: Watchers::default(),
+            writes: Arc::default(),
+        }))
+    }
+
+    /// An empty room that lasts as long as its handles.
+    pub fn in_memory() -> Self {
+        Self::new(MemoryStore::new())
+    }
+
+    /// Opens the room in a SQLite file, which other processes may have open too. This blocks for
+    /// as long as reading the file's schema takes.
+    #[cfg(feature = "sqlite")]
+    pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
+        Ok(Self::new(relayroom_store::SqliteStore::open(path)?))
+    }
+
+    /// Like [`open`](Self::open), but makes an empty room if there is none.
+    #[cfg(feature = "sqlite")]
+    pub fn open_or_create(path: impl AsRef<std::path::Path>) -> Result<Self> {
+        Ok(Self::new(relayroom_store::SqliteStore::open_or_create(path)?))
+    }
+
+    /// Makes the room's first project, with the part `main` and the member `owner`. Further
+    /// projects need an owner: see [`add_project`](crate::MemberHandle::add_project).
+    pub fn init(&self, name: impl Into<String>) -> Call<NewProject> {
+        let name = name.into();
+        self.call(move |room| projects::create(room.storage(), &name, true))
+    }
+
+    /// The room's projects, by name.
+    pub fn projects(&self) -> Call<Vec<ProjectRef>> {
+        self.call(|room| projects::list(room.storage()))
+    }
+
+    /// Copies the whole room, as it is at one moment, to a new file that opens as a room.
+    pub fn backup(&self, file: impl Into<PathBuf>) -> Call<()> {
+        let file = file.into();
+        self.call(move |room| Ok(room.storage().store.backup(&file)?))
+    }
+
+    pub(super) fn storage(&self) -> &Storage {
+        &self.0.storage
+    }
+
+    pub(super) fn call<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Call<T> {
+        let room = self.clone();
+        Call::blocking(move || work(&room))
+    }
+}
