@@ -91,3 +91,16 @@ fn what_is_meant_for_a_server_is_never_a_files_name_and_its_password_is_not_show
         assert!(!said.contains("hunter2"), "{said}");
     }
 }
+
+#[test]
+fn a_file_whose_name_looks_like_a_login_is_reached_by_a_path_and_stays_bound() {
+    let s = Sandbox::without_room();
+    s.json(&["init", "--db", "./a:b@c.db"]);
+    assert!(s.repo.join("a:b@c.db").is_file());
+
+    // In RelayRoom's own folder, the binding is relative.
+    let db = "./.git/relayroom/a:b@c.db";
+    s.json(&["init", "--db", db, "--name", "inner"]);
+    s.json(&["connect", "cursor", "--db", db]);
+    assert_eq!(s.json(&["whoami"])["project"]["name"], "inner");
+}
