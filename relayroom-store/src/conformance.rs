@@ -7,8 +7,8 @@ use std::sync::{Arc, mpsc};
 use std::{thread, time::Duration};
 
 /// Declares one test for each rule of the storage contract. The expression must give a new, empty
-/// store and whatever has to outlive it, such as its temporary folder. Attributes for the tests, such
-/// as `#[ignore]`, may follow it.
+/// store and whatever has to outlive it, such as its temporary folder. Attributes for the tests,
+/// such as `#[ignore]`, may follow it.
 ///
 /// ```
 /// mod in_memory {

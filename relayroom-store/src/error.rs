@@ -1,3 +1,5 @@
+use std::{error::Error, fmt, sync::Arc};
+
 /// Why a store could not do what was asked. A write that returns one has stored nothing,
 /// unless it is [`Unconfirmed`](Self::Unconfirmed).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,10 +18,8 @@ pub enum StoreError {
         known = crate::SCHEMA_VERSION
     )]
     Newer(u32),
-    /// An earlier release wrote the room, and this opener may not migrate it.
-    #[error(
-        "the room has format version {0}; any relayroom command but a hook brings it up to date"
-    )]
+    /// An earlier release wrote the room, and it has not been [migrated](crate::Store::migrate).
+    #[error("the room has format version {0}, from an earlier release, and is not migrated yet")]
     Older(u32),
     /// Another writer kept the room for too long, or too many are queued.
     #[error("the room is busy with other writes; try again shortly")]
@@ -45,7 +45,50 @@ pub enum StoreError {
     /// The storage failed in another way.
     #[error("the room's storage failed: {0}")]
     Unavailable(String),
+    /// The operating system or the database's driver failed in another way.
+    #[error("the room's storage failed: {message}")]
+    Failed {
+        /// What went wrong.
+        message: String,
+        /// The error behind it.
+        source: DriverError,
+    },
 }
+
+impl StoreError {
+    /// A [`Failed`](Self::Failed) error. Neither part may quote SQL, a row or a password.
+    pub fn failed(message: impl Into<String>, source: impl Error + Send + Sync + 'static) -> Self {
+        Self::Failed { message: message.into(), source: DriverError(Arc::new(source)) }
+    }
+}
+
+/// An error of the operating system or of a driver. Two are equal if they read the same.
+///
+/// It dereferences to that error, so [`Error::source`] gives one that can be downcast.
+#[derive(Clone)]
+pub struct DriverError(Arc<dyn Error + Send + Sync>);
+
+impl std::ops::Deref for DriverError {
+    type Target = dyn Error + Send + Sync;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
+impl fmt::Debug for DriverError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.0, f)
+    }
+}
+
+impl PartialEq for DriverError {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_string() == other.0.to_string()
+    }
+}
+
+impl Eq for DriverError {}
 
 impl From<std::io::Error> for StoreError {
     fn from(error: std::io::Error) -> Self {
@@ -55,7 +98,22 @@ impl From<std::io::Error> for StoreError {
         match error.kind() {
             StorageFull | QuotaExceeded => Self::Full,
             PermissionDenied | ReadOnlyFilesystem => Self::ReadOnly,
-            _ => Self::Unavailable(error.to_string()),
+            _ => Self::failed(error.to_string(), error),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io;
+
+    #[test]
+    fn a_clone_of_an_error_keeps_its_source() {
+        let error = StoreError::from(io::Error::from(io::ErrorKind::TimedOut));
+        let clone = error.clone();
+        let source = clone.source().and_then(|source| source.downcast_ref::<io::Error>());
+        assert_eq!(source.map(io::Error::kind), Some(io::ErrorKind::TimedOut));
+        assert_eq!(clone, error);
     }
 }

@@ -74,8 +74,8 @@ macro_rules! ids {
             type Err = InvalidText;
 
             fn from_str(text: &str) -> Result<Self, InvalidText> {
-                let invalid = || InvalidText(concat!("the id of ", $of, ", which starts with ", $prefix).into());
-                parse_id($prefix, text.trim()).map(Self).ok_or_else(invalid)
+                let form = concat!("the id of ", $of, ", which starts with ", $prefix);
+                parse_id($prefix, text.trim()).map(Self).ok_or_else(|| InvalidText(form.into()))
             }
         }
 

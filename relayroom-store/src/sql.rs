@@ -2,7 +2,8 @@
 //! project is `$1`, and the rest follow in order.
 
 use crate::{
-    Column, ColumnType, IndexSpec, ProjectId, SCHEMA_VERSION, Select, StoreError, Table, Value,
+    Column, ColumnSpec, ColumnType, IndexSpec, ProjectId, SCHEMA_VERSION, Select, StoreError,
+    Table, Value,
 };
 use std::cmp::Ordering;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
@@ -12,8 +13,9 @@ pub(crate) struct Dialect {
     pub(crate) type_name: fn(ColumnType) -> &'static str,
     /// What follows a table's definition.
     pub(crate) table_options: fn(&Table) -> &'static str,
-    /// For a planner that goes by guesses, and cannot be told which index to use. Each index but the
-    /// key then starts with its own expression of the project, so it serves only its own statements.
+    /// For a planner that goes by guesses, and cannot be told which index to use. Each index but
+    /// the key then starts with its own expression of the project, so it serves only its own
+    /// statements.
     pub(crate) pins_indexes: bool,
 }
 
@@ -133,26 +135,58 @@ pub(crate) fn check_version(version: u32) -> Result<(), StoreError> {
     }
 }
 
+/// The version, if it is an earlier one. A later one is an error.
+pub(crate) fn outdated(version: u32) -> Result<Option<u32>, StoreError> {
+    match check_version(version) {
+        Ok(()) => Ok(None),
+        Err(StoreError::Older(version)) => Ok(Some(version)),
+        Err(error) => Err(error),
+    }
+}
+
 /// The statements that create a table and its indexes.
 pub(crate) fn create(table: &Table, dialect: &Dialect) -> String {
-    let (name, key) = (table.name, index_columns("project", table, &table.indexes[0]));
-    let (type_name, options) = (dialect.type_name, (dialect.table_options)(table));
-    let mut sql = format!("CREATE TABLE {name} (project {} NOT NULL", type_name(ProjectId::TYPE));
+    let project_type = (dialect.type_name)(ProjectId::TYPE);
+    let mut sql = format!("CREATE TABLE {} (project {project_type} NOT NULL", table.name);
     for column in table.columns {
-        let null = if column.nullable { "" } else { " NOT NULL" };
-        sql += &format!(", \"{}\" {}{null}", column.name, type_name(column.holds));
+        sql += &format!(", {}", column_definition(column, dialect));
     }
-    sql += &format!(", PRIMARY KEY ({key})){options};\n");
-    for (position, index) in table.indexes.iter().enumerate().skip(1) {
-        let lead = dialect.lead("project", position);
-        let pin = dialect.pins_indexes.then(|| format!("{lead} IS NOT NULL"));
-        let filter =
-            pin.into_iter().chain(not_null(table, index)).collect::<Vec<_>>().join(" AND ");
-        let partial = if filter.is_empty() { "" } else { " WHERE " };
-        let (suffix, columns) = (index.name.to_lowercase(), index_columns(&lead, table, index));
-        sql += &format!("CREATE INDEX {name}_{suffix} ON {name} ({columns}){partial}{filter};\n");
+    let key = index_columns("project", table, &table.indexes[0]);
+    sql += &format!(", PRIMARY KEY ({key})){};\n", (dialect.table_options)(table));
+    for position in 1..table.indexes.len() {
+        sql += &create_index(table, position, dialect);
     }
     sql
+}
+
+/// The statement that adds a column, and gives the rows that are already there this literal.
+pub(crate) fn add_column(table: &Table, column: usize, literal: &str, dialect: &Dialect) -> String {
+    let definition = column_definition(&table.columns[column], dialect);
+    format!("ALTER TABLE {} ADD COLUMN {definition} DEFAULT {literal};\n", table.name)
+}
+
+pub(crate) fn create_index(table: &Table, position: usize, dialect: &Dialect) -> String {
+    let index = &table.indexes[position];
+    let lead = dialect.lead("project", position);
+    let pin = dialect.pins_indexes.then(|| format!("{lead} IS NOT NULL"));
+    let filter = pin.into_iter().chain(not_null(table, index)).collect::<Vec<_>>().join(" AND ");
+    let partial = if filter.is_empty() { "" } else { " WHERE " };
+    let name = index_name(table, position);
+    let columns = index_columns(&lead, table, index);
+    format!("CREATE INDEX {name} ON {} ({columns}){partial}{filter};\n", table.name)
+}
+
+pub(crate) fn index_name(table: &Table, position: usize) -> String {
+    format!("{}_{}", table.name, table.indexes[position].name.to_lowercase())
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn column_definition(column: &ColumnSpec, dialect: &Dialect) -> String {
+    let null = if column.nullable { "" } else { " NOT NULL" };
+    format!("\"{}\" {}{null}", column.name, (dialect.type_name)(column.holds))
 }
 
 fn index_columns(lead: &str, table: &Table, index: &IndexSpec) -> String {

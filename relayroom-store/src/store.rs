@@ -1,5 +1,6 @@
 //! What a backend implements.
 
+use crate::records::Listing;
 use crate::{Name, ProjectId, Reader, Select, StoreError, Table, Value, Writer};
 use std::{fmt, sync::Arc};
 
@@ -20,6 +21,27 @@ pub trait Store: Send + Sync {
 
     /// Passes `listener` the hints of every later commit, by any process, while the store lives.
     fn listen(&self, listener: Listener) -> Result<(), StoreError>;
+
+    /// Brings a room that an earlier release wrote up to [`SCHEMA_VERSION`](crate::SCHEMA_VERSION).
+    /// A `Room` calls this before it first uses the store, so it must be quick on a current room.
+    ///
+    /// The default does nothing, which suits a store whose rooms do not outlive a release. Any
+    /// other keeps the version with its rows, and does this in one transaction, while no other
+    /// writer to any project runs:
+    ///
+    /// 1. Takes each of [`steps_from(version)`](crate::migration::steps_from). For
+    ///    [`Rebuild`](crate::migration::Step::Rebuild), it runs `rebuild` on the transaction, and
+    ///    keeps nothing unless the verdict is to commit.
+    /// 2. Stores the new version, and commits.
+    ///
+    /// A store that kept no version has version 1. Reads and writes of a room of another version
+    /// should fail with [`StoreError::Older`] or [`StoreError::Newer`].
+    fn migrate(
+        &self,
+        _rebuild: &mut dyn FnMut(&dyn Transaction) -> Verdict,
+    ) -> Result<(), StoreError> {
+        Ok(())
+    }
 
     /// Looks for damage below the level of records, and describes any that it finds.
     fn verify(&self) -> Result<Vec<String>, StoreError> {
@@ -136,7 +158,8 @@ impl dyn Store + '_ {
         project: ProjectId,
         job: impl FnOnce(&Reader<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let (mut job, mut outcome) = (Some(job), None);
+        let mut job = Some(job);
+        let mut outcome = None;
         self.snapshot(&mut |rows| {
             outcome = job.take().map(|job| job(&Reader::new(rows, project)))
         })?;
@@ -150,11 +173,32 @@ impl dyn Store + '_ {
         project: ProjectId,
         job: impl FnOnce(&Writer<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let (mut job, mut outcome) = (Some(job), None);
+        let mut job = Some(job);
+        let mut outcome = None;
         self.transact(project, &mut |rows| {
             outcome = job.take().map(|job| job(&Writer::new(rows, project)));
             Verdict::on(&outcome)
         })?;
         outcome.expect("a store runs each job once")
+    }
+
+    /// Migrates the room, if an earlier release wrote it. If that calls for a rebuild, `rebuild`
+    /// runs on each project in the same transaction. An error leaves the room as it was.
+    pub fn bring_up_to_date<E: From<StoreError>>(
+        &self,
+        mut rebuild: impl FnMut(&Writer<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut rebuild_all = |rows: &dyn Transaction| {
+            for listing in Reader::new(rows, ProjectId::ROOM).all(Listing::KEY)? {
+                rebuild(&Writer::new(rows, listing.id))?;
+            }
+            Ok(())
+        };
+        let mut outcome = None;
+        self.migrate(&mut |rows| {
+            outcome = Some(rebuild_all(rows));
+            Verdict::on(&outcome)
+        })?;
+        outcome.unwrap_or(Ok(()))
     }
 }

@@ -28,6 +28,17 @@ pub struct ColumnSpec {
     pub nullable: bool,
 }
 
+impl ColumnSpec {
+    pub(crate) fn can_hold(&self, value: &Value<'_>) -> bool {
+        match value {
+            Value::Null => self.nullable,
+            Value::Integer(_) => self.holds == ColumnType::Integer,
+            Value::Text(_) => self.holds == ColumnType::Text,
+            Value::Bytes(_) => self.holds == ColumnType::Bytes,
+        }
+    }
+}
+
 /// One index of a [`Table`]. It leaves out rows that are null in any of its columns.
 #[derive(Debug)]
 pub struct IndexSpec {
@@ -112,7 +123,9 @@ macro_rules! table {
                 }
 
                 fn from_row(row: &dyn $crate::Row) -> Result<Self, $crate::StoreError> {
-                    Ok(Self { $($field: $crate::table::field(Self::TABLE, row, Columns::$field as usize)?),+ })
+                    Ok(Self {$(
+                        $field: $crate::table::field(Self::TABLE, row, Columns::$field as usize)?,
+                    )+})
                 }
             }
         };

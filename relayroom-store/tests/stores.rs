@@ -38,7 +38,7 @@ mod sqlite {
     }
 
     #[test]
-    fn a_newer_room_is_refused_untouched_and_stops_a_running_writer() {
+    fn a_newer_room_is_refused_untouched_and_stops_a_running_process() {
         let (store, folder) = new_store();
         let path = folder.path().join("new/room.db");
         rusqlite::Connection::open(&path)
@@ -46,6 +46,8 @@ mod sqlite {
             .execute_batch("PRAGMA user_version = 99")
             .unwrap();
         assert_eq!(write(&store), Err(StoreError::Newer(99)));
+        let read = (&store as &dyn Store).read(PROJECT, |tx| tx.all(Mailbox::KEY));
+        assert_eq!(read, Err(StoreError::Newer(99)));
         drop(store);
 
         let before = fs::read(&path).unwrap();
@@ -102,6 +104,16 @@ mod postgres {
     }
 
     conformance!((PostgresStore::open_or_create(&new_url())?, ()), #[ignore = "needs PostgreSQL"]);
+
+    #[test]
+    #[ignore = "needs PostgreSQL"]
+    fn a_store_shows_its_url_without_the_password() {
+        let url = new_url();
+        let shown = format!("{:?}", PostgresStore::open_or_create(&url).unwrap());
+        assert!(url.has_password());
+        assert!(shown.contains(&url.to_string()), "{shown}");
+        assert!(!shown.contains("hunter2"), "{shown}");
+    }
 
     #[test]
     #[ignore = "needs PostgreSQL"]

@@ -1,7 +1,7 @@
 //! The small rows that a project's writer has looked up by key: tokens, parts, mailboxes, meters.
 //!
-//! Every commit leaves a random stamp on its project. A writer that takes the lock and finds its own
-//! last stamp knows that nobody has written since, and so that these rows are still true.
+//! Every commit leaves a random stamp on its project. A writer that takes the lock and finds its
+//! own last stamp knows that nobody has written since, and so that these rows are still true.
 
 use crate::memory::{Values, key_of};
 use crate::{Select, Table, Value};
@@ -10,8 +10,8 @@ use std::ops::Bound::Unbounded;
 
 /// Past this many keys and rows, it starts afresh.
 const CAPACITY: usize = 20_000;
-/// Where hubs take turns, each starts a batch with nothing. So after this many misses in a table, it
-/// is fetched whole, which costs about as much again.
+/// Where hubs take turns, each starts a batch with nothing. So after this many misses in a table,
+/// it is fetched whole, which costs about as much again.
 const MAX_MISSES: usize = 3;
 /// A table with this many rows is not fetched whole.
 const LARGE: usize = 256;

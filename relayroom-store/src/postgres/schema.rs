@@ -5,7 +5,7 @@ use crate::{ColumnType, SCHEMA_VERSION, Select, StoreError, Table, records::TABL
 use std::{borrow::Cow, ops::Bound};
 
 /// "RRoo". Processes that make a room together queue on this lock.
-const CREATION_LOCK: u32 = 0x5252_6f6f;
+pub(super) const CREATION_LOCK: u32 = 0x5252_6f6f;
 
 pub(super) const DIALECT: sql::Dialect = sql::Dialect {
     type_name: |holds| if holds == ColumnType::Integer { "int8" } else { "bytea" },
@@ -35,7 +35,7 @@ fn exists(
     Ok(connection.run(&look, ANSWER_TIME)?.is_some())
 }
 
-pub(super) fn check(connection: &Connection, url: &PostgresUrl) -> Result<(), StoreError> {
+pub(super) fn version(connection: &Connection, url: &PostgresUrl) -> Result<u32, StoreError> {
     if !exists(connection, url)? {
         return Err(StoreError::Missing(url.to_string()));
     }
@@ -43,16 +43,19 @@ pub(super) fn check(connection: &Connection, url: &PostgresUrl) -> Result<(), St
     let version = connection
         .run(&format!("SELECT version FROM \"{}\".room_format", url.schema), ANSWER_TIME)?;
     let version = version.and_then(|version| version.parse().ok());
-    sql::check_version(
-        version.ok_or_else(|| StoreError::Damaged("it has no format version".into()))?,
-    )
+    version.ok_or_else(no_version)
+}
+
+pub(super) fn no_version() -> StoreError {
+    StoreError::Damaged("it has no format version".into())
 }
 
 pub(super) fn create_if_missing(
     connection: &Connection,
     url: &PostgresUrl,
 ) -> Result<(), StoreError> {
-    let (schema, run) = (&url.schema, |sql: &str| connection.run(sql, PATIENCE + ANSWER_TIME));
+    let schema = &url.schema;
+    let run = |sql: &str| connection.run(sql, PATIENCE + ANSWER_TIME);
     run(&format!(
         "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({CREATION_LOCK})"
     ))?;
@@ -67,35 +70,36 @@ pub(super) fn create_if_missing(
 }
 
 fn definitions() -> String {
-    let define = |table: &&Table| sql::create(table, &DIALECT) + &unsampled(table);
-    TABLES.iter().map(define).collect::<String>()
+    TABLES.iter().copied().map(definition).collect::<String>()
         + "CREATE TABLE stamps (project int8 PRIMARY KEY, stamp int8 NOT NULL);\n"
         + &format!("CREATE TABLE room_format AS SELECT {SCHEMA_VERSION}::int8 AS version;\n")
 }
 
+pub(crate) fn definition(table: &Table) -> String {
+    let mut statements = sql::create(table, &DIALECT);
+    for column in 0..table.columns.len() {
+        statements += &unsampled(table, column);
+    }
+    statements
+}
+
 /// The planner's statistics would keep samples of text, out of a purge's reach.
-fn unsampled(table: &Table) -> String {
-    let is_indexed = |position| table.indexes.iter().any(|index| index.columns.contains(&position));
-    let text =
-        table.columns.iter().enumerate().filter(|&(position, column)| {
-            column.holds != ColumnType::Integer && !is_indexed(position)
-        });
-    text.map(|(_, column)| {
-        format!("ALTER TABLE {} ALTER \"{}\" SET STATISTICS 0;\n", table.name, column.name)
-    })
-    .collect()
+pub(super) fn unsampled(table: &Table, column: usize) -> String {
+    let is_indexed = table.indexes.iter().any(|index| index.columns.contains(&column));
+    if is_indexed || table.columns[column].holds == ColumnType::Integer {
+        return String::new();
+    }
+    alter_column(table, column, "SET STATISTICS 0")
+}
+
+pub(super) fn alter_column(table: &Table, column: usize, action: &str) -> String {
+    format!("ALTER TABLE {} ALTER \"{}\" {action};\n", table.name, table.columns[column].name)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::{PostgresStore, ProjectId, Value, sql::Shape};
-
-    /// Once a version is released, a change here needs a new version and a migration.
-    #[test]
-    fn the_schema_is_pinned_to_its_version() {
-        insta::assert_snapshot!(format!("version_{SCHEMA_VERSION}"), definitions());
-    }
 
     /// A plan is kept for as long as its connection, so it must be right even on empty tables.
     #[test]

@@ -30,7 +30,8 @@ struct Dialer {
     tls: MakeRustlsConnect,
 }
 
-/// A connection, and the task that moves its bytes. That ends when the connection is lost or this is dropped.
+/// A connection, and the task that moves its bytes. That ends when the connection is lost or this
+/// is dropped.
 pub(super) struct Line {
     pub(super) client: Client,
     task: JoinHandle<()>,
@@ -64,7 +65,8 @@ impl Server {
         if let Some((error, _)) = self.outage.lock().as_ref().filter(|(_, until)| start < *until) {
             return Err(error.clone());
         }
-        // A failure stands for as long as it took, so that a queue of calls does not wait it out one by one.
+        // A failure stands for as long as it took, so that a queue of calls does not wait it out
+        // one by one.
         let line = self.dial(None).inspect_err(|error| {
             *self.outage.lock() = Some((error.clone(), Instant::now() + start.elapsed()));
         })?;
@@ -137,7 +139,8 @@ fn settings(schema: &str) -> String {
         SET lock_timeout = {patience};
         -- A process that is frozen or cut off must not keep a project's lock.
         SET idle_in_transaction_session_timeout = {patience};
-        -- Every statement walks one index in order, however small its table was when it was planned.
+        -- Every statement walks one index in order, however small its table was when it was
+        -- planned.
         SET plan_cache_mode = force_generic_plan;
         SET enable_seqscan = off;
         SET enable_bitmapscan = off;

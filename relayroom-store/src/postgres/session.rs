@@ -3,7 +3,7 @@
 
 use super::cache::Cache;
 use super::connection::{Command, Connection, Fetched};
-use super::{ANSWER_TIME, PATIENCE, schema};
+use super::{ANSWER_TIME, MIGRATION_TIME, PATIENCE, schema};
 use crate::sql::{self, Shape};
 use crate::{
     Column, Hint, ProjectId, Row, Select, Snapshot, StoreError, Table, Transaction, Value, Verdict,
@@ -15,6 +15,7 @@ use std::hash::{BuildHasher, RandomState};
 /// The lock's number is the project's, mixed with the table's so that rooms in one database differ.
 const LOCK: &str = "SELECT pg_advisory_xact_lock($1::int8 # 'room_format'::regclass::oid::int8)";
 const LOOK: &str = "SELECT version, (SELECT stamp FROM stamps WHERE project = $1) FROM room_format";
+const VERSION: &str = "SELECT version FROM room_format";
 const STAMP: &str =
     "INSERT INTO stamps VALUES ($1, $2) ON CONFLICT (project) DO UPDATE SET stamp = $2";
 const NOTIFY: &str = "SELECT pg_notify(current_schema(), convert_from($1, 'UTF8'))";
@@ -44,12 +45,35 @@ struct State {
     written: BTreeSet<ProjectId>,
     hints: Vec<Hint>,
     is_committed: bool,
+    /// The place among the held commands of one that reads the format version.
+    version_check: Option<usize>,
+    /// A migration's statements take as long as the room is large.
+    is_migrating: bool,
 }
 
 impl<'a> Session<'a> {
+    /// A later release may have migrated the room since this process opened it, so the version is
+    /// checked in the same trip as the first read.
     pub(super) fn reading(connection: &'a Connection) -> Result<Self, StoreError> {
-        let held = vec![connection.command("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", [])?];
-        Ok(Self { connection, state: State { held, ..State::default() }.into() })
+        let held = vec![
+            connection.command("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", [])?,
+            connection.command(VERSION, [])?,
+        ];
+        let state = State { held, version_check: Some(1), ..State::default() };
+        Ok(Self { connection, state: state.into() })
+    }
+
+    /// Begins at once, on a room of any version. It holds no lock and caches nothing.
+    pub(super) fn migrating(connection: &'a Connection) -> Result<Self, StoreError> {
+        connection.run("BEGIN ISOLATION LEVEL READ COMMITTED", ANSWER_TIME)?;
+        let state = State { sent: 1, is_migrating: true, ..State::default() };
+        Ok(Self { connection, state: state.into() })
+    }
+
+    /// Waits for a project's writer, and keeps out others until this transaction ends.
+    pub(super) fn lock(&self, project: ProjectId) -> Result<(), StoreError> {
+        let lock = slow(self.connection.command(LOCK, [project.to_value()])?);
+        self.step(|state| state.send(self.connection, vec![lock], |_, _| Ok(())))
     }
 
     /// Waits for the project's lock, and only then asks for the cache that its last writer left.
@@ -66,17 +90,17 @@ impl<'a> Session<'a> {
             connection,
             state: State { held, locked: Some(project), ..State::default() }.into(),
         };
-        let (state, mut version, mut stamp) = (session.state.get_mut(), 0, None);
-        state.send(
-            connection,
-            vec![connection.command(LOOK, [project.to_value()])?],
-            |_, row| {
-                (version, stamp) = (row.try_get::<_, i64>(0).unwrap_or(0), row.try_get(1).ok());
-                Ok(())
-            },
-        )?;
+        let state = session.state.get_mut();
+        let mut stamp = None;
+        let look = connection.command(LOOK, [project.to_value()])?;
+        let mut checked = Err(schema::no_version());
+        state.send(connection, vec![look], |_, row| {
+            checked = check_version(row);
+            stamp = row.try_get(1).ok();
+            Ok(())
+        })?;
         // A later release may have migrated the room since this process opened it.
-        sql::check_version(version as u32)?;
+        checked?;
         state.cache = last_cache()
             .filter(|cache| stamp.is_some() && cache.stamp == stamp)
             .unwrap_or_default();
@@ -86,9 +110,9 @@ impl<'a> Session<'a> {
 
     /// Gives the cache, if it is still true.
     pub(super) fn finish(mut self, verdict: Verdict) -> Result<Option<Cache>, StoreError> {
-        let (connection, state) = (self.connection, self.state.get_mut());
+        let state = self.state.get_mut();
         if verdict == Verdict::Commit {
-            state.commit(connection)?;
+            state.commit(self.connection)?;
         }
         Ok((state.is_committed || state.written.is_empty())
             .then(|| std::mem::take(&mut state.cache)))
@@ -99,8 +123,10 @@ impl<'a> Session<'a> {
         job: impl FnOnce(&mut State) -> Result<(), StoreError>,
     ) -> Result<(), StoreError> {
         let state = &mut *self.state.borrow_mut();
-        let outcome = state.failure.clone().map_or_else(|| job(state), Err);
-        outcome.inspect_err(|error| state.failure = Some(error.clone()))
+        if let Some(failure) = &state.failure {
+            return Err(failure.clone());
+        }
+        job(state).inspect_err(|error| state.failure = Some(error.clone()))
     }
 
     fn commands(&self, project: ProjectId, selects: &[Select]) -> Result<Vec<Command>, StoreError> {
@@ -116,6 +142,12 @@ impl<'a> Session<'a> {
         };
         selects.iter().map(command).collect()
     }
+}
+
+/// Checks the format version, which is the row's first value.
+fn check_version(row: &tokio_postgres::Row) -> Result<(), StoreError> {
+    let version: i64 = row.try_get(0).map_err(|_| schema::no_version())?;
+    sql::check_version(version as u32)
 }
 
 /// Allows for a wait on other writers, or on the disk.
@@ -136,8 +168,16 @@ impl State {
         let first = all.len();
         all.extend(commands);
         self.sent += all.len();
-        connection.exchange(&all, |position, row| {
-            position.checked_sub(first).map_or(Ok(()), |position| visit(position, row))
+        if self.is_migrating {
+            for command in &mut all {
+                command.time = MIGRATION_TIME;
+            }
+        }
+        let version_check = self.version_check.take();
+        connection.exchange(&all, |position, row| match position.checked_sub(first) {
+            Some(position) => visit(position, row),
+            None if version_check == Some(position) => check_version(row),
+            None => Ok(()),
         })
     }
 
@@ -180,7 +220,9 @@ impl State {
     }
 
     fn commit(&mut self, connection: &Connection) -> Result<(), StoreError> {
-        self.failure.take().map_or(Ok(()), Err)?;
+        if let Some(failure) = self.failure.take() {
+            return Err(failure);
+        }
         let stamp = RandomState::new().hash_one(self.locked).cast_signed();
         for project in &self.written {
             self.held.push(connection.command(STAMP, [project.to_value(), stamp.to_value()])?);
@@ -206,7 +248,9 @@ impl State {
         }
         self.is_committed = true;
         // A lost hint only delays.
-        notices.iter().for_each(|notice| connection.post(notice));
+        for notice in &notices {
+            connection.post(notice);
+        }
         Ok(())
     }
 }

@@ -17,8 +17,8 @@ const KEEPALIVE: Duration = Duration::from_secs(5);
 /// A `postgres://` URL. It never shows its password, in `Debug` or in an error.
 ///
 /// A server on another machine is reached over TLS, and its certificate and name are always
-/// checked, unless the URL says `sslmode=disable`. `sslrootcert=FILE` trusts that authority in place
-/// of the system's. `schema=NAME` keeps the room in a schema other than `relayroom`.
+/// checked, unless the URL says `sslmode=disable`. `sslrootcert=FILE` trusts that authority in
+/// place of the system's. `schema=NAME` keeps the room in a schema other than `relayroom`.
 ///
 /// ```
 /// let url: relayroom_store::PostgresUrl = "postgres://hub:hunter2@db.example.com/shop".parse()?;

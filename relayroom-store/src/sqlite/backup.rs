@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 /// Copies one moment of the room to a new, private file, while others go on writing.
 pub(super) fn write(connection: &Connection, to: &Path) -> Result<(), StoreError> {
     let cannot = |error: std::io::Error| {
-        StoreError::Unavailable(format!("cannot write {}: {error}", to.display()))
+        StoreError::failed(format!("cannot write {}: {error}", to.display()), error)
     };
     // It gets its name only once it is whole, and a link never replaces a file.
     let draft = std::path::absolute(to)
@@ -21,6 +21,26 @@ pub(super) fn write(connection: &Connection, to: &Path) -> Result<(), StoreError
             .map_err(cannot)
     };
     let copied = copy();
-    let _ = fs::remove_file(&draft);
+    discard(&draft);
     copied
+}
+
+/// Like [`write`], in place of what an earlier attempt left: a copy that may be out of date by now,
+/// or the drafts of one that was killed. No other process may be writing to `to`.
+pub(super) fn replace(connection: &Connection, to: &Path) -> Result<(), StoreError> {
+    discard(to);
+    let start = format!("{}.", to.display());
+    for file in fs::read_dir(to.parent().unwrap_or(to))? {
+        let file = file?.path();
+        if file.to_string_lossy().strip_prefix(&start).is_some_and(|end| end.contains(".partial")) {
+            discard(&file);
+        }
+    }
+    write(connection, to)
+}
+
+fn discard(file: &Path) {
+    if let Err(error) = fs::remove_file(file) {
+        tracing::debug!(%error, file = %file.display(), "cannot remove a file");
+    }
 }

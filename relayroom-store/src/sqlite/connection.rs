@@ -56,15 +56,28 @@ impl Connection {
         Ok(self.sqlite.prepare_cached(sql)?.query_row([], |row| row.get::<_, i64>(0))? as u32)
     }
 
+    #[cfg(test)]
+    pub(super) fn text(&self, sql: &str) -> Result<String, StoreError> {
+        Ok(self.sqlite.query_row(sql, [], |row| row.get(0))?)
+    }
+
     pub(super) fn in_transaction(&self) -> bool {
         !self.sqlite.is_autocommit()
     }
 
+    /// If this fails, the pool closes the connection, which has the same effect.
+    pub(super) fn roll_back(&self) {
+        if let Err(error) = self.run("ROLLBACK") {
+            tracing::debug!(%error, "cannot roll back");
+        }
+    }
+
     /// SQLite rolls a whole transaction back by itself when the disk fills or fails.
     pub(super) fn still_open(&self) -> Result<(), StoreError> {
-        let failed =
-            || StoreError::Unavailable("a write failed; check the disk and its free space".into());
-        self.in_transaction().then_some(()).ok_or_else(failed)
+        if self.in_transaction() {
+            return Ok(());
+        }
+        Err(StoreError::Unavailable("a write failed; check the disk and its free space".into()))
     }
 
     pub(super) fn copy_into(&self, empty_file: &Path) -> Result<(), StoreError> {
@@ -74,7 +87,7 @@ impl Connection {
             .map(drop)?)
     }
 
-    /// Moves the write-ahead log into the file and cuts it to nothing, waiting this long for readers.
+    /// Moves the write-ahead log into the file and empties it, waiting this long for readers.
     pub(super) fn empty_log(&self, patience: Duration) -> Result<(), StoreError> {
         self.sqlite.busy_timeout(patience)?;
         let blocked = self.number("PRAGMA wal_checkpoint(TRUNCATE)");
@@ -167,11 +180,11 @@ impl Transaction for Connection {
             self.hints.borrow_mut().truncate(hints);
             if self.run("ROLLBACK TO attempt").is_err() {
                 // Half of it may be left, so nothing of this transaction may be committed.
-                let _ = self.run("ROLLBACK");
+                self.roll_back();
                 return Ok(());
             }
         }
-        self.run("RELEASE attempt").inspect_err(|_| drop(self.run("ROLLBACK")))
+        self.run("RELEASE attempt").inspect_err(|_| self.roll_back())
     }
 
     fn hint(&self, hint: Hint) {
@@ -209,9 +222,9 @@ impl From<rusqlite::Error> for StoreError {
             }
             ErrorCode::Unknown => Self::Damaged("its tables are not as expected".into()),
             ErrorCode::CannotOpen => {
-                Self::Unavailable("cannot open its files; check their permissions".into())
+                Self::failed("cannot open its files; check their permissions", *cause)
             }
-            _ => Self::Unavailable(format!("{cause}; check the disk and its free space")),
+            _ => Self::failed(format!("{cause}; check the disk and its free space"), *cause),
         }
     }
 }

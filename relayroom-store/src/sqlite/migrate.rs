@@ -1,82 +1,64 @@
 //! Bringing a room from an earlier release up to date.
 
-use super::{Connection, backup, schema, turn::Turns};
-use crate::StoreError;
-use std::path::Path;
+use super::schema::{self, DIALECT};
+use super::writer::Open;
+use super::{Connection, SqliteStore, backup};
+use crate::migration::Step;
+use crate::{SCHEMA_VERSION, StoreError, Transaction, Value, Verdict, sql};
 
-/// The statements that take a room from each version to the next, starting at version 1.
-pub(super) const MIGRATIONS: [&str; crate::SCHEMA_VERSION as usize - 1] = [];
-
-/// Of several processes that start together, the first copies the room and migrates it in one
-/// transaction, and the others then find nothing to do.
-pub(super) fn migrate(
-    connection: &Connection,
-    path: &Path,
-    turns: &Turns,
-    migrations: &[&str],
-) -> Result<(), StoreError> {
-    let _turn = turns.take()?;
-    let version = schema::version(connection)?;
-    let pending = migrations.get(version as usize - 1..).ok_or(StoreError::Newer(version))?;
-    if pending.is_empty() {
-        return Ok(());
+impl SqliteStore {
+    /// Of several processes that start together, the first copies the room and migrates it in one
+    /// transaction. The others wait for as long as that takes, and then find nothing to do.
+    pub(crate) fn migrate_by(
+        &self,
+        steps_from: &dyn Fn(u32) -> Vec<Step>,
+        rebuild: &mut dyn FnMut(&dyn Transaction) -> Verdict,
+    ) -> Result<(), StoreError> {
+        let _migrator = self.writer.turns.take_migration()?;
+        self.readers.with(|connection| {
+            let Some(version) = sql::outdated(schema::version(connection)?)? else {
+                return Ok(());
+            };
+            // Taken before the copy, so that the copy lacks no write of the earlier release.
+            let _turn = self.writer.turns.take()?;
+            let copy = self.path.with_added_extension(format!("v{version}.backup"));
+            backup::replace(connection, &copy)?;
+            apply(connection, &steps_from(version), rebuild)
+        })
     }
-    // One from an attempt that failed may be out of date by now.
-    let copy = path.with_added_extension(format!("v{version}.backup"));
-    let _ = std::fs::remove_file(&copy);
-    backup::write(connection, &copy)?;
-
-    let (steps, latest) = (pending.join(";\n"), migrations.len() + 1);
-    connection
-        .run_all(&format!("BEGIN IMMEDIATE; {steps}; PRAGMA user_version = {latest}; COMMIT"))
-        .inspect_err(|_| drop(connection.run("ROLLBACK")))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::SqliteStore;
-
-    const STEPS: [&str; 2] = ["CREATE TABLE runs (n)", "INSERT INTO runs VALUES (1)"];
-
-    fn run(path: &Path, migrations: &[&str]) -> Result<(), StoreError> {
-        migrate(
-            &Connection::open(path)?,
-            path,
-            &Turns::new(&path.with_extension("db-sync")),
-            migrations,
-        )
+fn apply(
+    connection: &Connection,
+    steps: &[Step],
+    rebuild: &mut dyn FnMut(&dyn Transaction) -> Verdict,
+) -> Result<(), StoreError> {
+    let _open = Open::begin(connection)?;
+    for step in steps {
+        match *step {
+            Step::AddTable(table) => connection.run_all(&sql::create(table, &DIALECT))?,
+            Step::AddColumn { table, column, ref value } => {
+                connection.run_all(&sql::add_column(table, column, &literal(value), &DIALECT))?
+            }
+            Step::AddIndex { table, index } => {
+                connection.run_all(&sql::create_index(table, index, &DIALECT))?
+            }
+            Step::Rebuild => {
+                if rebuild(connection) == Verdict::Rollback {
+                    return Ok(());
+                }
+            }
+        }
     }
+    connection.still_open()?;
+    connection.run_all(&format!("PRAGMA user_version = {SCHEMA_VERSION}; COMMIT"))
+}
 
-    fn number(path: &Path, sql: &str) -> Result<u32, StoreError> {
-        Connection::open(path)?.number(sql)
-    }
-
-    #[test]
-    fn openers_that_start_together_migrate_once_after_a_copy() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("room.db");
-        drop(SqliteStore::open_or_create(&path).unwrap());
-        std::thread::scope(|scope| {
-            (0..8).for_each(|_| drop(scope.spawn(|| run(&path, &STEPS).unwrap())))
-        });
-        assert_eq!(
-            (number(&path, "SELECT count(*) FROM runs"), number(&path, "PRAGMA user_version")),
-            (Ok(1), Ok(3))
-        );
-        assert!(SqliteStore::open(folder.path().join("room.db.v1.backup")).is_ok());
-        assert_eq!(run(&path, &STEPS[..1]), Err(StoreError::Newer(3)));
-    }
-
-    #[test]
-    fn a_migration_that_fails_changes_nothing_and_can_be_run_again() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("room.db");
-        drop(SqliteStore::open_or_create(&path).unwrap());
-        assert!(run(&path, &[STEPS[0], "not sql"]).is_err());
-        assert!(
-            number(&path, "SELECT count(*) FROM runs").is_err() && SqliteStore::open(&path).is_ok()
-        );
-        assert_eq!(run(&path, &STEPS), Ok(()));
+fn literal(value: &Value<'_>) -> String {
+    match value {
+        Value::Null => "NULL".into(),
+        Value::Integer(number) => number.to_string(),
+        Value::Text(text) => format!("'{}'", text.replace('\'', "''")),
+        Value::Bytes(bytes) => format!("x'{}'", sql::hex(bytes)),
     }
 }

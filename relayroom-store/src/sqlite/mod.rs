@@ -9,14 +9,17 @@ mod backup;
 mod bell;
 mod connection;
 mod migrate;
-mod schema;
+pub(crate) mod schema;
 mod turn;
 mod writer;
 
 use crate::pool::Pool;
-use crate::{Listener, ProjectId, Snapshot, Store, StoreError, Transaction, Verdict};
+use crate::{
+    Listener, ProjectId, Snapshot, Store, StoreError, Transaction, Verdict, migration, sql,
+};
 use bell::Bells;
 use connection::Connection;
+use std::fmt;
 use std::fs::{DirBuilder, OpenOptions};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
@@ -47,19 +50,23 @@ pub struct SqliteStore {
     readers: Pool<Connection>,
     writer: Writer,
     bells: Bells,
+    /// Whether an earlier release had written the room when it was opened.
+    was_outdated: bool,
 }
 
 impl SqliteStore {
-    /// Opens the room at `path`, migrating it if an earlier release wrote it. Anything else there is
-    /// refused and left as it is.
+    /// Opens the room at `path`. Anything else there is refused and left as it is.
+    ///
+    /// A room from an earlier release cannot be used until it is [migrated](Store::migrate), which
+    /// a `Room` sees to.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, StoreError> {
-        Self::at(path.as_ref())?.up_to_date()
+        Self::at(path.as_ref())?.recognised()
     }
 
     /// Like [`open`](Self::open), but refuses a room that needs migrating, which can take long.
     pub fn open_current(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let store = Self::at(path.as_ref())?;
-        store.readers.with(|connection| schema::check(connection, &store.path))?;
+        sql::check_version(store.version()?)?;
         Ok(store)
     }
 
@@ -69,7 +76,7 @@ impl SqliteStore {
         if let Some(folder) = path.parent() {
             private_folder(folder)?;
         }
-        // Closing a descriptor drops all this process's locks on the file, so never open an old one.
+        // Closing a descriptor drops this process's locks on the file, so never open an old one.
         match private_file().create_new(true).open(path) {
             Err(error) if !path.exists() => return Err(error.into()),
             _ => {}
@@ -78,25 +85,35 @@ impl SqliteStore {
         store
             .readers
             .with(|connection| schema::create_if_blank(connection, &store.path, &store.writer))?;
-        store.up_to_date()
+        store.recognised()
     }
 
-    fn up_to_date(self) -> Result<Self, StoreError> {
-        let path = &self.path;
-        self.readers.with(|connection| match schema::check(connection, path) {
-            Err(StoreError::Older(_)) => {
-                migrate::migrate(connection, path, &self.writer.turns, &migrate::MIGRATIONS)
-            }
-            checked => checked,
-        })?;
+    fn recognised(mut self) -> Result<Self, StoreError> {
+        self.was_outdated = sql::outdated(self.version()?)?.is_some();
         Ok(self)
+    }
+
+    fn version(&self) -> Result<u32, StoreError> {
+        self.readers.with(|connection| {
+            schema::check_is_room(connection, &self.path)?;
+            schema::version(connection)
+        })
+    }
+
+    /// Runs statements, then gives the text that a query selects.
+    #[cfg(test)]
+    pub(crate) fn run_sql(&self, statements: &str, query: &str) -> Result<String, StoreError> {
+        self.readers.with(|connection| {
+            connection.run_all(statements)?;
+            connection.text(query)
+        })
     }
 
     fn at(path: &Path) -> Result<Self, StoreError> {
         // Every name of the file must lead to the same locks and bells.
         let path = path.canonicalize().map_err(|error| match error.kind() {
             std::io::ErrorKind::NotFound => StoreError::Missing(path.display().to_string()),
-            _ => StoreError::Unavailable(format!("cannot reach {}: {error}", path.display())),
+            _ => StoreError::failed(format!("cannot reach {}: {error}", path.display()), error),
         })?;
         if !path.is_file() {
             return Err(StoreError::NotARoom(path.display().to_string()));
@@ -104,11 +121,18 @@ impl SqliteStore {
         let mut sync_folder = path.clone().into_os_string();
         sync_folder.push("-sync");
         let sync_folder = PathBuf::from(sync_folder);
-        let (writer, file) = (Writer::new(Turns::new(&sync_folder)), path.clone());
+        let writer = Writer::new(Turns::new(&sync_folder));
+        let file = path.clone();
         let borrow = writer.lender();
         let readers =
             Pool::new(MAX_READERS, move || borrow().map_or_else(|| Connection::open(&file), Ok));
-        Ok(Self { path, readers, writer, bells: Bells::new(sync_folder) })
+        Ok(Self { path, readers, writer, bells: Bells::new(sync_folder), was_outdated: false })
+    }
+}
+
+impl fmt::Debug for SqliteStore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SqliteStore").field("path", &self.path).finish_non_exhaustive()
     }
 }
 
@@ -116,6 +140,8 @@ impl Store for SqliteStore {
     fn snapshot(&self, job: &mut dyn FnMut(&dyn Snapshot)) -> Result<(), StoreError> {
         self.readers.with(|connection| {
             connection.run("BEGIN")?;
+            // A later release may have migrated the room since this process opened it.
+            schema::check_version(connection)?;
             job(connection);
             connection.run("COMMIT")
         })
@@ -132,6 +158,13 @@ impl Store for SqliteStore {
 
     fn listen(&self, listener: Listener) -> Result<(), StoreError> {
         Ok(self.bells.listen(listener)?)
+    }
+
+    fn migrate(
+        &self,
+        rebuild: &mut dyn FnMut(&dyn Transaction) -> Verdict,
+    ) -> Result<(), StoreError> {
+        if self.was_outdated { self.migrate_by(&migration::steps_from, rebuild) } else { Ok(()) }
     }
 
     fn verify(&self) -> Result<Vec<String>, StoreError> {

@@ -8,7 +8,7 @@ use std::path::Path;
 /// "RRoo", in the header field that SQLite keeps for telling file formats apart.
 const APPLICATION_ID: u32 = 0x5252_6f6f;
 
-pub(super) const DIALECT: sql::Dialect = sql::Dialect {
+pub(crate) const DIALECT: sql::Dialect = sql::Dialect {
     type_name: |holds| match holds {
         ColumnType::Integer => "INTEGER",
         ColumnType::Text => "TEXT",
@@ -18,11 +18,11 @@ pub(super) const DIALECT: sql::Dialect = sql::Dialect {
     pins_indexes: false,
 };
 
-pub(super) fn check(connection: &Connection, path: &Path) -> Result<(), StoreError> {
+pub(super) fn check_is_room(connection: &Connection, path: &Path) -> Result<(), StoreError> {
     if connection.number("PRAGMA application_id")? != APPLICATION_ID {
         return Err(StoreError::NotARoom(path.display().to_string()));
     }
-    check_version(connection)
+    Ok(())
 }
 
 pub(super) fn version(connection: &Connection) -> Result<u32, StoreError> {
@@ -66,12 +66,6 @@ fn definitions() -> String {
 mod tests {
     use super::*;
     use crate::{Select, Value, sql::Shape};
-
-    /// Once a version is released, a change here needs a new version and a migration.
-    #[test]
-    fn the_schema_is_pinned_to_its_version() {
-        insta::assert_snapshot!(format!("version_{SCHEMA_VERSION}"), definitions());
-    }
 
     #[test]
     fn every_select_walks_its_own_index_and_never_sorts() {

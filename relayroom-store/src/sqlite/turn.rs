@@ -20,7 +20,9 @@ pub(super) struct Turn(File);
 impl Drop for Turn {
     fn drop(&mut self) {
         // Closing is not enough while a child process that was just forked shares the descriptor.
-        let _ = self.0.unlock();
+        if let Err(error) = self.0.unlock() {
+            tracing::debug!(%error, "cannot unlock a turn");
+        }
     }
 }
 
@@ -30,7 +32,8 @@ impl Turns {
     }
 
     pub(super) fn take(&self) -> Result<Turn, StoreError> {
-        let (gate, turn) = (Turn(self.open("gate")?), Turn(self.open("turn")?));
+        let gate = Turn(self.open("gate")?);
+        let turn = Turn(self.open("turn")?);
         match gate.0.try_lock().and_then(|()| turn.0.try_lock()) {
             Ok(()) => return Ok(turn),
             Err(TryLockError::Error(error)) => return Err(error.into()),
@@ -44,6 +47,13 @@ impl Turns {
             drop(gate);
         })?;
         Ok(receiver.recv_timeout(PATIENCE).map_err(|_| StoreError::Busy)??)
+    }
+
+    /// The right to migrate. This wait has no limit, since a large room takes long.
+    pub(super) fn take_migration(&self) -> Result<Turn, StoreError> {
+        let turn = Turn(self.open("migration")?);
+        turn.0.lock()?;
+        Ok(turn)
     }
 
     fn open(&self, name: &str) -> io::Result<File> {

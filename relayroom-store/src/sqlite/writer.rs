@@ -46,8 +46,7 @@ impl Writer {
             vacant => vacant.insert(pool.take()?),
         };
         let _turn = self.turns.take()?;
-        connection.run("BEGIN IMMEDIATE")?;
-        let open = Open(connection);
+        let open = Open::begin(connection)?;
         // A later release may have migrated the room since this process opened it.
         schema::check_version(open.0)?;
         if job(open.0) == Verdict::Rollback {
@@ -72,13 +71,20 @@ impl Writer {
 }
 
 /// Rolls back whatever was not committed, after a panic too.
-struct Open<'a>(&'a Connection);
+pub(super) struct Open<'a>(&'a Connection);
+
+impl<'a> Open<'a> {
+    pub(super) fn begin(connection: &'a Connection) -> Result<Self, StoreError> {
+        connection.run("BEGIN IMMEDIATE")?;
+        Ok(Self(connection))
+    }
+}
 
 impl Drop for Open<'_> {
     fn drop(&mut self) {
         self.0.hints.take();
         if self.0.in_transaction() {
-            let _ = self.0.run("ROLLBACK");
+            self.0.roll_back();
         }
     }
 }

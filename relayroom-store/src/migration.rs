@@ -1,0 +1,111 @@
+//! What takes a room from each format version to the next, on every database.
+//!
+//! A step names a part of a table's declaration, and each store derives its own statements from
+//! that. [`Store::migrate`](crate::Store::migrate) says how a store of your own uses them.
+
+#[cfg(all(test, any(feature = "sqlite", feature = "postgres")))]
+mod tests;
+
+use crate::{Column, Query, Record, Table, Value};
+
+/// Every step, with the version that it leads to. Those of a released version never change.
+fn history() -> Vec<(u32, Step)> {
+    vec![(2, Step::Rebuild)]
+}
+
+/// One change to the stored format.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Step {
+    /// Creates a table as it is now declared, with its indexes.
+    AddTable(&'static Table),
+    /// Adds a column, which may lie anywhere among the table's columns.
+    AddColumn {
+        /// The table.
+        table: &'static Table,
+        /// The column's position among the table's.
+        column: usize,
+        /// What the rows that are already there hold in it.
+        value: Value<'static>,
+    },
+    /// Adds an index, which may lie anywhere after the table's key.
+    AddIndex {
+        /// The table.
+        table: &'static Table,
+        /// The index's position among the table's.
+        index: usize,
+    },
+    /// Derives again what follows from other rows, such as the text indexes.
+    Rebuild,
+}
+
+impl Step {
+    /// The step that creates the table of `R`.
+    pub fn add_table<R: Record>() -> Self {
+        Self::AddTable(R::TABLE)
+    }
+
+    /// The step that adds a field of `R`, with its value in the rows that are already there.
+    ///
+    /// # Panics
+    ///
+    /// If `R` has no such field, or the field cannot hold the value.
+    pub fn add_column<R: Record>(field: &str, value: impl Column) -> Self {
+        let table = R::TABLE;
+        let Some(column) = table.columns.iter().position(|column| column.name == field) else {
+            panic!("{} has no column {field}", table.name)
+        };
+        let value = value.to_value().into_owned();
+        assert!(table.columns[column].can_hold(&value), "{field} cannot hold {value:?}");
+        Self::AddColumn { table, column, value }
+    }
+
+    /// The step that adds the index from which `query` starts.
+    pub fn add_index<R: Record, C>(query: Query<R, C>) -> Self {
+        Self::AddIndex { table: R::TABLE, index: query.select.index }
+    }
+
+    /// Whether this is [`Rebuild`](Self::Rebuild).
+    pub fn is_rebuild(&self) -> bool {
+        matches!(self, Self::Rebuild)
+    }
+}
+
+/// The steps that bring a room of this version up to date, in the order to take them: tables,
+/// columns, indexes, and at most one rebuild.
+///
+/// ```
+/// use relayroom_store::{SCHEMA_VERSION, migration};
+///
+/// assert!(migration::steps_from(1).last().is_some_and(migration::Step::is_rebuild));
+/// assert!(migration::steps_from(SCHEMA_VERSION).is_empty());
+/// ```
+pub fn steps_from(version: u32) -> Vec<Step> {
+    let pending = history().into_iter().filter(|&(leads_to, _)| leads_to > version);
+    in_order(pending.map(|(_, step)| step).collect())
+}
+
+/// Steps follow today's declarations. So a new table already has the columns and indexes that later
+/// steps add, and an index or a rebuild may need a column that comes later in the history.
+fn in_order(mut steps: Vec<Step>) -> Vec<Step> {
+    let mut new_tables = Vec::new();
+    for step in &steps {
+        if let Step::AddTable(table) = step {
+            new_tables.push(table.name);
+        }
+    }
+    steps.retain(|step| match step {
+        Step::AddColumn { table, .. } | Step::AddIndex { table, .. } => {
+            !new_tables.contains(&table.name)
+        }
+        Step::AddTable(_) | Step::Rebuild => true,
+    });
+    steps.sort_by_key(|step| match step {
+        Step::AddTable(_) => 0,
+        Step::AddColumn { .. } => 1,
+        Step::AddIndex { .. } => 2,
+        Step::Rebuild => 3,
+    });
+    steps.dedup_by(|a, b| a.is_rebuild() && b.is_rebuild());
+    steps
+}
