@@ -8,8 +8,11 @@ use relayroom_core::files::{Checkout, Finding};
 use relayroom_core::reflection::ProposalStatus;
 use relayroom_core::store::{SCHEMA_VERSION, SqliteStore, Store, records::TABLES};
 use relayroom_core::{Result, wake::ClaimWake};
-use std::{fs, path::Path, sync::Arc};
+use std::path::{Path, PathBuf};
+use std::{fs, sync::Arc};
 
+/// The latest format version that a release has written.
+const LAST_RELEASED: u32 = 1;
 const ODD: &str = "nul\0 \\x00 마이그레이션을 用户 🦀";
 
 /// Gives the secrets that it has issued.
@@ -120,27 +123,41 @@ fn assert_holds(now: &Value, then: &Value) {
     }
 }
 
+pub(crate) fn fixture_file(version: u32, extension: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/room/fixtures");
+    folder.join(format!("version_{version}.{extension}"))
+}
+
+/// Checks that the store holds all that was read from this version's fixture when it was written.
+pub(crate) fn assert_opens_whole(store: Arc<dyn Store>, version: u32) -> Result<()> {
+    let written = fs::read(fixture_file(version, "json")).unwrap();
+    let mut then: Value = serde_json::from_slice(&written).unwrap();
+    // A rebuild packs the same postings into other rows.
+    then["rows"].as_object_mut().unwrap().remove("postings");
+    assert_holds(&everything(store, Scene::in_memory().world, &then["secrets"])?, &then);
+    Ok(())
+}
+
 #[test]
-fn the_room_of_every_format_version_opens_whole() -> Result<()> {
-    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/room/fixtures");
-    let file = |version, kind| fixtures.join(format!("version_{version}.{kind}"));
-    let s = Scene::sqlite();
+fn the_room_of_every_released_version_opens_whole() -> Result<()> {
     if std::env::var_os("WRITE_FIXTURE").is_some() {
-        let secrets = fill(&s)?;
-        s.room.backup(file(SCHEMA_VERSION, "db")).wait()?;
-        let read = everything(s.store.clone(), s.world.clone(), &secrets)?;
-        fs::write(file(SCHEMA_VERSION, "json"), format!("{read:#}\n")).unwrap();
+        write_fixture()?;
     }
-    for version in 1..=SCHEMA_VERSION {
-        let copy = s.folder.as_ref().unwrap().path().join(format!("{version}.db"));
-        fs::copy(file(version, "db"), &copy)
-            .expect("a new version needs its fixture: set WRITE_FIXTURE");
-        let then: Value =
-            serde_json::from_slice(&fs::read(file(version, "json")).unwrap()).unwrap();
-        assert_holds(
-            &everything(Arc::new(SqliteStore::open(copy)?), s.world.clone(), &then["secrets"])?,
-            &then,
-        );
+    let folder = tempfile::tempdir().unwrap();
+    for version in 1..=LAST_RELEASED {
+        let copy = folder.path().join(format!("{version}.db"));
+        fs::copy(fixture_file(version, "db"), &copy)
+            .expect("a released version needs its fixture: set WRITE_FIXTURE");
+        assert_opens_whole(Arc::new(SqliteStore::open(copy)?), version)?;
     }
+    Ok(())
+}
+
+fn write_fixture() -> Result<()> {
+    let s = Scene::sqlite();
+    let secrets = fill(&s)?;
+    s.room.backup(fixture_file(SCHEMA_VERSION, "db")).wait()?;
+    let read = everything(s.store.clone(), s.world.clone(), &secrets)?;
+    fs::write(fixture_file(SCHEMA_VERSION, "json"), format!("{read:#}\n")).unwrap();
     Ok(())
 }

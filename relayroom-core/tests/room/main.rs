@@ -45,6 +45,7 @@ mod fixture;
 mod intake;
 mod knowledge;
 mod mail;
+mod migration;
 mod people;
 mod scene;
 mod simulation;
