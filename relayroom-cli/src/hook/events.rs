@@ -1,12 +1,13 @@
 //! What a hook does at each event. It is the same for every client.
 
-use super::{answer, print_to_stderr, text, usage};
+use super::{answer, print_to_stderr, text, upgrade, usage};
 use relayroom_core::briefing::BriefingRequest;
 use relayroom_core::wake::{CheckIn, ClaimWake, NUDGE};
 use relayroom_core::{Agent, CallOptions, Result};
 use relayroom_mcp::machine::clients::Client;
 use relayroom_mcp::machine::clients::hook::{Event, HookAnswer, HookInput, StartCause, ToolUse};
-use relayroom_mcp::machine::{client_state::ClientState, locate::Location, waker::Waker};
+use relayroom_mcp::machine::waker::{WakeReason, Waker};
+use relayroom_mcp::machine::{client_state::ClientState, locate::Location};
 use std::process;
 use std::sync::Arc;
 
@@ -59,9 +60,15 @@ impl<'a> Handler<'a> {
         }
         let waker = Waker::new(self.state.clone());
         let Some(_lock) = waker.lock() else { return };
-        waker.next_wake(self.agent, || Some(()));
+        let message = match waker.next_wake(self.agent, || Some(())) {
+            ((), WakeReason::Mail) => NUDGE,
+            ((), WakeReason::Upgrade) if upgrade::is_news(&self.state, self.input) => {
+                upgrade::OVERTAKEN
+            }
+            ((), WakeReason::Upgrade) => return,
+        };
         self.state.set_busy(true);
-        print_to_stderr(NUDGE);
+        print_to_stderr(message);
         process::exit(WAKE_STATUS)
     }
 
@@ -92,6 +99,10 @@ impl<'a> Handler<'a> {
         let files = tool.map(|tool| self.files_used_by(tool)).unwrap_or_default();
         if let Err(error) = self.report_edits(tool, &files) {
             tracing::debug!(%error, "edits were not reported");
+        }
+        let has_outdated_waker = Waker::new(self.state.clone()).is_outdated();
+        if has_outdated_waker && upgrade::is_news(&self.state, self.input) {
+            self.add_context([upgrade::UPGRADED.into()]);
         }
         if !self.is_in_sub_agent() {
             self.tell_news()?;

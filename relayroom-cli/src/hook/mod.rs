@@ -5,6 +5,7 @@ mod answer;
 mod events;
 mod files;
 mod text;
+mod upgrade;
 pub(crate) mod usage;
 
 use crate::failure::Outcome;
@@ -12,6 +13,8 @@ use crate::{Context, output};
 use events::Handler;
 use nix::poll::{PollFd, PollFlags, poll};
 use relayroom_core::{Agent, Error, Result};
+use relayroom_mcp::machine::client_state::ClientState;
+use relayroom_mcp::machine::clients::hook::{Event, HookInput};
 use relayroom_mcp::machine::locate::{Location, OpenMode, Options};
 use relayroom_mcp::machine::{clients::Client, logging, survey::Survey, variable};
 use std::io::{self, Write};
@@ -69,40 +72,48 @@ impl Hook {
 
     fn handle(&self, options: &Options) -> Result<()> {
         if self.survey {
-            let (location, agent) = self.connect(options, None)?;
+            let location = self.locate(options, None)?;
             let Some(survey) = Survey::of(&location, self.client) else { return Ok(()) };
-            return survey.run(&*agent);
+            return survey.run(&*connect(&location)?);
         }
         let input = self
             .client
             .read_hook(&mut io::stdin().lock())
             .map_err(|error| Error::invalid(format!("the hook's input is malformed: {error}")))?;
-        let (location, agent) = self.connect(options, input.folder.clone())?;
-        let mut handler = Handler::new(self.client, &location, &agent, &input);
+        let location = self.locate(options, input.folder.clone())?;
         if self.wait {
-            handler.wait_for_mail();
+            Handler::new(self.client, &location, &connect(&location)?, &input).wait_for_mail();
             return Ok(());
         }
-        handler.handle_event()
+        self.handle_event(&location, &input).inspect_err(|error| {
+            upgrade::explain(error, &ClientState::of(&location, self.client), &input)
+        })
+    }
+
+    fn handle_event(&self, location: &Location, input: &HookInput) -> Result<()> {
+        let agent = match input.event {
+            Event::Start(_) => upgrade::once_migrated(|| connect(location))?,
+            _ => connect(location)?,
+        };
+        Handler::new(self.client, location, &agent, input).handle_event()
     }
 
     /// The agent may have changed folder, but its part is that of the folder where it started.
-    fn connect(
-        &self,
-        options: &Options,
-        working_directory: Option<PathBuf>,
-    ) -> Result<(Location, Arc<dyn Agent>)> {
+    fn locate(&self, options: &Options, working_directory: Option<PathBuf>) -> Result<Location> {
         let options = Options { client: Some(self.client), ..options.clone() };
         let mut location = match self.client.project_folder().or(working_directory) {
             Some(folder) => options.locate_from(folder)?,
             None => options.locate()?,
         };
         location.open_mode = OpenMode::Unchanged;
-        let agent = match location.remote()? {
-            Some(remote) => location.attach(remote.in_background(Duration::ZERO)),
-            None => location.agent()?,
-        };
-        Ok((location, agent))
+        Ok(location)
+    }
+}
+
+fn connect(location: &Location) -> Result<Arc<dyn Agent>> {
+    match location.remote()? {
+        Some(remote) => Ok(location.attach(remote.in_background(Duration::ZERO))),
+        None => location.agent(),
     }
 }
 

@@ -25,7 +25,7 @@ fn mail(s: &Sandbox, body: &str) -> Value {
     sent["delivery"][0]["wake"].take()
 }
 
-fn waiter(s: &Sandbox, entrypoint: &str) -> Child {
+pub(crate) fn waiter(s: &Sandbox, entrypoint: &str) -> Child {
     let mut command = s.command(&["hook", "claude", "--wait"]);
     let mut child = command
         .env("CLAUDE_CODE_ENTRYPOINT", entrypoint)
@@ -121,8 +121,6 @@ fn a_hook_never_fails_or_blocks() {
 
     let other = rusqlite::Connection::open(s.db()).unwrap();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
-    quiet(&s, &["hook", "gemini"], start);
-    other.execute_batch("PRAGMA user_version = 99; COMMIT").unwrap();
     quiet(&s, &["hook", "gemini"], start);
 }
 

@@ -16,3 +16,4 @@ mod real_clients;
 mod sandbox;
 mod served;
 mod stdio;
+mod upgrading;

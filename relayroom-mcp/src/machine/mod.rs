@@ -20,3 +20,8 @@ pub mod waker;
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
+
+/// The store's error behind a room's, if there is one.
+pub fn store_error(error: &relayroom_core::Error) -> Option<&relayroom_core::store::StoreError> {
+    std::error::Error::source(error)?.downcast_ref()
+}

@@ -65,7 +65,8 @@ mod supported {
         pub(crate) fn open(&self, mode: OpenMode) -> Result<Room> {
             let url = self.parse()?;
             let store = match mode {
-                OpenMode::Unchanged | OpenMode::Migrate => PostgresStore::open(&url),
+                OpenMode::Unchanged => PostgresStore::open_current(&url),
+                OpenMode::Migrate => PostgresStore::open(&url),
                 OpenMode::Create => PostgresStore::open_or_create(&url),
             };
             store.map(Room::new).map_err(with_advice)

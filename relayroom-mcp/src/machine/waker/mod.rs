@@ -6,14 +6,17 @@ mod tmux;
 
 pub use tmux::Pane;
 
-use super::{client_state::ClientState, state_file};
+use super::{client_state::ClientState, state_file, store_error};
+use relayroom_core::store::{SCHEMA_VERSION, StoreError};
 use relayroom_core::wake::{AwaitWake, ClaimWake, NUDGE};
 use relayroom_core::{Agent, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::{fs::File, process::Stdio, thread::sleep, time::Duration};
+use std::fs::{self, File};
+use std::{io::Write, process::Stdio, thread::sleep, time::Duration};
 
-/// The process that delivers a client's wakes holds a lock on this file.
+/// The process that delivers a client's wakes holds a lock on this file, and writes in it the
+/// format version that it knows. The first release wrote nothing.
 const LOCK_FILE: &str = "waker";
 const LOCK_ATTEMPTS: usize = 3;
 const LOCK_PAUSE: Duration = Duration::from_millis(10);
@@ -37,6 +40,15 @@ pub enum WakeTarget {
     Command(Value),
 }
 
+/// Why a client is to be woken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WakeReason {
+    /// It has mail.
+    Mail,
+    /// A later release has migrated the room, so this process can never wake it again.
+    Upgrade,
+}
+
 /// Wakes one client in one worktree.
 #[derive(Clone, Debug)]
 pub struct Waker {
@@ -51,15 +63,29 @@ impl Waker {
 
     /// Takes the right to wake the client, unless another process has it. Dropping it gives it up.
     pub fn lock(&self) -> Option<File> {
-        let lock = state_file::open(&self.state.file(LOCK_FILE)).ok()?;
+        let mut lock = state_file::open(&self.state.file(LOCK_FILE)).ok()?;
         // `can_wake` takes the lock for an instant, so one refusal proves nothing.
         for _ in 0..LOCK_ATTEMPTS {
             if lock.try_lock().is_ok() {
+                if let Err(error) = write!(lock, "{SCHEMA_VERSION}") {
+                    tracing::debug!(%error, "the waker's version was not recorded");
+                }
                 return Some(lock);
             }
             sleep(LOCK_PAUSE);
         }
         None
+    }
+
+    /// Whether a process of an earlier release has the right to wake the client. It cannot use a
+    /// migrated room, and keeps every other waker out until the client is restarted.
+    pub fn is_outdated(&self) -> bool {
+        let is_of_earlier_release = || match fs::read_to_string(self.state.file(LOCK_FILE)) {
+            Ok(version) => version.parse().unwrap_or(1) < SCHEMA_VERSION,
+            Err(_) => false,
+        };
+        // It is read again in case a waker of this release has only just taken the lock.
+        is_of_earlier_release() && self.lock().is_none() && is_of_earlier_release()
     }
 
     /// Whether a wake would reach the client.
@@ -77,14 +103,24 @@ impl Waker {
     }
 
     /// Blocks until a wake is due, the client is idle and `ready` gives a value. It then claims the
-    /// wake, and returns that value.
-    pub fn next_wake<T>(&self, agent: &dyn Agent, ready: impl Fn() -> Option<T>) -> T {
+    /// wake, and returns that value. A room that a later release has migrated is a reason too.
+    pub fn next_wake<T>(
+        &self,
+        agent: &dyn Agent,
+        ready: impl Fn() -> Option<T>,
+    ) -> (T, WakeReason) {
         loop {
             match self.try_claim(agent, &ready) {
-                Ok(Some(value)) => return value,
+                Ok(Some(value)) => return (value, WakeReason::Mail),
                 Ok(None) => sleep(POLL),
                 // The part may be paused, or the hub away, for any length of time.
                 Err(error) => {
+                    if matches!(store_error(&error), Some(StoreError::Newer(_)))
+                        && !self.state.is_busy()
+                        && let Some(value) = ready()
+                    {
+                        return (value, WakeReason::Upgrade);
+                    }
                     tracing::debug!(%error, "waiting for a wake failed");
                     sleep(PAUSE_AFTER_FAILURE);
                 }
@@ -102,7 +138,7 @@ impl Waker {
         Ok(is_claimed.then_some(value))
     }
 
-    /// Delivers wakes from the MCP server, until the process ends.
+    /// Delivers wakes from the MCP server, until the process ends or the room is upgraded.
     pub(crate) fn deliver_wakes(&self, agent: &dyn Agent) {
         let _lock = loop {
             if self.server_target().is_some()
@@ -113,9 +149,13 @@ impl Waker {
             sleep(2 * POLL);
         };
         loop {
-            let target = self.next_wake(agent, || self.server_target().filter(is_ready));
+            let (target, reason) = self.next_wake(agent, || self.server_target().filter(is_ready));
             if !self.deliver(&target) {
                 tracing::warn!("a wake could not be delivered, and will be tried again");
+            }
+            if reason == WakeReason::Upgrade {
+                // The agent's call to `inbox` tells it to restart.
+                return;
             }
         }
     }
