@@ -3,7 +3,8 @@
 //! A step names a part of a table's declaration, and each store derives its own statements from
 //! that. [`Store::migrate`](crate::Store::migrate) says how a store of your own uses them.
 
-#[cfg(all(test, any(feature = "sqlite", feature = "postgres")))]
+#[cfg(test)]
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
 mod tests;
 
 use crate::{Column, Query, Record, Table, Value};

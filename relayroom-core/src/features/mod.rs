@@ -12,6 +12,7 @@ pub mod knowledge;
 pub mod ledger;
 pub mod mail;
 pub mod member;
+pub(crate) mod migration;
 pub mod oversight;
 pub(crate) mod projects;
 pub mod purge;

@@ -1,6 +1,7 @@
 use crate::base::Storage;
 use crate::base::watch::Watchers;
 use crate::base::write_queue::WriteQueue;
+use crate::features::migration::MigratingStore;
 use crate::features::projects::{self, NewProject};
 use crate::{Call, ProjectRef, RealWorld, Result, World};
 use relayroom_store::{MemoryStore, Store};
@@ -25,13 +26,14 @@ impl fmt::Debug for Room {
 }
 
 impl Room {
-    /// The room that `store` holds.
+    /// The room that `store` holds. If an earlier release wrote it, the first call migrates it.
     pub fn new(store: impl Store + 'static) -> Self {
         Self::in_world(Arc::new(store), Arc::new(RealWorld))
     }
 
     /// The room that `store` holds, with time and randomness from `world`.
     pub fn in_world(store: Arc<dyn Store>, world: Arc<dyn World>) -> Self {
+        let store = Arc::new(MigratingStore::new(Storage { store, world: world.clone() }));
         Self(Arc::new(Shared {
             storage: Storage { store, world },
             watchers: Watchers::default(),
@@ -45,7 +47,8 @@ impl Room {
     }
 
     /// Opens the room in a SQLite file, which other processes may have open too. This blocks for
-    /// as long as reading the file's schema takes.
+    /// as long as reading the file's schema takes. If an earlier release wrote the room, the first
+    /// call migrates it.
     #[cfg(feature = "sqlite")]
     pub fn open(path: impl AsRef<std::path::Path>) -> Result<Self> {
         Ok(Self::new(relayroom_store::SqliteStore::open(path)?))

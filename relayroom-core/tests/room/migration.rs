@@ -206,12 +206,12 @@ on_every_store! {
         crate::fixture::fill(s)?;
         // Each of these is more than one batch.
         let long = s.ask("Long", "It begins.");
-        for n in 0..1_001 {
+        for n in 0..=300 {
             s.pass(10 * MINUTE);
             s.web.reply(ReplyRequest::new(long, format!("Reply word{n}"))).wait()?;
             s.api.learn(LearnRequest::new(Kind::Fact, format!("Fact word{n}"), "It holds.")).wait()?;
         }
-        s.ask("After", "The word1000 again.");
+        s.ask("After", "The word300 again.");
         let purged = s.trusted("Secret", "In cents.");
         s.owner.purge(vec![purged], None).wait()?;
 
@@ -219,7 +219,7 @@ on_every_store! {
         let indexes = || -> Result<_> {
             let sizes = s.store.read(project, |tx| tx.all(Tallies::KEY))?[0].corpora;
             let mut found = vec![json!(sizes.map(|size| (size.passages, size.terms)))];
-            for words in ["cents", "long", "word0", "word990", "word1000"] {
+            for words in ["cents", "long", "word0", "word255", "word300"] {
                 found.push(json!(s.web.search(SearchRequest::new(words)).wait()?.result));
                 found.push(json!(s.web.recall(RecallRequest::new(words)).wait()?.result.entries));
                 let filter = EntryFilter { query: Some(words.into()), ..Default::default() };

@@ -24,6 +24,7 @@ pub use threads::{ThreadRow, Threads, ThreadsRequest};
 
 pub(crate) use delivery::{Sighting, mark_seen};
 pub(crate) use erase::erase;
+pub(crate) use send::passage;
 pub(crate) use {
     ack::ack, close::close, inbox::inbox, post::post, search::search, send::Letter, show::show,
     threads::threads,

@@ -3,6 +3,7 @@
 use crate::base::text::Passage;
 use crate::features::wake::Wake;
 use crate::{MessageId, Name, Result, ThreadId, limits};
+use relayroom_store::records::{Message, Thread};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -137,8 +138,16 @@ impl Letter {
 }
 
 /// What the index takes as the title of a thread's first message.
-pub(super) fn heading(subject: &str, tags: &[String]) -> String {
+fn heading(subject: &str, tags: &[String]) -> String {
     format!("{subject} {}", tags.join(" "))
+}
+
+/// A stored message as the index has it.
+pub(crate) fn passage(thread: &Thread, message: &Message) -> Passage {
+    match message.position {
+        0 => Passage::new(&heading(&thread.subject, &thread.tags), &message.body),
+        _ => Passage::new("", &message.body),
+    }
 }
 
 fn checked(body: &str) -> Result<&str> {
