@@ -60,12 +60,11 @@ impl<'a> Handler<'a> {
         }
         let waker = Waker::new(self.state.clone());
         let Some(_lock) = waker.lock() else { return };
-        let message = match waker.next_wake(self.agent, || Some(())) {
-            ((), WakeReason::Mail) => NUDGE,
-            ((), WakeReason::Upgrade) if upgrade::is_news(&self.state, self.input) => {
-                upgrade::OVERTAKEN
-            }
-            ((), WakeReason::Upgrade) => return,
+        let ((), reason) = waker.next_wake(self.agent, || Some(()));
+        let message = match reason {
+            WakeReason::Mail => NUDGE,
+            WakeReason::Upgrade if self.is_news(upgrade::OVERTAKEN) => upgrade::OVERTAKEN,
+            WakeReason::Upgrade => return,
         };
         self.state.set_busy(true);
         print_to_stderr(message);
@@ -101,7 +100,7 @@ impl<'a> Handler<'a> {
             tracing::debug!(%error, "edits were not reported");
         }
         let has_outdated_waker = Waker::new(self.state.clone()).is_outdated();
-        if has_outdated_waker && upgrade::is_news(&self.state, self.input) {
+        if has_outdated_waker && self.is_news(upgrade::UPGRADED) {
             self.add_context([upgrade::UPGRADED.into()]);
         }
         if !self.is_in_sub_agent() {
@@ -154,6 +153,10 @@ impl<'a> Handler<'a> {
         if let Err(error) = self.state.set_wake_target(self.client.wake_target(self.input)) {
             tracing::debug!(%error, "the wake target was not recorded");
         }
+    }
+
+    fn is_news(&self, notice: &str) -> bool {
+        upgrade::is_news(notice, &self.state, self.input)
     }
 
     /// A sub-agent must not take news or wakes, which are meant for its parent.

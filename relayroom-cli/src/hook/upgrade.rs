@@ -2,7 +2,7 @@
 //! hook's errors, so it tells the agent.
 
 use super::answer;
-use relayroom_core::store::StoreError;
+use relayroom_core::store::{SCHEMA_VERSION, StoreError};
 use relayroom_core::{Error, Result};
 use relayroom_mcp::machine::clients::hook::{Event, HookAnswer, HookInput};
 use relayroom_mcp::machine::{client_state::ClientState, state_file, store_error};
@@ -48,18 +48,18 @@ pub(super) fn explain(error: &Error, state: &ClientState, input: &HookInput) {
         Event::EndOfTurn { was_extended: false } => HookAnswer::Continue(notice),
         Event::EndOfTurn { was_extended: true } | Event::Other => return,
     };
-    if is_news(state, input) {
+    if is_news(notice, state, input) {
         answer::set(state.client().format_answer(input, reply));
     }
 }
 
-/// Whether this conversation has yet to be told to restart. From here on it counts as told.
-pub(super) fn is_news(state: &ClientState, input: &HookInput) -> bool {
+/// Whether this conversation has yet to be given the notice. From here on it counts as told.
+pub(super) fn is_news(notice: &str, state: &ClientState, input: &HookInput) -> bool {
     // A sub-agent cannot tell the user.
     if input.sub_agent.is_some() {
         return false;
     }
-    let is_new = record_told(state, input).unwrap_or_else(|error| {
+    let is_new = record_told(notice, state, input).unwrap_or_else(|error| {
         tracing::debug!(%error, "the notice of an upgrade was not recorded");
         matches!(input.event, Event::Prompt)
     });
@@ -68,16 +68,18 @@ pub(super) fn is_news(state: &ClientState, input: &HookInput) -> bool {
 }
 
 /// Gives false if it was already recorded.
-fn record_told(state: &ClientState, input: &HookInput) -> Result<bool> {
+fn record_told(notice: &str, state: &ClientState, input: &HookInput) -> Result<bool> {
     let file = state.file(TOLD_FILE);
-    let conversation = input.conversation.clone().unwrap_or_default();
+    // A conversation may be resumed for long enough to see another upgrade.
+    let conversation = input.conversation.as_deref().unwrap_or_default();
+    let telling = format!("{SCHEMA_VERSION} {conversation} {notice}");
     // Only the first time pays for a write.
-    if state_file::load::<Vec<String>>(&file)?.contains(&conversation) {
+    if state_file::load::<Vec<String>>(&file)?.contains(&telling) {
         return Ok(false);
     }
     state_file::edit(&file, |told: &mut Vec<String>| {
-        let is_new = !told.contains(&conversation);
-        told.insert(0, conversation);
+        let is_new = !told.contains(&telling);
+        told.insert(0, telling);
         told.truncate(MAX_TOLD);
         is_new
     })

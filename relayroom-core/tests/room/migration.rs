@@ -209,7 +209,8 @@ on_every_store! {
         for n in 0..=300 {
             s.pass(10 * MINUTE);
             s.web.reply(ReplyRequest::new(long, format!("Reply word{n}"))).wait()?;
-            s.api.learn(LearnRequest::new(Kind::Fact, format!("Fact word{n}"), "It holds.")).wait()?;
+            let fact = LearnRequest::new(Kind::Fact, format!("Fact word{n}"), "It holds.");
+            s.api.learn(fact).wait()?;
         }
         s.ask("After", "The word300 again.");
         let purged = s.trusted("Secret", "In cents.");
