@@ -126,7 +126,10 @@ macro_rules! serde_as_text {
 
 /// Declares an enum whose variants are words, the same in a column, in JSON and on a command line.
 macro_rules! words {
-    ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)+ }) => {
+    (
+        $(#[$doc:meta])*
+        $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)+ }
+    ) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
@@ -156,8 +159,9 @@ macro_rules! words {
             type Err = $crate::InvalidText;
 
             fn from_str(word: &str) -> Result<Self, Self::Err> {
-                let found = Self::ALL.iter().find(|known| known.as_str().eq_ignore_ascii_case(word.trim()));
-                found.copied().ok_or_else(|| $crate::InvalidText(format!("one of: {}", Self::WORDS.join(", "))))
+                let is_it = |known: &Self| known.as_str().eq_ignore_ascii_case(word.trim());
+                let unknown = || $crate::InvalidText(format!("one of: {}", Self::WORDS.join(", ")));
+                Self::ALL.iter().copied().find(is_it).ok_or_else(unknown)
             }
         }
 
