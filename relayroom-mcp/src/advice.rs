@@ -30,7 +30,9 @@ fn advice_on(cause: &Cause) -> Option<String> {
 
 /// The outcome of an attestation, with how to give its check a vote if it has none.
 pub fn advised_attestation(mut attested: Attested) -> Attested {
-    if let Some(warning) = &mut attested.warning {
+    if let Some(warning) = &mut attested.warning
+        && attested.needs_mapping
+    {
         *warning += "; an owner maps it with `relayroom ci map`";
     }
     attested

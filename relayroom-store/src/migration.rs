@@ -7,11 +7,21 @@
 #[cfg(any(feature = "sqlite", feature = "postgres"))]
 mod tests;
 
-use crate::{Column, Query, Record, Table, Value};
+use crate::records::*;
+use crate::{Column, Query, Record, Table, Time, Value};
 
 /// Every step, with the version that it leads to. Those of a released version never change.
 fn history() -> Vec<(u32, Step)> {
-    vec![(2, Step::Rebuild)]
+    vec![
+        (2, Step::add_table::<Dispute>()),
+        (2, Step::add_column::<Entry>("disputed_at", None::<Time>)),
+        (2, Step::add_column::<Project>("last_block_at", None::<Time>)),
+        (2, Step::add_column::<SignalRow>("first_end", None::<Time>)),
+        (2, Step::add_index(Entry::BY_DIGEST)),
+        (2, Step::add_index(Entry::BY_PREDECESSOR)),
+        (2, Step::add_index(Entry::BY_DISPUTE)),
+        (2, Step::Rebuild),
+    ]
 }
 
 /// One change to the stored format.

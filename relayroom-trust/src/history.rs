@@ -9,7 +9,7 @@ use std::time::SystemTime;
 pub struct Budgets {
     /// The part's own contradictions.
     pub part: Meter,
-    /// The project's demotions of trusted entries.
+    /// The demotions by all of the project's parts.
     pub project: Meter,
 }
 
@@ -130,9 +130,25 @@ impl History {
     }
 
     /// Demotes the entry at once and blocks it for the policy's window. A part does so once per
-    /// window and within its `budgets`; a member is exempt from both.
+    /// window and within its `budgets`; a member is exempt from both. The project's budget pays if
+    /// the entry is trusted or a candidate.
     pub fn contradict(
         &mut self,
+        by: Witness,
+        evidence: &str,
+        budgets: &mut Budgets,
+        policy: &Policy,
+        now: SystemTime,
+    ) -> Decision {
+        let project_pays = matches!(self.state, State::Trusted | State::Candidate);
+        self.contradict_at_cost(project_pays, by, evidence, budgets, policy, now)
+    }
+
+    /// Like [`contradict`](Self::contradict), for a caller that knows better whether the project's
+    /// budget should pay: not for the part's own candidate, but for an entry whose twin falls too.
+    pub fn contradict_at_cost(
+        &mut self,
+        project_pays: bool,
         by: Witness,
         evidence: &str,
         budgets: &mut Budgets,
@@ -143,18 +159,20 @@ impl History {
             return Decision::nothing(Reason::Settled(self.state));
         }
         if let Witness::Part(_) = by
-            && let Err(refusal) = self.charge(&by, budgets, policy, now)
+            && let Err(refusal) = self.charge(&by, project_pays, budgets, policy, now)
         {
             return Decision::nothing(refusal);
         }
-        let (evidence, until) = (evidence.to_owned(), now + policy.window);
-        self.record(Signal::Contradiction(Contradiction { by, evidence, until }), now)
+        let block = Contradiction { by, evidence: evidence.to_owned(), until: now + policy.window };
+        self.record(Signal::Contradiction(block), now)
     }
 
-    /// Makes an untrusted entry share the block of one that differs from it only cosmetically.
+    /// Makes the entry share the block of one that differs from it only cosmetically. If it is
+    /// trusted, that demotes it.
     pub fn share_block(&mut self, block: &Contradiction, now: SystemTime) -> Decision {
-        let covered = self.block(now).is_some_and(|own| own.until >= block.until);
-        if covered || block.until <= now || matches!(self.state, State::Trusted | State::Retired) {
+        let covered = self.state != State::Trusted
+            && self.block(now).is_some_and(|own| own.until >= block.until);
+        if covered || block.until <= now || self.state == State::Retired {
             return Decision::nothing(Reason::Settled(self.state));
         }
         self.record(Signal::SharedBlock(block.clone()), now)
@@ -171,6 +189,7 @@ impl History {
     fn charge(
         &self,
         part: &Witness,
+        project_pays: bool,
         budgets: &mut Budgets,
         policy: &Policy,
         now: SystemTime,
@@ -182,7 +201,7 @@ impl History {
             return Err(Reason::Repeat(first));
         }
         budgets.part.check(policy.part_contradictions, now).map_err(Reason::PartLimit)?;
-        if self.state == State::Trusted {
+        if project_pays {
             budgets.project.spend(policy.project_demotions, now).map_err(Reason::ProjectLimit)?;
         }
         budgets.part.record(policy.part_contradictions, now);
@@ -209,7 +228,9 @@ impl History {
             (Signal::Confirmation(_), Contradicted) if unblocked => {
                 (&[Candidate, Trusted], Reason::Promoted)
             }
-            (Signal::Contradiction(_), Candidate | Trusted) => (&[Contradicted], Reason::Demoted),
+            (Signal::Contradiction(_), Candidate | Trusted) | (Signal::SharedBlock(_), Trusted) => {
+                (&[Contradicted], Reason::Demoted)
+            }
             (Signal::Retirement, Candidate | Trusted | Contradicted) => {
                 (&[Retired], Reason::Retired)
             }

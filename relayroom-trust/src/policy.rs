@@ -18,7 +18,7 @@ pub struct Policy {
     pub window: Duration,
     /// Contradictions that one part may record.
     pub part_contradictions: Rate,
-    /// Trusted entries that all of a project's parts together may demote.
+    /// Entries that all of a project's parts together may demote.
     pub project_demotions: Rate,
 }
 
@@ -27,8 +27,8 @@ impl Policy {
     pub const DEFAULT: Self = Self {
         issuers_required: DEFAULT_ISSUERS_REQUIRED,
         window: DEFAULT_WINDOW,
-        part_contradictions: Rate::per_day(10),
-        project_demotions: Rate::per_day(30),
+        part_contradictions: Rate::per_day(5),
+        project_demotions: Rate::per_day(10),
     };
 }
 

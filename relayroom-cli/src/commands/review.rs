@@ -6,7 +6,7 @@ use console::{Key, Term, style};
 use relayroom_core::knowledge::{Revision, State};
 use relayroom_core::member::Role;
 use relayroom_core::reflection::{ProposalRow, ProposalStatus};
-use relayroom_core::{EntryId, Error, MemberHandle, files::Checkout};
+use relayroom_core::{EntryId, Error, MemberHandle, clip, files::Checkout, limits};
 use std::collections::VecDeque;
 
 enum Item {
@@ -18,6 +18,8 @@ enum Item {
 enum Choice {
     Confirm,
     Support,
+    Contradict,
+    ClearDispute,
     Revise,
     Retire,
     Approve,
@@ -32,6 +34,8 @@ impl Choice {
         match self {
             Self::Confirm => ('c', "confirm"),
             Self::Support => ('s', "support"),
+            Self::Contradict => ('x', "contradict"),
+            Self::ClearDispute => ('k', "keep, and clear the dispute"),
             Self::Revise => ('e', "revise"),
             Self::Retire => ('r', "retire"),
             Self::Approve => ('a', "approve"),
@@ -52,8 +56,12 @@ pub(super) fn run(context: &Context) -> Outcome {
         .into());
     }
     let me = context.member()?;
-    let mut entries = me.most_wanted(State::Candidate, usize::MAX).wait()?;
-    entries.extend(me.most_wanted(State::Contradicted, usize::MAX).wait()?);
+    let mut entries = me.disputed(usize::MAX).wait()?;
+    for state in [State::Candidate, State::Contradicted] {
+        entries.extend(
+            me.most_wanted(state, usize::MAX).wait()?.into_iter().filter(|it| !it.disputed),
+        );
+    }
     let proposals = me.proposals(ProposalStatus::Pending, usize::MAX).wait()?;
     if context.json {
         return Ok(output::print_json(
@@ -104,13 +112,17 @@ impl Review {
     fn entry(&mut self, id: EntryId) -> Outcome {
         let dossier = self.me.entry(id).wait()?;
         // An earlier choice, or somebody else, may have settled it since the queue was read.
-        if matches!(dossier.entry.state, State::Trusted | State::Retired) {
+        let is_disputed = dossier.entry.disputed;
+        let is_trusted = dossier.entry.state == State::Trusted;
+        if dossier.entry.state == State::Retired || (is_trusted && !is_disputed) {
             return Ok(output::print(&format!("{id} is already {}.", dossier.entry.state))?);
         }
         output::print(&output::dossier(&dossier))?;
         let is_owner = self.me.role() == Role::Owner;
         let choices = [
-            (is_owner && dossier.block.is_none()).then_some(Choice::Confirm),
+            is_disputed.then_some(Choice::Contradict),
+            is_disputed.then_some(Choice::ClearDispute),
+            (is_owner && !is_trusted && dossier.block.is_none()).then_some(Choice::Confirm),
             (dossier.entry.state == State::Candidate).then_some(Choice::Support),
             is_owner.then_some(Choice::Revise),
             is_owner.then_some(Choice::Retire),
@@ -118,6 +130,15 @@ impl Review {
         let ruling = match self.choose(choices.into_iter().flatten())? {
             Choice::Confirm => self.me.confirm(vec![id]),
             Choice::Support => self.me.support(vec![id]),
+            Choice::Contradict => {
+                let reports: Vec<_> = dossier
+                    .disputes
+                    .iter()
+                    .map(|it| format!("{}: {}", it.by, it.evidence))
+                    .collect();
+                self.me.contradict(id, clip(&reports.join("\n"), limits::ENTRY_BODY.0))
+            }
+            Choice::ClearDispute => self.me.clear_dispute(vec![id]),
             Choice::Retire => self.me.retire(vec![id]),
             Choice::Revise => {
                 let revised =

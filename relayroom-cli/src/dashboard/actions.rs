@@ -45,6 +45,7 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
             "/knowledge?state=candidate".into()
         }
         "support" => after_rulings(me.support(chosen(form)?).wait()?)?,
+        "clear-dispute" => after_rulings(me.clear_dispute(chosen(form)?).wait()?)?,
         "retire" => after_rulings(me.retire(chosen(form)?).wait()?)?,
         "contradict" => {
             after_rulings(me.contradict(form.required("entry")?, text("reason")?).wait()?)?

@@ -97,7 +97,7 @@ impl Frame {
     fn navigation(&self, section: &str) -> Markup {
         let waiting = self.summary.waiting;
         let sections = [
-            ("", "Overview", waiting.mail + waiting.refused_contradictions),
+            ("", "Overview", waiting.mail + waiting.disputed),
             ("/agents", "Agents", 0),
             ("/threads", "Threads", 0),
             ("/knowledge", "Knowledge", waiting.candidates + waiting.contradicted),

@@ -175,6 +175,12 @@ impl Frame {
                 @if !entry.paths.is_empty() {
                     p.meta { "Files: " (reveal(&entry.paths.join(", "))) }
                 }
+                @if let Some(id) = entry.revises {
+                    p.meta { "Revises " (self.entry_link(id)) }
+                }
+                @if entry.disputed {
+                    p.blocked { "Disputed" }
+                }
                 @if let Some(until) = entry.blocked_until {
                     p.blocked { "Blocked until " (self.time(until)) }
                 }

@@ -55,7 +55,10 @@ pub(super) fn briefing(answer: &Answer<Briefing>) -> String {
     if !knowledge.is_empty() {
         lines.push("Most used trusted knowledge (recall an id for its text):".into());
     }
-    lines.extend(knowledge.iter().map(|it| format!("- {} {}: {}", it.id, it.kind, it.title)));
+    for it in knowledge {
+        let disputed = if it.disputed { " (disputed)" } else { "" };
+        lines.push(format!("- {} {}{disputed}: {}", it.id, it.kind, it.title));
+    }
     if *waiting != Waiting::default() {
         lines.push(format!("Waiting {waiting}."));
     }
@@ -109,6 +112,9 @@ pub(super) fn knowledge(consulted: &Consulted) -> Vec<String> {
         let mut text = format!("RelayRoom: a trusted {kind} about {path} ({id}): {title}\n{body}");
         if piece.more {
             text += "… (recall its id for the rest)";
+        }
+        if entry.disputed {
+            text += "\nIt is disputed, so check it.";
         }
         for (what, paths) in [("Changed since it was written", changed), ("Missing here", missing)]
         {

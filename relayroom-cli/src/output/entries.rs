@@ -7,12 +7,13 @@ use relayroom_core::reflection::ProposalRow;
 
 pub(crate) fn trusted_entry(entry: &TrustedEntry) -> String {
     let title = style(line(&entry.title)).bold();
+    let disputed = if entry.disputed { ", but disputed: check it" } else { "" };
     let doubt = |what, paths: &[String]| match paths {
         [] => String::new(),
         paths => format!("  {} {}\n", style(what).yellow(), line(&list(paths))),
     };
     format!(
-        "{}  {}  {title}\n{}  trusted by {}\n{}{}",
+        "{}  {}  {title}\n{}  trusted by {}{disputed}\n{}{}",
         entry.id,
         entry.kind,
         quoted(&entry.body),
@@ -22,12 +23,22 @@ pub(crate) fn trusted_entry(entry: &TrustedEntry) -> String {
     )
 }
 
-fn entry(entry: &EntryRow) -> String {
-    let heading = format!("{}  {}  {}", entry.id, entry.kind, entry.state);
+/// All that agents would get of an entry.
+pub(crate) fn entry(entry: &EntryRow) -> String {
+    let disputed = if entry.disputed { ", disputed" } else { "" };
+    let heading = format!("{}  {}  {}{disputed}", entry.id, entry.kind, entry.state);
     if entry.purged {
         return format!("{heading}  (purged)\n");
     }
-    format!("{heading}  {}\n{}", style(line(&entry.title)).bold(), quoted(&entry.body))
+    format!("{heading}  {}\n{}", style(line(&entry.title)).bold(), content(entry))
+}
+
+fn content(entry: &EntryRow) -> String {
+    let mut text = quoted(&entry.body);
+    if !entry.paths.is_empty() {
+        text += &format!("  Files: {}\n", line(&list(&entry.paths)));
+    }
+    text
 }
 
 pub(crate) fn dossier(it: &Dossier) -> String {
@@ -35,7 +46,6 @@ pub(crate) fn dossier(it: &Dossier) -> String {
     let issuers =
         if it.issuers.is_empty() { String::new() } else { format!(" ({})", list(&it.issuers)) };
     let facts = [
-        ("Files", (!it.entry.paths.is_empty()).then(|| list(&it.entry.paths))),
         (
             "Written",
             Some(format!(
@@ -76,6 +86,21 @@ pub(crate) fn dossier(it: &Dossier) -> String {
             table(["WHEN", "SIGNAL", "BY", "NOTE"], it.signals.iter().map(row), "")
         );
     }
+    for dispute in &it.disputes {
+        let heading = style("Disputed").red().bold();
+        text += &format!(
+            "\n{heading} by {}, {}:\n{}",
+            dispute.by,
+            time(dispute.at),
+            quoted(&dispute.evidence)
+        );
+    }
+    for older in &it.replaces {
+        text += &format!("\nTrusting it retires:\n{}", entry(older));
+    }
+    for revision in &it.revisions {
+        text += &format!("\nA revision waits:\n{}", entry(revision));
+    }
     for (other, block) in &it.resembles {
         text += &format!(
             "\n{} an entry that is {}\n{}",
@@ -84,19 +109,40 @@ pub(crate) fn dossier(it: &Dossier) -> String {
             entry(other)
         );
     }
-    if let Some(similar) = it.similar.first() {
+    if let Some(similar) = it.similar.first().filter(|similar| !it.replaces.contains(similar)) {
         text += &format!("\nThe most similar trusted entry:\n{}", entry(similar));
     }
     text
 }
 
 pub(crate) fn rulings(rulings: &[Ruling]) -> String {
-    let ruling = |it: &Ruling| match (&it.error, it.state) {
-        (Some(_), _) => format!("{}: refused.\n", it.id),
-        (None, State::Trusted | State::Retired) => format!("{}: {}.\n", it.id, it.outcome),
-        (None, _) => format!("{}: {}. It needs {}.\n", it.id, it.outcome, it.needs),
-    };
     rulings.iter().map(ruling).collect()
+}
+
+/// Like [`rulings`], with each entry whole, for somebody who gave only its id.
+pub(crate) fn vouched(rulings: &[Ruling]) -> String {
+    let whole = |it: &Ruling| match it.error {
+        Some(_) => ruling(it),
+        None => {
+            let title = style(line(&it.entry.title)).bold();
+            format!("{}  {}  {title}\n{}", ruling(it), it.entry.kind, content(&it.entry))
+        }
+    };
+    rulings.iter().map(whole).collect()
+}
+
+fn ruling(ruling: &Ruling) -> String {
+    if ruling.error.is_some() {
+        return format!("{}: refused.\n", ruling.id);
+    }
+    let mut text = format!("{}: {}.", ruling.id, ruling.outcome);
+    if !matches!(ruling.state, State::Trusted | State::Retired) {
+        text += &format!(" It needs {}.", ruling.needs);
+    }
+    if !ruling.also_withdrawn.is_empty() {
+        text += &format!(" No longer trusted with this: {}.", list(&ruling.also_withdrawn));
+    }
+    text + "\n"
 }
 
 pub(crate) fn proposal(it: &ProposalRow) -> String {

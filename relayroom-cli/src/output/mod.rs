@@ -5,7 +5,7 @@ mod answers;
 mod entries;
 
 pub(crate) use answers::{Print, answer, answer_from_json, retractions};
-pub(crate) use entries::{dossier, proposal, rulings, trusted_entry};
+pub(crate) use entries::{dossier, entry, proposal, rulings, trusted_entry, vouched};
 
 use comfy_table::{ContentArrangement, Table, presets};
 use relayroom_core::{Time, reveal};

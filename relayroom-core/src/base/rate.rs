@@ -10,7 +10,7 @@ use std::time::Duration;
 /// Two readings of when a machine started differ a little even if nobody set its clock.
 const JITTER: Duration = Duration::from_secs(1);
 /// How far another machine's clock may be ahead.
-const SKEW: Duration = Duration::from_secs(300);
+pub(crate) const SKEW: Duration = Duration::from_secs(300);
 
 impl View<'_> {
     pub(crate) fn meter(&self, holder: &str, setting: Setting) -> Result<Meter> {

@@ -40,7 +40,7 @@ static DEFINITIONS: [Definition; Setting::ALL.len()] = [
         setting: Setting::ProjectContradictionsPerDay,
         default: Policy::DEFAULT.project_demotions.limit,
         allowed: ANY_RATE,
-        about: "trusted entries that all parts may demote",
+        about: "entries that all parts together may demote",
     },
     Definition {
         setting: Setting::CandidatesPerHour,

@@ -42,6 +42,9 @@ pub struct Headline {
     pub kind: Kind,
     /// Its title.
     pub title: String,
+    /// Whether a report against it waits for a member.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub disputed: bool,
 }
 
 pub(crate) fn brief(change: &mut Change<'_>, me: &Actor) -> Result<Briefing> {
@@ -52,8 +55,9 @@ pub(crate) fn brief(change: &mut Change<'_>, me: &Actor) -> Result<Briefing> {
 
     let most_used =
         change.all(Entry::BY_DEMAND.is(&State::Trusted).descending().limit(MAX_HEADLINES))?;
-    let headlines =
-        most_used.into_iter().map(|Entry { id, kind, title, .. }| Headline { id, kind, title });
+    let headlines = most_used.into_iter().map(|Entry { id, kind, title, disputed_at, .. }| {
+        Headline { id, kind, title, disputed: disputed_at.is_some() }
+    });
     let (knowledge, _) = Page::new(Some(HEADLINE_BYTES)).fill(headlines, MAX_HEADLINES);
     knowledge::note_handouts(
         change,

@@ -4,7 +4,7 @@ use crate::base::page::json_len;
 use crate::base::{Actor, Change, Done, mask, schema};
 use crate::features::knowledge::{self, Case};
 use crate::features::{reflection, wake};
-use crate::{Code, EntryId, Error, EventId, Result, Time, clip, limits};
+use crate::{Code, EntryId, Error, EventId, Result, Time, limits};
 pub use relayroom_store::records::Usage;
 use relayroom_store::records::{Event, Setting, TokenUse};
 use relayroom_trust::Reason;
@@ -71,6 +71,9 @@ pub struct Recorded {
 pub struct ContradictionOutcome {
     /// Whether it was recorded against the entry.
     pub applied: bool,
+    /// Whether a limit kept it from that, so that the entry is marked and waits for a member.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub disputed: bool,
     /// Why not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -115,12 +118,9 @@ pub(crate) fn record(
         wake::park(change, &me.part, reset_time(&reset)?)?;
     }
     let claimed = event.detail.as_ref().is_some_and(|detail| !detail["contradicts"].is_null());
-    if claimed {
-        event.refusal = contradict(change, me, &mut event)?;
-    }
+    let contradiction = claimed.then(|| contradict(change, me, &mut event)).transpose()?;
+    event.refusal = contradiction.as_ref().and_then(|outcome| outcome.reason.clone());
     change.put(&event)?;
-    let contradiction = claimed
-        .then(|| ContradictionOutcome { applied: event.refusal.is_none(), reason: event.refusal });
     Ok(Recorded { event_id: event.id, contradiction })
 }
 
@@ -176,30 +176,43 @@ fn depth(value: &Value, cap: usize) -> usize {
 }
 
 /// Applies the event's contradiction, or says why not.
-fn contradict(change: &mut Change<'_>, me: &Actor, event: &mut Event) -> Result<Option<String>> {
+fn contradict(
+    change: &mut Change<'_>,
+    me: &Actor,
+    event: &mut Event,
+) -> Result<ContradictionOutcome> {
+    let refused = |reason: &str| ContradictionOutcome {
+        applied: false,
+        disputed: false,
+        reason: Some(reason.into()),
+    };
     if !event.is("error") {
-        return Ok(Some(r#"only an event of type "error" can contradict an entry"#.into()));
+        return Ok(refused(r#"only an event of type "error" can contradict an entry"#));
     }
     let named = event.field("contradicts").and_then(|id| id.parse().ok());
     let Some(mut case) = named.map(|id| Case::look_up(change, id)).transpose()?.flatten() else {
-        return Ok(Some("detail.contradicts names no entry; pass one id that recall gave".into()));
+        return Ok(refused("detail.contradicts names no entry; pass one id that recall gave"));
     };
     event.contradicts = Some(case.entry.id);
-    let described: Vec<_> =
-        ["message", "code", "file"].iter().filter_map(|field| event.field(field)).collect();
-    let evidence = format!("{} (event {})", clip(&described.join("; "), 500), event.id);
+    let evidence = knowledge::evidence_of(event);
 
-    Ok(match knowledge::contradict(change, &mut case, me.witness(), evidence.trim())? {
-        Reason::Demoted | Reason::Noted => None,
-        Reason::Repeat(_) => Some("this part has already contradicted the entry".into()),
-        limited @ (Reason::PartLimit(until) | Reason::ProjectLimit(until)) => {
-            event.refused_at = Some(change.now);
-            Some(format!(
-                "{limited} of contradictions until {}; the owners will see this report",
-                Time::from(until)
-            ))
+    Ok(match knowledge::contradict(change, &mut case, me.witness(), &evidence)? {
+        Reason::Demoted | Reason::Noted => {
+            ContradictionOutcome { applied: true, disputed: false, reason: None }
         }
-        other => Some(other.to_string()),
+        Reason::Repeat(_) => refused("this part has already contradicted the entry"),
+        Reason::PartLimit(_) | Reason::ProjectLimit(_) if case.has_fallen() => {
+            refused("the entry is already withdrawn")
+        }
+        limit @ (Reason::PartLimit(until) | Reason::ProjectLimit(until)) => {
+            let until = Time::from(until);
+            let reason = format!(
+                "{limit} of contradictions until {until}; the entry is marked as \
+                 disputed until a person looks at your report"
+            );
+            ContradictionOutcome { disputed: true, ..refused(&reason) }
+        }
+        other => refused(&other.to_string()),
     })
 }
 

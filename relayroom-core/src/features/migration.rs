@@ -21,7 +21,8 @@ fn rebuild(change: &mut Change<'_>) -> Result<()> {
     change.delete(PostingRun::KEY)?;
     change.tallies()?.corpora = Default::default();
     index_mail(change)?;
-    index_entries(change)
+    index_entries(change)?;
+    knowledge::upgrade(change)
 }
 
 fn index_mail(change: &mut Change<'_>) -> Result<()> {

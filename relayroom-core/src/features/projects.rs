@@ -80,6 +80,7 @@ pub(crate) fn create(storage: &Storage, name: &str, must_be_first: bool) -> Resu
             main: Name::main(),
             settings: Default::default(),
             recovery_requested_at: None,
+            last_block_at: None,
         })?;
         let owner_key = storage.change_in(tx, |change| {
             roster::register(change, &Name::main(), None)?;

@@ -3,17 +3,14 @@
 use crate::base::View;
 use crate::{Name, Result};
 pub use relayroom_store::records::StateCounts;
-use relayroom_store::records::{Entry, Event, Proposal, ProposalStatus};
+use relayroom_store::records::{Entry, Proposal, ProposalStatus};
 use relayroom_trust::State;
 use serde::{Deserialize, Serialize};
 use std::fmt;
-use std::time::Duration;
 
 /// Time to trust is the median over this many of the newest trusted entries.
 const SAMPLE: usize = 500;
-/// A refused contradiction needs a person for this long.
-pub(crate) const REFUSAL_AGE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
-/// Proposals and refusals are counted up to this.
+/// Proposals and disputes are counted up to this.
 const MAX_COUNTED: usize = 999;
 
 /// Figures since the project began.
@@ -102,8 +99,8 @@ pub struct Waiting {
     pub mail: u32,
     /// Contradicted entries.
     pub contradicted: u32,
-    /// Contradictions that a limit refused in the last week.
-    pub refused_contradictions: u32,
+    /// Disputed entries.
+    pub disputed: u32,
     /// Candidates.
     pub candidates: u32,
     /// Pending proposals.
@@ -115,7 +112,7 @@ impl fmt::Display for Waiting {
         let counts = [
             (self.mail, "message", "messages"),
             (self.contradicted, "contradicted entry", "contradicted entries"),
-            (self.refused_contradictions, "refused contradiction", "refused contradictions"),
+            (self.disputed, "disputed entry", "disputed entries"),
             (self.candidates, "candidate", "candidates"),
             (self.proposals, "proposal", "proposals"),
         ];
@@ -134,9 +131,7 @@ pub(crate) fn waiting(view: &View<'_>) -> Result<Waiting> {
     Ok(Waiting {
         mail: view.mailbox(&Name::human())?.unread,
         contradicted: states.contradicted,
-        refused_contradictions: view
-            .all(Event::BY_REFUSAL.within(view.now - REFUSAL_AGE..).limit(MAX_COUNTED))?
-            .len() as u32,
+        disputed: view.all(Entry::BY_DISPUTE.limit(MAX_COUNTED))?.len() as u32,
         candidates: states.candidate,
         proposals: view
             .all(Proposal::BY_STATUS.is(&ProposalStatus::Pending).limit(MAX_COUNTED))?

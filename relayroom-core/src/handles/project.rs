@@ -2,13 +2,14 @@ use crate::base::write_queue::Job;
 use crate::base::{Change, Storage, View};
 use crate::features::health::{self, Check};
 use crate::features::member::Pass;
-use crate::features::projects;
 use crate::features::settings::{self, SettingValue};
 use crate::features::stats::{self, Waiting};
+use crate::features::{knowledge, projects};
 use crate::handles::room::Room;
 use crate::{Call, Name, ProjectId, Result, Watch};
 use relayroom_store::Hint;
 use std::fmt;
+use std::ops::ControlFlow::{Break, Continue};
 
 /// One project of a room, as its host sees it. It hands out the handles of agents and members, so
 /// it is not for agents themselves.
@@ -75,11 +76,24 @@ impl ProjectHandle {
     }
 
     pub(super) fn view<T>(&self, job: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
-        self.storage().view(self.id, job)
+        let first_look = self.storage().view(self.id, |view| {
+            Ok(if knowledge::has_future_blocks(view) { Continue(job) } else { Break(job(view)?) })
+        })?;
+        match first_look {
+            Break(result) => Ok(result),
+            Continue(job) => {
+                // A room that cannot be written can still be read.
+                self.change(|_| Ok(())).ok();
+                self.storage().view(self.id, job)
+            }
+        }
     }
 
     pub(super) fn change<T>(&self, job: impl FnOnce(&mut Change<'_>) -> Result<T>) -> Result<T> {
-        self.storage().change(self.id, job)
+        self.storage().change(self.id, |change| {
+            knowledge::redate_future_blocks(change)?;
+            job(change)
+        })
     }
 
     /// A write that shares its commit with others. `prepare` does what needs no transaction, and

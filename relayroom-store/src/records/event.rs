@@ -26,7 +26,8 @@ table! {
         contradicts: Option<EntryId>,
         /// Why its contradiction was not applied.
         refusal: Option<String>,
-        /// When its contradiction was refused by a limit, and so needs a person.
+        /// In format version 1, when a limit refused its contradiction. Migrating makes a dispute
+        /// of that.
         refused_at: Option<Time>,
         /// Its [`Failure`].
         signature: Option<i64>,

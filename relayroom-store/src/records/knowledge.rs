@@ -65,13 +65,15 @@ table! {
         trusted_by: Vec<String>,
         /// When its last block ends.
         blocked_until: Option<Time>,
+        /// Since when it has had a [`Dispute`].
+        disputed_at: Option<Time>,
         /// Orders entries of one state: for a candidate how much it is wanted, then how much used.
         demand: u32,
         /// Whether its text has been removed.
         purged: bool,
         /// A hash of its text, equal for the same entry.
         digest: [u8; 32],
-        /// A hash of its text that also ignores case and punctuation.
+        /// A hash of its text that also ignores cosmetic differences.
         likeness: i64,
         /// The files that it is about.
         files: Vec<FileMark>,
@@ -86,6 +88,24 @@ table! {
     BY_LIKENESS(likeness: i64, id: EntryId);
     BY_THREAD(thread: ThreadId, id: EntryId);
     BY_BLOCK(blocked_until: Time, id: EntryId);
+    BY_DIGEST(digest: [u8; 32], id: EntryId);
+    BY_PREDECESSOR(predecessor: EntryId, id: EntryId);
+    BY_DISPUTE(disputed_at: Time, id: EntryId);
+}
+
+table! {
+    /// A report against an entry that changed nothing, and so waits for a member.
+    Dispute in "disputes", wide: false {
+        /// The entry.
+        entry: EntryId,
+        /// Who reported it.
+        by: String,
+        /// When they last did.
+        at: Time,
+        /// What they saw.
+        evidence: String,
+    }
+    KEY(entry: EntryId, by: String);
 }
 
 table! {
@@ -101,6 +121,8 @@ table! {
         issuer: Option<String>,
         /// For an attestation, the CI run.
         run: Option<String>,
+        /// For a block that was dated in the future and has been moved, the end that it had.
+        first_end: Option<Time>,
         /// What it says.
         signal: Signal,
     }

@@ -39,6 +39,7 @@ pub const TABLES: &[&Table] = &[
     WakeState::TABLE,
     Entry::TABLE,
     SignalRow::TABLE,
+    Dispute::TABLE,
     Mention::TABLE,
     Edit::TABLE,
     Handout::TABLE,

@@ -28,6 +28,8 @@ table! {
         settings: Settings,
         /// When somebody asked to replace a lost owner key, while that request stands.
         recovery_requested_at: Option<Time>,
+        /// The latest date on any block, by which a clock that was wrong is noticed.
+        last_block_at: Option<Time>,
     }
     KEY();
 }
@@ -41,7 +43,7 @@ words! {
         ContradictionWindowDays = "contradiction-window-days",
         /// Contradictions by one part.
         ContradictionsPerDay = "contradictions-per-day",
-        /// Demotions of trusted entries by all parts together.
+        /// Demotions by all parts together.
         ProjectContradictionsPerDay = "project-contradictions-per-day",
         /// New candidates from one part.
         CandidatesPerHour = "candidates-per-hour",

@@ -177,10 +177,10 @@ proptest! {
             let mut budgets = Budgets { part: meters[part].clone(), project };
             let by = if member { Witness::Member } else { Witness::Part }(part.to_string());
             let applied = entry.contradict(by, "", &mut budgets, &policy, now).signal.is_some();
-            prop_assert_eq!(applied, member || (by_part[part] < 10 && (!trusted || demoted < 30)));
+            prop_assert_eq!(applied, member || (by_part[part] < 5 && demoted < 10));
             if applied && !member {
                 by_part[part] += 1;
-                demoted += u32::from(trusted);
+                demoted += 1;
             }
             (meters[part], project) = (budgets.part, budgets.project);
         }

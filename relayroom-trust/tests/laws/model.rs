@@ -83,7 +83,10 @@ impl Model {
                 self.state = State::Contradicted;
                 self.blocked_until = self.blocked_until.max(Some(now + policy.window));
             }
-            Step::ShareBlock(days) if self.state != State::Trusted => {
+            Step::ShareBlock(days) => {
+                if self.state == State::Trusted {
+                    self.state = State::Contradicted;
+                }
                 self.blocked_until = self.blocked_until.max(Some(now + DAY * *days));
             }
             Step::Retire => self.state = State::Retired,

@@ -2,7 +2,9 @@
 
 use crate::failure::Outcome;
 use crate::{Context, output};
-use relayroom_core::knowledge::{EntryFilter, RecallRequest, Retraction, State, TrustedEntry};
+use relayroom_core::knowledge::{
+    EntryFilter, EntryRow, RecallRequest, Retraction, State, TrustedEntry,
+};
 use relayroom_core::{EntryId, Result};
 use serde_json::{Value, json};
 
@@ -53,27 +55,52 @@ fn print_with_news(
 }
 
 pub(super) fn list(context: &Context, state: Option<State>) -> Outcome {
-    let (entries, retracted) = if state == Some(State::Trusted) && context.key_file.is_none() {
-        let (entries, retracted) = recall_all(context, None)?;
-        (entries.iter().rev().map(with_state).collect(), retracted)
-    } else {
-        (
-            json!(
-                context
-                    .member()?
-                    .entries(EntryFilter { state, ..EntryFilter::default() })
-                    .wait()?
-            ),
-            Vec::new(),
-        )
-    };
-    let cells = |entry: &Value| {
-        ["id", "state", "kind", "title"]
-            .map(|field| entry[field].as_str().unwrap_or_default().to_owned())
-    };
-    let rows = entries.as_array().into_iter().flatten().filter(|_| !context.json).map(cells);
-    let table = output::table(["ID", "STATE", "KIND", "TITLE"], rows, "No entries.");
-    print_with_news(context, json!({ "entries": entries }), table, &retracted)
+    const HEADINGS: [&str; 4] = ["ID", "STATE", "KIND", "TITLE"];
+    if state == Some(State::Trusted) && context.key_file.is_none() {
+        let (mut entries, retracted) = recall_all(context, None)?;
+        entries.reverse();
+        let row = |it: &TrustedEntry| {
+            [
+                it.id.to_string(),
+                standing(State::Trusted, it.disputed),
+                it.kind.to_string(),
+                it.title.clone(),
+            ]
+        };
+        let table = output::table(
+            HEADINGS,
+            entries.iter().filter(|_| !context.json).map(row),
+            "No entries.",
+        );
+        let json = json!({ "entries": entries.iter().map(with_state).collect::<Vec<_>>() });
+        return print_with_news(context, json, table, &retracted);
+    }
+
+    let entries =
+        context.member()?.entries(EntryFilter { state, ..EntryFilter::default() }).wait()?;
+    context.print(&json!({ "entries": entries }), |_| {
+        // An id from this list may be confirmed next, so those that can be are shown whole.
+        let (open, settled): (Vec<_>, Vec<_>) = entries
+            .iter()
+            .partition(|it| matches!(it.state, State::Candidate | State::Contradicted));
+        let mut blocks: Vec<_> = open.into_iter().map(output::entry).collect();
+        if blocks.is_empty() || !settled.is_empty() {
+            let row = |it: &EntryRow| {
+                [
+                    it.id.to_string(),
+                    standing(it.state, it.disputed),
+                    it.kind.to_string(),
+                    it.title.clone(),
+                ]
+            };
+            blocks.push(output::table(HEADINGS, settled.into_iter().map(row), "No entries."));
+        }
+        blocks.join("\n")
+    })
+}
+
+fn standing(state: State, disputed: bool) -> String {
+    if disputed { format!("{state}, disputed") } else { state.to_string() }
 }
 
 pub(super) fn show(context: &Context, id: EntryId) -> Outcome {

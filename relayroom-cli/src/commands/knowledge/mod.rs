@@ -5,7 +5,7 @@ use crate::failure::{self, Failure, Outcome};
 use crate::input::text;
 use crate::{Context, output};
 use relayroom_core::knowledge::{Format, Kind, Learned, Revision, Ruling, State};
-use relayroom_core::{EntryId, Error, MemberHandle, ThreadId, files::Checkout};
+use relayroom_core::{Call, EntryId, Error, MemberHandle, ThreadId, files::Checkout};
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -30,6 +30,9 @@ Example:
         #[arg(long, allow_hyphen_values = true)]
         reason: String,
     },
+    /// Say that disputed entries stand as they are (member)
+    #[command(visible_alias = "clear")]
+    ClearDispute(Ids),
     /// Make entries trusted on your word alone (owner)
     Confirm(Ids),
     /// Take entries out of use for good (owner)
@@ -115,12 +118,21 @@ impl Knowledge {
             Self::Import { file } => transfer::import(context, &file),
             Self::Export { format } => transfer::export(context, format),
             Self::Show { id } => browse::show(context, id),
-            Self::Support(Ids { ids }) => report(context, context.member()?.support(ids).wait()?),
-            Self::Contradict { id, reason } => {
-                report(context, context.member()?.contradict(id, reason).wait()?)
+            Self::Support(Ids { ids }) => {
+                report(context, context.member()?.support(ids), output::vouched)
             }
-            Self::Confirm(Ids { ids }) => report(context, context.member()?.confirm(ids).wait()?),
-            Self::Retire(Ids { ids }) => report(context, context.member()?.retire(ids).wait()?),
+            Self::Contradict { id, reason } => {
+                report(context, context.member()?.contradict(id, reason), output::rulings)
+            }
+            Self::Confirm(Ids { ids }) => {
+                report(context, context.member()?.confirm(ids), output::vouched)
+            }
+            Self::Retire(Ids { ids }) => {
+                report(context, context.member()?.retire(ids), output::rulings)
+            }
+            Self::ClearDispute(Ids { ids }) => {
+                report(context, context.member()?.clear_dispute(ids), output::rulings)
+            }
             Self::Recheck { entries: Ids { ids }, paths } => {
                 let outside =
                     || Error::invalid("this is not a worktree; run it where the files are");
@@ -162,13 +174,14 @@ pub(super) fn revise(
     Ok(new)
 }
 
-fn report(context: &Context, rulings: Vec<Ruling>) -> Outcome {
+fn report(context: &Context, rulings: Call<Vec<Ruling>>, show: fn(&[Ruling]) -> String) -> Outcome {
+    let rulings = rulings.wait()?;
     let refusals: Vec<_> = rulings.iter().filter_map(|ruling| ruling.error.as_ref()).collect();
     let mut json = serde_json::json!({ "results": rulings });
     if let Some(first) = refusals.first() {
         json["error"] = serde_json::json!(first);
     }
-    context.print(&json, |_| output::rulings(&rulings))?;
+    context.print(&json, |_| show(&rulings))?;
     refusals.iter().copied().for_each(failure::complain);
     if refusals.is_empty() { Ok(()) } else { Err(Failure::Reported) }
 }

@@ -24,7 +24,12 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
                 div.problem { "It resembles an entry that is " (reveal(&block.to_string())) }
                 div.item { (frame.entry(other)) }
             }
+            @for dispute in &dossier.disputes {
+                div.problem { "Disputed by " (dispute.by) ": " (reveal(&dispute.evidence)) }
+            }
+            (related(frame, "Trusting it retires", &dossier.replaces))
             (verdicts(frame, &dossier))
+            (related(frame, "Revisions that wait", &dossier.revisions))
         }
         @if entry.state != State::Retired {
             (fold("Contradict", contradict_form(frame, id)))
@@ -35,6 +40,19 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
         div #history data-live { (history(frame, &dossier, &ledger)) }
     };
     Ok(Page::new("/knowledge", title, body))
+}
+
+fn related(frame: &Frame, heading: &str, entries: &[EntryRow]) -> Markup {
+    html! {
+        @if !entries.is_empty() {
+            h2 { (heading) }
+            div.list {
+                @for entry in entries {
+                    div.item { (frame.entry(entry)) }
+                }
+            }
+        }
+    }
 }
 
 fn facts(frame: &Frame, dossier: &Dossier) -> Markup {
@@ -111,6 +129,9 @@ fn verdicts(frame: &Frame, dossier: &Dossier) -> Markup {
             }
             @if entry.state == State::Candidate {
                 (button("support", "Support", None))
+            }
+            @if entry.disputed {
+                (button("clear-dispute", "Clear the dispute", None))
             }
             @if frame.is_owner() && entry.state != State::Retired {
                 (button("retire", "Retire", Some("Retire it? That is final.")))

@@ -1,12 +1,13 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{empty, table};
 use maud::{Markup, html};
-use relayroom_core::CallOptions;
 use relayroom_core::knowledge::{EntryRow, State};
 use relayroom_core::mail::{InboxMessage, InboxRequest, ThreadsRequest};
-use relayroom_core::oversight::{Event, PartDetail};
+use relayroom_core::oversight::PartDetail;
 use relayroom_core::reflection::{ProposalRow, ProposalStatus};
-use relayroom_core::{Agent, Result, clip, reveal, stats::Waiting, wake::Wake};
+use relayroom_core::stats::Waiting;
+use relayroom_core::wake::Wake;
+use relayroom_core::{Agent, CallOptions, Result, clip, reveal};
 
 const SHOWN: usize = 5;
 const LATEST_THREADS: usize = 10;
@@ -90,14 +91,14 @@ fn needs_you(frame: &Frame) -> Result<Markup> {
     let waiting = frame.summary.waiting;
     let mail = rows(frame, &unread_mail(frame)?, message_row);
     let contradicted = rows(frame, &me.most_wanted(State::Contradicted, SHOWN).wait()?, entry_row);
-    let refusals = rows(frame, &me.refused_contradictions(SHOWN).wait()?, refusal_row);
+    let disputed = rows(frame, &me.disputed(SHOWN).wait()?, entry_row);
     let candidates = rows(frame, &me.most_wanted(State::Candidate, SHOWN).wait()?, entry_row);
     let pending = me.proposals(ProposalStatus::Pending, SHOWN).wait()?;
     let proposals = rows(frame, &pending, proposal_row);
     let groups = [
         ("Mail for you", waiting.mail, "/threads", mail),
+        ("Disputed", waiting.disputed, "/knowledge?state=trusted", disputed),
         ("Contradicted", waiting.contradicted, "/knowledge?state=contradicted", contradicted),
-        ("Refused contradictions", waiting.refused_contradictions, "/events", refusals),
         ("Candidates", waiting.candidates, "/knowledge?state=candidate", candidates),
         ("Proposals", waiting.proposals, "/proposals", proposals),
     ];
@@ -155,19 +156,6 @@ fn entry_row(frame: &Frame, entry: &EntryRow) -> Markup {
                 (frame.time(entry.created_at))
             }
         }
-    }
-}
-
-fn refusal_row(frame: &Frame, event: &Event) -> Markup {
-    html! {
-        td.wide {
-            @if let Some(id) = event.contradicts {
-                (frame.entry_link(id))
-            }
-            p.meta { (event.refusal.as_deref().unwrap_or_default()) }
-        }
-        td { (event.part) }
-        td.meta { (frame.time(event.at)) }
     }
 }
 

@@ -13,6 +13,7 @@ mod tokenize;
 pub(crate) use index::{NewPostings, count_in, remove};
 pub(crate) use passage::{Passage, Query};
 pub(crate) use rank::{Hit, rank};
+pub(crate) use reveal::is_invisible;
 pub use reveal::reveal;
 pub(crate) use snippet::snippet;
 

@@ -27,6 +27,9 @@ pub struct Attested {
     /// Why none has.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
+    /// Whether mapping the check would give its later runs a vote.
+    #[serde(skip)]
+    pub needs_mapping: bool,
 }
 
 /// CI's support for one entry.
@@ -38,7 +41,8 @@ pub struct Validation {
     pub knowledge_id: String,
     /// The signal. A check that runs again gets its first one.
     pub validation_id: SignalId,
-    /// Whether it has a vote.
+    /// Whether it has a vote. It has none if its check is not mapped to the entry, or the entry is
+    /// contradicted or retired.
     pub counted: bool,
 }
 
@@ -99,13 +103,19 @@ fn record(change: &mut Change<'_>, claim: &Attestation, issued_at: Time) -> Resu
     change.put(&Nonce { nonce: claim.nonce.clone(), issued_at })?;
     change.delete(Nonce::BY_AGE.within(..change.now - 2 * IMPORT_AGE))?;
 
+    knowledge::redate_future_blocks(change)?;
     let mut results = Vec::new();
+    let mut fallen = Vec::new();
     for entry in entries {
-        let counted = mapped.contains(&entry);
+        let mut case = Case::find(change, entry)?;
+        let is_mapped = mapped.contains(&entry);
+        if case.has_fallen() {
+            fallen.push(format!("{entry} is {}", case.entry.state));
+        }
         results.push(Validation {
             knowledge_id: entry.to_string(),
-            validation_id: support(change, claim, entry, counted)?,
-            counted,
+            counted: is_mapped && !case.has_fallen(),
+            validation_id: support(change, claim, &mut case, is_mapped)?,
         });
     }
     if results.is_empty() {
@@ -116,19 +126,25 @@ fn record(change: &mut Change<'_>, claim: &Attestation, issued_at: Time) -> Resu
         });
     }
     let counted = results.iter().any(|result| result.counted);
+    let needs_mapping = !counted && fallen.is_empty();
     let warning = (!counted).then(|| {
-        format!("the check {:?} was not mapped when it ran, so it has no vote", claim.check_name)
+        let check = &claim.check_name;
+        if needs_mapping {
+            format!("the check {check:?} was not mapped when it ran, so it has no vote")
+        } else {
+            format!("the check {check:?} has no vote, since {}", fallen.join(" and "))
+        }
     });
-    Ok(Attested { results, counted, warning })
+    Ok(Attested { results, counted, warning, needs_mapping })
 }
 
 fn support(
     change: &mut Change<'_>,
     claim: &Attestation,
-    entry: EntryId,
+    case: &mut Case,
     mapped: bool,
 ) -> Result<SignalId> {
-    let mut case = Case::find(change, entry)?;
+    knowledge::restore_blocks(change, case)?;
     let support = Support::check(&claim.check_name, mapped);
     match case.decide(change, &Issuer::Ci.to_string(), |history, policy, now| {
         history.support(support, policy, now)

@@ -5,8 +5,9 @@ use super::index::passage;
 use super::{consult, retraction};
 use crate::base::{Action, Change, View};
 use crate::{EntryId, Result, SignalId};
-use relayroom_store::records::{Corpus, Entry, SignalRow};
+use relayroom_store::records::{Corpus, Dispute, Entry, SignalRow};
 use relayroom_trust::{Decision, History, Issuer, Policy, Reason, Signal, State};
+use std::collections::BTreeSet;
 use std::time::SystemTime;
 
 pub(crate) struct Case {
@@ -49,10 +50,15 @@ impl Case {
         }
         if let Signal::Contradiction(block) | Signal::SharedBlock(block) = &signal {
             self.entry.blocked_until = self.entry.blocked_until.max(Some(block.until.into()));
+            let latest = change.project.last_block_at.max(Some(change.now));
+            change.edit_project(|project| project.last_block_at = latest)?;
         }
         let before = std::mem::replace(&mut self.entry.state, self.history.state());
         if before != self.entry.state {
             self.enter_state(change, before, &signal)?;
+        }
+        if self.has_fallen() && self.entry.disputed_at.take().is_some() {
+            change.delete(Dispute::KEY.is(&self.entry.id))?;
         }
         change.put(&self.entry)?;
         let row = signal_row(change, self.entry.id, signal)?;
@@ -60,7 +66,7 @@ impl Case {
         self.rows.push(row);
 
         if !transitions.is_empty() && self.entry.state == State::Trusted {
-            self.retire_predecessors(change, actor)?;
+            self.replace_predecessors(change, actor)?;
         }
         Ok(reason)
     }
@@ -97,17 +103,61 @@ impl Case {
         Ok(())
     }
 
-    /// A revision of a revision replaces the whole line, not only its last draft.
-    fn retire_predecessors(&self, change: &mut Change<'_>, actor: &str) -> Result<()> {
+    /// Whether it is contradicted or retired.
+    pub(crate) fn has_fallen(&self) -> bool {
+        matches!(self.entry.state, State::Contradicted | State::Retired)
+    }
+
+    /// The other entries whose text differs from this one's only cosmetically.
+    pub(super) fn twins(&self, view: &View<'_>) -> Result<Vec<Entry>> {
+        let mut twins = view.all(Entry::BY_LIKENESS.is(&self.entry.likeness))?;
+        twins.retain(|twin| twin.id != self.entry.id && twin.state != State::Retired);
+        Ok(twins)
+    }
+
+    /// The trusted entries that tell agents the same as this trusted one, about the same files.
+    pub(super) fn trusted_twins(&self, view: &View<'_>) -> Result<Vec<Entry>> {
+        if self.entry.state != State::Trusted {
+            return Ok(Vec::new());
+        }
+        let paths = |entry: &Entry| -> BTreeSet<_> {
+            entry.files.iter().map(|it| it.path.clone()).collect()
+        };
+        let mut twins = self.twins(view)?;
+        twins.retain(|twin| twin.state == State::Trusted && paths(twin) == paths(&self.entry));
+        Ok(twins)
+    }
+
+    /// The entries that trusting this one retires: those that it descends from, and whichever other
+    /// revision of them is in force. So a line of revisions has one live entry.
+    pub(super) fn replaced(&self, view: &View<'_>) -> Result<Vec<Entry>> {
+        let mut replaced = Vec::new();
         let mut next = self.entry.predecessor;
         while let Some(id) = next {
-            let mut older = Self::find(change, id)?;
-            if older.entry.successor.is_some() {
-                break;
+            let mut older = view.entry(id)?;
+            // One that has a successor was replaced together with all that came before it.
+            next = older.predecessor.filter(|_| older.successor.is_none());
+            while let Some(successor) = older.successor {
+                older = view.entry(successor)?;
             }
-            next = older.entry.predecessor;
-            older.entry.successor = Some(self.entry.id);
-            older.decide(change, actor, |history, _, now| history.retire(now))?;
+            if older.id != self.entry.id {
+                replaced.push(older);
+            }
+        }
+        Ok(replaced)
+    }
+
+    fn replace_predecessors(&self, change: &mut Change<'_>, actor: &str) -> Result<()> {
+        for older in self.replaced(change)? {
+            let older = Self::find(change, older.id)?;
+            let mut twins = older.trusted_twins(change)?;
+            twins.retain(|twin| twin.likeness != self.entry.likeness);
+            for entry in [older.entry].into_iter().chain(twins) {
+                let mut case = Self::of(change, Entry { successor: Some(self.entry.id), ..entry })?;
+                // One that is retired already gets no signal, and so would not be stored.
+                change.put(&case.entry)?;
+                case.decide(change, actor, |history, _, now| history.retire(now))?;
+            }
         }
         Ok(())
     }
@@ -123,5 +173,5 @@ pub(crate) fn signal_row(
         _ => None,
     };
     let id = change.next_id(SignalId::new, |tallies| &mut tallies.signals)?;
-    Ok(SignalRow { entry, id, at: change.now, issuer, run: None, signal })
+    Ok(SignalRow { entry, id, at: change.now, issuer, run: None, first_end: None, signal })
 }

@@ -3,7 +3,7 @@
 use crate::base::mask::mask;
 use crate::base::text;
 use crate::{EntryId, ProposalId, Result, ThreadId, clip, limits};
-use relayroom_store::records::{FileMark, Kind, Origin};
+use relayroom_store::records::{Entry, FileMark, Kind, Origin};
 use sha2::{Digest, Sha256};
 use unicode_normalization::UnicodeNormalization;
 
@@ -41,29 +41,18 @@ impl Draft {
         })
     }
 
+    /// Whether agents would get exactly this from the entry, and it would replace the same one.
+    pub(super) fn is_exactly(&self, entry: &Entry) -> bool {
+        self.title == entry.title
+            && self.body == entry.body
+            && self.kind == entry.kind
+            && self.files.iter().map(|it| &it.path).eq(entry.files.iter().map(|it| &it.path))
+            && self.predecessor == entry.predecessor
+    }
+
     /// Equal for the same title and body, after NFC and folding white space.
     pub(super) fn digest(&self) -> [u8; 32] {
         let fold = |text: &str| text::one_line(text).nfc().collect::<String>();
         Sha256::digest(format!("{}\n{}", fold(&self.title), fold(&self.body))).into()
-    }
-
-    /// Equal for texts that differ only in case, punctuation, spacing or invisible characters.
-    pub(super) fn likeness(&self) -> i64 {
-        let text: Vec<_> = self.title.nfkc().chain([' ']).chain(self.body.nfkc()).collect();
-        let is_digit = |at: usize| text.get(at).is_some_and(char::is_ascii_digit);
-        let has_meaning = |&(at, c): &(usize, &char)| match c {
-            // Operators and decimal points are not punctuation.
-            '<' | '>' | '=' | '+' => true,
-            '!' => text.get(at + 1) == Some(&'='),
-            '.' => is_digit(at.wrapping_sub(1)) && is_digit(at + 1),
-            c => c.is_alphanumeric(),
-        };
-        let letters: String = text
-            .iter()
-            .enumerate()
-            .filter(has_meaning)
-            .flat_map(|(_, c)| c.to_lowercase())
-            .collect();
-        xxhash_rust::xxh3::xxh3_64(letters.as_bytes()).cast_signed()
     }
 }

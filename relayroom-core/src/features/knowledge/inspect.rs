@@ -1,15 +1,16 @@
 //! What members see of entries, in any state.
 
 use super::case::Case;
+use super::contradict::{self, DisputeView};
 use super::index::{numbered, passage};
+use super::row::EntryRow;
+use super::signals::{Block, SignalView, signal_views};
 use crate::base::View;
 use crate::base::text::{Passage, Query};
-use crate::{EntryId, Name, Result, SignalId, ThreadId, Time, limits};
-use relayroom_store::records::{Corpus, Entry, Handout, Kind, Origin};
-use relayroom_store::state_as_text;
-use relayroom_trust::{Contradiction, Signal, State};
+use crate::{EntryId, Name, Result, ThreadId, limits};
+use relayroom_store::records::{Corpus, Entry, Handout, Origin};
+use relayroom_trust::State;
 use serde::Serialize;
-use std::fmt;
 use std::ops::Bound;
 
 /// The share of two texts' terms that they must have in common to resemble each other.
@@ -31,70 +32,6 @@ pub struct EntryFilter {
     pub limit: Option<usize>,
 }
 
-/// An entry, without its history.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct EntryRow {
-    /// Its id.
-    pub id: EntryId,
-    /// What sort it is.
-    pub kind: Kind,
-    /// Its title.
-    pub title: String,
-    /// Its body.
-    pub body: String,
-    /// Its state.
-    #[serde(with = "state_as_text")]
-    pub state: State,
-    /// The files that it is about.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub paths: Vec<String>,
-    /// Everyone who wrote this text.
-    pub writers: Vec<String>,
-    /// When it was first written.
-    pub created_at: Time,
-    /// When it last became trusted.
-    pub promoted_at: Option<Time>,
-    /// When its live block ends.
-    pub blocked_until: Option<Time>,
-    /// Whether its text has been removed.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub purged: bool,
-}
-
-impl EntryRow {
-    pub(super) fn new(view: &View<'_>, entry: Entry) -> Self {
-        let Entry {
-            id,
-            kind,
-            title,
-            body,
-            state,
-            files,
-            writers,
-            created_at,
-            promoted_at,
-            purged,
-            ..
-        } = entry;
-        let blocked_until = entry.blocked_until.filter(|&until| until > view.now);
-        Self {
-            id,
-            kind,
-            title,
-            body,
-            state,
-            paths: files.into_iter().map(|file| file.path).collect(),
-            writers,
-            created_at,
-            promoted_at,
-            blocked_until,
-            purged,
-        }
-    }
-}
-
 /// Everything that bears on whether to trust an entry.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -111,6 +48,12 @@ pub struct Dossier {
     pub predecessor: Option<EntryId>,
     /// The revision that retired it.
     pub successor: Option<EntryId>,
+    /// Its revisions that wait to be trusted.
+    pub revisions: Vec<EntryRow>,
+    /// For an entry that could still be trusted, those that this would retire.
+    pub replaces: Vec<EntryRow>,
+    /// Reports against it that wait for a member.
+    pub disputes: Vec<DisputeView>,
     /// The distinct issuers whose support counts.
     pub issuers: Vec<String>,
     /// How many promotion needs.
@@ -129,103 +72,8 @@ pub struct Dossier {
     pub handed_to: Vec<Name>,
 }
 
-/// A live contradiction. It displays as a phrase that follows "is".
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Block {
-    /// Who contradicted the entry.
-    pub by: String,
-    /// What they saw.
-    pub evidence: String,
-    /// When the block ends.
-    pub until: Time,
-}
-
-impl From<&Contradiction> for Block {
-    fn from(block: &Contradiction) -> Self {
-        Self {
-            by: block.by.to_string(),
-            evidence: block.evidence.clone(),
-            until: block.until.into(),
-        }
-    }
-}
-
-impl fmt::Display for Block {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "blocked until {} by a contradiction from {}: {}",
-            self.until, self.by, self.evidence
-        )
-    }
-}
-
-/// One signal, in words.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct SignalView {
-    /// Its id.
-    pub id: SignalId,
-    /// When it was given.
-    pub at: Time,
-    /// What sort it is, such as `support` or `contradiction`.
-    pub kind: &'static str,
-    /// Who gave it.
-    pub by: Option<String>,
-    /// Whether it has a vote or an effect.
-    pub counted: bool,
-    /// Its check, its evidence, or why it does not count.
-    pub note: String,
-}
-
 pub(super) fn needs(view: &View<'_>, case: &Case) -> String {
     case.history.needs(&view.policy(), view.now.into()).to_string()
-}
-
-fn signal_views(case: &Case) -> Vec<SignalView> {
-    let views = case.rows.iter().enumerate().map(|(position, row)| {
-        let withdrawn = case.history.is_withdrawn(position);
-        let blocking = |block: &Contradiction| {
-            format!("{}; blocks until {}", block.evidence, Time::from(block.until))
-        };
-        let (kind, by, note) = match &row.signal {
-            Signal::Support(support, _) => {
-                let check =
-                    row.run.as_ref().map(|run| format!("check {}, run {run}", support.source));
-                let unmapped = (!support.counted)
-                    .then(|| "not counted: the check was not mapped to this entry".to_owned());
-                let notes: Vec<_> = check
-                    .into_iter()
-                    .chain(unmapped)
-                    .chain(withdrawn.then(|| "withdrawn".into()))
-                    .collect();
-                ("support", Some(support.issuer.to_string()), notes.join("; "))
-            }
-            Signal::Recount(required) => {
-                ("recount", None, format!("earlier support met the {required} required"))
-            }
-            Signal::Withdrawal(issuer, check) => {
-                ("withdrawal", Some(issuer.to_string()), check.clone().unwrap_or_default())
-            }
-            Signal::Confirmation(owner) => {
-                ("confirmation", Some(format!("member:{owner}")), String::new())
-            }
-            Signal::Contradiction(block) => {
-                ("contradiction", Some(block.by.to_string()), blocking(block))
-            }
-            Signal::SharedBlock(block) => (
-                "shared block",
-                Some(block.by.to_string()),
-                format!("of an entry with the same words: {}", blocking(block)),
-            ),
-            Signal::Retirement => ("retirement", None, String::new()),
-        };
-        let counted =
-            !withdrawn && !matches!(&row.signal, Signal::Support(support, _) if !support.counted);
-        SignalView { id: row.id, at: row.at, kind, by, counted, note }
-    });
-    views.collect()
 }
 
 pub(super) fn blocked_entries(view: &View<'_>) -> Result<Vec<(Passage, Entry)>> {
@@ -264,7 +112,14 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId) -> Result<Dossier> {
         let other = Case::of(view, other.clone())?;
         resembles.extend(live_block(&other).map(|block| (EntryRow::new(view, other.entry), block)));
     }
+    let mut revisions = view.all(Entry::BY_PREDECESSOR.is(&id))?;
+    revisions.retain(|revision| revision.state == State::Candidate);
+    let mut replaces = case.replaced(view)?;
+    replaces.retain(|older| older.state != State::Retired && case.entry.state != State::Retired);
     Ok(Dossier {
+        revisions: EntryRow::all(view, revisions),
+        replaces: EntryRow::all(view, replaces),
+        disputes: contradict::disputes_of(view, id)?,
         origin,
         source_thread_id: thread,
         predecessor,
@@ -274,7 +129,7 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId) -> Result<Dossier> {
         needs: needs(view, &case),
         block: live_block(&case),
         signals: signal_views(&case),
-        similar: similar.into_iter().map(|entry| EntryRow::new(view, entry)).collect(),
+        similar: EntryRow::all(view, similar),
         resembles,
         handed_to: view
             .all(Handout::KEY.is(&id))?
@@ -314,9 +169,13 @@ fn matching(view: &View<'_>, filter: &EntryFilter) -> Result<Vec<Entry>> {
 
 pub(crate) fn most_wanted(view: &View<'_>, state: State, limit: usize) -> Result<Vec<EntryRow>> {
     let entries = view.all(Entry::BY_DEMAND.is(&state).descending().limit(limit))?;
-    Ok(entries.into_iter().map(|entry| EntryRow::new(view, entry)).collect())
+    Ok(EntryRow::all(view, entries))
 }
 
 pub(crate) fn list(view: &View<'_>, filter: &EntryFilter) -> Result<Vec<EntryRow>> {
-    Ok(matching(view, filter)?.into_iter().map(|entry| EntryRow::new(view, entry)).collect())
+    Ok(EntryRow::all(view, matching(view, filter)?))
+}
+
+pub(crate) fn disputed(view: &View<'_>, limit: usize) -> Result<Vec<EntryRow>> {
+    Ok(EntryRow::all(view, view.all(Entry::BY_DISPUTE.descending().limit(limit))?))
 }

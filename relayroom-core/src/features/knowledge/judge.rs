@@ -1,17 +1,21 @@
 //! Supporting, confirming, contradicting and retiring.
 
 use super::case::Case;
-use super::inspect;
+use super::row::EntryRow;
+use super::signals::Block;
+use super::{clock, contradict, inspect};
 use crate::base::mask::mask;
 use crate::base::{Actor, Change};
 use crate::{Code, EntryId, Error, Name, Result, limits};
-use relayroom_store::records::{Entry, Setting, SignalRow};
+use relayroom_store::records::{Entry, SignalRow};
 use relayroom_store::state_as_text;
-use relayroom_trust::{Budgets, Issuer, Reason, State, Support, Witness};
+use relayroom_trust::{History, Issuer, Policy, Reason, State, Support};
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 /// What came of a member's word on one entry.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Ruling {
     /// The entry.
@@ -23,35 +27,14 @@ pub struct Ruling {
     pub outcome: String,
     /// What it still needs, in words.
     pub needs: String,
+    /// Other entries that stopped being trusted with this: its twins, or those that it replaces.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also_withdrawn: Vec<EntryId>,
+    /// All that agents get of it, once it is trusted.
+    pub entry: EntryRow,
     /// The refusal, if the request was refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
-}
-
-pub(crate) fn contradict(
-    change: &mut Change<'_>,
-    case: &mut Case,
-    by: Witness,
-    evidence: &str,
-) -> Result<Reason> {
-    let actor = by.to_string();
-    let mut budgets = Budgets {
-        part: change.meter(&actor, Setting::ContradictionsPerDay)?,
-        project: change.meter("", Setting::ProjectContradictionsPerDay)?,
-    };
-    let reason = case.decide(change, &actor, |history, policy, now| {
-        history.contradict(by, evidence, &mut budgets, policy, now)
-    })?;
-    change.put_meter(&actor, Setting::ContradictionsPerDay, budgets.part)?;
-    change.put_meter("", Setting::ProjectContradictionsPerDay, budgets.project)?;
-
-    if let Some(block) = case.history.block(change.now.into()) {
-        for twin in change.all(Entry::BY_LIKENESS.is(&case.entry.likeness))? {
-            Case::of(change, twin)?
-                .decide(change, &actor, |history, _, now| history.share_block(block, now))?;
-        }
-    }
-    Ok(reason)
 }
 
 /// Takes all of an issuer's support back from the entries that are still candidates.
@@ -64,24 +47,41 @@ pub(crate) fn withdraw_all(change: &mut Change<'_>, issuer: &Issuer) -> Result<(
 }
 
 /// Judges each entry. An unknown id refuses them all; a refusal of one leaves the others standing.
-fn rule_on(
+fn rule_on<Outcome: ToString>(
     change: &mut Change<'_>,
     ids: &[EntryId],
-    mut judge: impl FnMut(&mut Change<'_>, &mut Case) -> Result<Result<Reason>>,
+    mut judge: impl FnMut(&mut Change<'_>, &mut Case) -> Result<Result<Outcome>>,
 ) -> Result<Vec<Ruling>> {
-    let mut rule = |&id| {
+    let mut rulings: Vec<Ruling> = Vec::new();
+    for &id in ids {
         let mut case = Case::find(change, id)?;
+        clock::restore_blocks(change, &mut case)?;
+        let mut others = case.twins(change)?;
+        others.extend(case.replaced(change)?);
+        others.retain(|other| other.state == State::Trusted);
+
         let verdict = judge(change, &mut case)?;
-        let outcome = verdict.as_ref().map_or_else(|_| "refused".into(), ToString::to_string);
-        Ok(Ruling {
+        let others = change.gather(others.iter().map(|other| Entry::KEY.is(&other.id)))?;
+        let fallen: Vec<_> = others.iter().filter(|it| it.state != State::Trusted).collect();
+        for other in &fallen {
+            // An earlier entry of the same request may be among them.
+            for earlier in rulings.iter_mut().filter(|earlier| earlier.id == other.id) {
+                earlier.state = other.state;
+            }
+        }
+        rulings.push(Ruling {
             id,
             state: case.entry.state,
-            outcome,
+            outcome: verdict.as_ref().map_or_else(|_| "refused".into(), ToString::to_string),
             needs: inspect::needs(change, &case),
+            also_withdrawn: BTreeSet::from_iter(fallen.iter().map(|it| it.id))
+                .into_iter()
+                .collect(),
+            entry: EntryRow::new(change, case.entry),
             error: verdict.err(),
-        })
-    };
-    ids.iter().map(&mut rule).collect()
+        });
+    }
+    Ok(rulings)
 }
 
 fn confirm_one(
@@ -93,7 +93,7 @@ fn confirm_one(
     let id = case.entry.id;
     Ok(match case.decide(change, &me.label(), |history, _, now| history.confirm(owner, now))? {
         Reason::Blocked(block) => {
-            let block = inspect::Block::from(&block);
+            let block = Block::from(&block);
             Err(Error::new(
                 Code::Blocked,
                 format!("{id} is {block}. Wait, or revise it to say something else"),
@@ -114,10 +114,10 @@ pub(crate) fn support(
     entries: &[EntryId],
 ) -> Result<Vec<Ruling>> {
     rule_on(change, entries, |change, case| {
-        case.decide(change, &me.label(), |history, policy, now| {
+        let reason = case.decide(change, &me.label(), |history, policy, now| {
             history.support(support.clone(), policy, now)
-        })
-        .map(Ok)
+        })?;
+        Ok(Ok(if case.has_fallen() { Reason::Settled(case.entry.state) } else { reason }))
     })
 }
 
@@ -151,7 +151,7 @@ pub(crate) fn contradict_as_member(
 ) -> Result<Vec<Ruling>> {
     let evidence = limits::ENTRY_BODY.text("the reason", reason)?;
     rule_on(change, &[entry], |change, case| {
-        contradict(change, case, me.witness(), &mask(&evidence)).map(Ok)
+        contradict::contradict(change, case, me.witness(), &mask(&evidence)).map(Ok)
     })
 }
 
@@ -160,7 +160,22 @@ pub(crate) fn retire(
     me: &Actor,
     entries: &[EntryId],
 ) -> Result<Vec<Ruling>> {
+    let retire = |history: &mut History, _: &Policy, now| history.retire(now);
     rule_on(change, entries, |change, case| {
-        case.decide(change, &me.label(), |history, _, now| history.retire(now)).map(Ok)
+        for twin in case.trusted_twins(change)? {
+            Case::of(change, twin)?.decide(change, &me.label(), retire)?;
+        }
+        case.decide(change, &me.label(), retire).map(Ok)
+    })
+}
+
+pub(crate) fn clear_dispute(
+    change: &mut Change<'_>,
+    me: &Actor,
+    entries: &[EntryId],
+) -> Result<Vec<Ruling>> {
+    rule_on(change, entries, |change, case| {
+        let was_disputed = contradict::clear_disputes(change, case, &me.label())?;
+        Ok(Ok(if was_disputed { "its dispute is cleared" } else { "it is not disputed" }))
     })
 }

@@ -4,6 +4,7 @@ use super::case::Case;
 use super::demand::Misses;
 use super::draft::Draft;
 use super::index::passage_of;
+use super::likeness;
 use crate::base::{Actor, Change, schema};
 use crate::features::files;
 use crate::{Code, EntryId, Error, Result, ThreadId};
@@ -143,12 +144,13 @@ pub(super) fn write_knowing(
     draft: Draft,
     misses: &Misses,
 ) -> Result<Learned> {
-    let (digest, likeness, redacted) = (draft.digest(), draft.likeness(), draft.redacted);
+    let digest = draft.digest();
+    let likeness = likeness::likeness(&draft.title, &draft.body);
+    let redacted = draft.redacted;
     let alike = change.all(Entry::BY_LIKENESS.is(&likeness).descending())?;
-    let may_return_to = |entry: &Entry| draft.predecessor.is_some() && entry.successor.is_some();
-    if let Some(entry) =
-        alike.iter().find(|entry| entry.purged || (entry.digest == digest && !may_return_to(entry)))
-    {
+    let same_words = change.all(Entry::BY_DIGEST.is(&digest).descending())?;
+    let live = same_words.iter().find(|entry| !entry.purged && stands_for(entry, &draft, me));
+    if let Some(entry) = live.or(same_words.iter().chain(&alike).find(|entry| entry.purged)) {
         note_writer(
             change,
             Entry { proposal: entry.proposal.or(draft.proposal), ..entry.clone() },
@@ -179,6 +181,7 @@ pub(super) fn write_knowing(
         promoted_at: None,
         trusted_by: Vec::new(),
         blocked_until: None,
+        disputed_at: None,
         demand: misses.answered_by(&passage),
         purged: false,
         digest,
@@ -204,6 +207,21 @@ pub(super) fn write_knowing(
         redacted,
         missing: Vec::new(),
     })
+}
+
+/// Whether an entry that has the draft's words takes the draft's place.
+fn stands_for(entry: &Entry, draft: &Draft, writer: &Actor) -> bool {
+    match entry.state {
+        // A revision may go back to words that were replaced.
+        State::Retired => draft.predecessor.is_none() || entry.successor.is_none(),
+        State::Trusted => true,
+        // A member will vouch for what they wrote, so nothing that another added may come with it.
+        _ => {
+            writer.member.is_none()
+                || draft.predecessor == Some(entry.id)
+                || draft.is_exactly(entry)
+        }
+    }
 }
 
 fn note_writer(change: &Change<'_>, mut entry: Entry, writer: String) -> Result<()> {

@@ -1,7 +1,9 @@
 //! Project knowledge. Anybody may write an entry; agents see it only while it is trusted.
 
 mod case;
+mod clock;
 mod consult;
+mod contradict;
 mod demand;
 mod draft;
 mod extract;
@@ -10,32 +12,44 @@ mod index;
 mod inspect;
 mod judge;
 mod learn;
+mod likeness;
 mod markdown;
 mod recall;
 mod recheck;
 mod retraction;
+mod row;
+mod signals;
 mod trusted;
+mod upgrade;
 
 pub use consult::{ConsultRequest, Consulted};
+pub use contradict::DisputeView;
 pub use import::{Format, Imported, Rules, export};
-pub use inspect::{Block, Dossier, EntryFilter, EntryRow, SignalView};
+pub use inspect::{Dossier, EntryFilter};
 pub use judge::Ruling;
 pub use learn::{LearnRequest, Learned, Revision};
 pub use recall::{RecallRequest, RecallUsedRequest, Recalled};
 pub use relayroom_store::records::{Kind, Origin};
 pub use relayroom_trust::State;
 pub use retraction::Retraction;
+pub use row::EntryRow;
+pub use signals::{Block, SignalView};
 pub use trusted::TrustedEntry;
 
 pub(crate) use case::{Case, signal_row};
+pub(crate) use clock::{has_future_blocks, redate_future_blocks, restore_blocks};
 pub(crate) use consult::{consult, due};
+pub(crate) use contradict::{contradict, evidence_of};
 pub(crate) use draft::Draft;
 pub(crate) use extract::extract;
 pub(crate) use import::import;
 pub(crate) use index::{numbered, passage};
-pub(crate) use inspect::{dossier, list, most_wanted};
-pub(crate) use judge::{confirm, contradict, contradict_as_member, retire, support, withdraw_all};
+pub(crate) use inspect::{disputed, dossier, list, most_wanted};
+pub(crate) use judge::{
+    clear_dispute, confirm, contradict_as_member, retire, support, withdraw_all,
+};
 pub(crate) use learn::{learn, revise, write};
 pub(crate) use recall::{find_trusted, hand_out, mark_used};
 pub(crate) use recheck::recheck;
 pub(crate) use retraction::{note_handouts, tell_retractions};
+pub(crate) use upgrade::upgrade;

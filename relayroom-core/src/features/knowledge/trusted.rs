@@ -26,6 +26,9 @@ pub struct TrustedEntry {
     pub trusted_by: Vec<String>,
     /// When.
     pub promoted_at: Option<Time>,
+    /// Whether an agent has reported it wrong, and no member has looked yet: a hint to check it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub disputed: bool,
     /// The files that it is about, as they were then, if they were asked for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<FileMark>,
@@ -38,11 +41,20 @@ pub struct TrustedEntry {
 }
 
 impl TrustedEntry {
-    pub(super) fn with_files(
-        Entry { id, kind, title, body, trusted_by, promoted_at, files, .. }: Entry,
-    ) -> Self {
-        let (piece, changed, missing) = Default::default();
-        Self { id, kind, title, body, piece, trusted_by, promoted_at, files, changed, missing }
+    pub(super) fn with_files(entry: Entry) -> Self {
+        Self {
+            id: entry.id,
+            kind: entry.kind,
+            title: entry.title,
+            body: entry.body,
+            piece: Piece::default(),
+            trusted_by: entry.trusted_by,
+            promoted_at: entry.promoted_at,
+            disputed: entry.disputed_at.is_some(),
+            files: entry.files,
+            changed: Vec::new(),
+            missing: Vec::new(),
+        }
     }
 
     /// Turns the entry's marks into what is `changed` or `missing` here.

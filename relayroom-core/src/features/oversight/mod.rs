@@ -7,4 +7,4 @@ pub use relayroom_store::records::{Stage, TokenUse, Totals};
 pub use reports::{Conversation, PartDetail, Summary};
 pub use views::{Event, Message, Thread};
 
-pub(crate) use reports::{activity, conversation, events, parts, refused_contradictions, summary};
+pub(crate) use reports::{activity, conversation, events, parts, summary};

@@ -139,11 +139,6 @@ pub(crate) fn events(view: &View<'_>, before: Option<EventId>, limit: usize) -> 
     Ok(rows.into_iter().map(Event::of).collect())
 }
 
-pub(crate) fn refused_contradictions(view: &View<'_>, limit: usize) -> Result<Vec<Event>> {
-    let recent = records::Event::BY_REFUSAL.within(view.now - stats::REFUSAL_AGE..);
-    Ok(view.all(recent.descending().limit(limit))?.into_iter().map(Event::of).collect())
-}
-
 pub(crate) fn activity(view: &View<'_>, days: u32) -> Result<Vec<(Time, Totals)>> {
     let today = view.now.start_of_day();
     let starts = (0..days).rev().map(|ago| today - DAY * ago);

@@ -111,8 +111,6 @@ pub struct Event {
     pub contradicts: Option<EntryId>,
     /// Why its contradiction was not applied.
     pub refusal: Option<String>,
-    /// When its contradiction was refused by a limit, and so needs a person.
-    pub refused_at: Option<Time>,
     /// Anything else.
     pub detail: Option<serde_json::Value>,
 }
@@ -131,7 +129,7 @@ impl Event {
             usage: row.usage,
             contradicts: row.contradicts,
             refusal: row.refusal,
-            refused_at: row.refused_at,
+
             detail: row.detail,
         }
     }

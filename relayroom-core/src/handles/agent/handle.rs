@@ -1,6 +1,6 @@
 use super::credential::Credential;
 use crate::base::{Actor, Change, View};
-use crate::features::roster;
+use crate::features::{knowledge, roster};
 use crate::handles::project::ProjectHandle;
 use crate::{Call, Name, Result};
 use std::fmt;
@@ -64,6 +64,7 @@ impl AgentHandle {
             let prepared = prepare()?;
             Ok(Box::new(move |change: &mut Change<'_>| {
                 let me = credential.check(change)?;
+                knowledge::redate_future_blocks(change)?;
                 job(change, &me, prepared)
             }))
         })

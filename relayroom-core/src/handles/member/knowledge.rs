@@ -41,13 +41,24 @@ impl MemberHandle {
         self.change_as_owner(move |change, me| knowledge::confirm(change, me, &owner, &entries))
     }
 
-    /// Demotes an entry at once, and blocks it for the project's window.
+    /// Demotes an entry and its twins at once, and blocks them for the project's window.
     pub fn contradict(&self, entry: EntryId, reason: impl Into<String>) -> Call<Vec<Ruling>> {
         let reason = reason.into();
         self.change(move |change, me| knowledge::contradict_as_member(change, me, entry, &reason))
     }
 
-    /// Takes entries out of use for good. Owners only.
+    /// Says that disputed entries stand as they are. A dispute is a report that a limit kept from
+    /// demoting its entry, so this dismisses no contradiction.
+    pub fn clear_dispute(&self, entries: Vec<EntryId>) -> Call<Vec<Ruling>> {
+        self.change(move |change, me| knowledge::clear_dispute(change, me, &entries))
+    }
+
+    /// Up to `limit` disputed entries, the latest first.
+    pub fn disputed(&self, limit: usize) -> Call<Vec<EntryRow>> {
+        self.view(move |view| knowledge::disputed(view, limit))
+    }
+
+    /// Takes entries out of use for good, each trusted one with its trusted twins. Owners only.
     pub fn retire(&self, entries: Vec<EntryId>) -> Call<Vec<Ruling>> {
         self.change_as_owner(move |change, me| knowledge::retire(change, me, &entries))
     }

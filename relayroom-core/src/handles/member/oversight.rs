@@ -55,11 +55,6 @@ impl MemberHandle {
         self.view(move |view| oversight::events(view, before, limit))
     }
 
-    /// The newest of the last week's events whose contradiction a limit refused.
-    pub fn refused_contradictions(&self, limit: usize) -> Call<Vec<Event>> {
-        self.view(move |view| oversight::refused_contradictions(view, limit))
-    }
-
     /// What happened on each of the last `days` days in UTC, oldest first, with when each began.
     pub fn activity(&self, days: u32) -> Call<Vec<(Time, Totals)>> {
         self.view(move |view| oversight::activity(view, days))
