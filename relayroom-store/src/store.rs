@@ -57,6 +57,16 @@ pub trait Store: Send + Sync {
         ))
     }
 
+    /// The copies of the room that [migrating](Self::migrate) it has left.
+    fn migration_backups(&self) -> Vec<std::path::PathBuf> {
+        Vec::new()
+    }
+
+    /// Deletes those copies.
+    fn delete_migration_backups(&self) -> Result<(), StoreError> {
+        Ok(())
+    }
+
     /// Erases any trace that deleted or overwritten rows have left.
     fn scrub(&self) -> Result<(), StoreError> {
         Ok(())

@@ -14,6 +14,7 @@ mod member;
 mod part;
 mod project;
 mod proposal;
+mod purge;
 mod recover;
 mod review;
 mod serve;

@@ -1,4 +1,5 @@
 use super::knowledge::Edit;
+use super::purge;
 use crate::failure::Outcome;
 use crate::{Context, output};
 use relayroom_core::{ProposalId, reflection::ProposalStatus};
@@ -26,6 +27,13 @@ Example:
         #[arg(required = true, value_name = "ID")]
         ids: Vec<ProposalId>,
     },
+    /// Erase proposals' text, and say where else their words stand (owner)
+    Purge {
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<ProposalId>,
+        #[command(flatten)]
+        reach: purge::Reach,
+    },
 }
 
 impl Proposal {
@@ -48,6 +56,9 @@ impl Proposal {
                 let mut json = json!(learned);
                 json["entry"] = json!(learned.id);
                 context.print(&json, |_| format!("{id} is now the entry {}{remark}.", learned.id))
+            }
+            Self::Purge { ids, reach } => {
+                purge::run(context, &me, ids.into_iter().map(Into::into).collect(), &reach)
             }
             Self::Reject { ids } => {
                 me.reject(ids.clone()).wait()?;

@@ -9,6 +9,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use relayroom_core::knowledge::{Revision, Ruling};
 use relayroom_core::mail::{CloseRequest, ReplyRequest, SendRequest};
+use relayroom_core::purge::Purge;
 use relayroom_core::{Agent, EntryId, Error, Result};
 
 pub(super) async fn perform(
@@ -55,7 +56,8 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
             format!("/knowledge/{}", revised.id)
         }
         "purge" => {
-            me.purge(form.all("entry")?, form.optional("thread")?).wait()?;
+            let everywhere = form.optional("everywhere")?.unwrap_or(false);
+            me.erase(Purge::of(form.places()?).everywhere(everywhere)).wait()?;
             "/ledger".into()
         }
         "approve" => {

@@ -16,6 +16,7 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 use layout::{Frame, Page};
+use relayroom_core::purge::Place;
 use relayroom_core::{Call, Code, Error, Result, Room};
 use relayroom_mcp::hub::{Exposure, Hub, refusal};
 use session::Visitor;
@@ -128,6 +129,12 @@ impl Fields {
                     .map_err(|problem| Error::invalid(format!("{name}: {problem}")))
             })
             .collect()
+    }
+
+    /// What a purge is asked to erase.
+    fn places(&self) -> Result<Vec<Place>> {
+        let places = [self.all("place")?, self.all("entry")?, self.all("thread")?].concat();
+        if places.is_empty() { Err(Error::invalid("Choose what to purge.")) } else { Ok(places) }
     }
 
     fn optional<T: FromStr<Err: std::fmt::Display>>(&self, name: &str) -> Result<Option<T>> {

@@ -133,6 +133,15 @@ impl Store for MigratingStore {
         self.storage.store.backup(file)
     }
 
+    fn migration_backups(&self) -> Vec<std::path::PathBuf> {
+        // The first call may be the one that migrates, and so makes a backup.
+        self.current().map(Store::migration_backups).unwrap_or_default()
+    }
+
+    fn delete_migration_backups(&self) -> Result<(), StoreError> {
+        self.storage.store.delete_migration_backups()
+    }
+
     fn scrub(&self) -> Result<(), StoreError> {
         self.storage.store.scrub()
     }

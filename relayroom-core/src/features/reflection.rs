@@ -14,6 +14,7 @@ const REPEATS: usize = 3;
 const MAX_SIGHTINGS: usize = 10;
 /// A stack trace's first words say what failed; the rest varies with the caller.
 const SIGNATURE_WORDS: usize = 40;
+const PREAMBLE: &str = "Agents keep running into this failure:\n";
 
 /// A draft entry about a recurring failure.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -128,7 +129,7 @@ fn describe(event: &Event) -> (String, String) {
         what.replacen(":\n", ": ", 1).lines().next().map(text::one_line).unwrap_or_default();
     let title = area.map_or_else(|| first_line.clone(), |area| format!("{area}: {first_line}"));
 
-    let mut body = format!("Agents keep running into this failure:\n{what}");
+    let mut body = format!("{PREAMBLE}{what}");
     body.extend(
         code.as_ref().filter(|code| !what.contains(*code)).map(|code| format!("\nCode: {code}")),
     );
@@ -136,40 +137,33 @@ fn describe(event: &Event) -> (String, String) {
     (clip(&title, 120).into_owned(), body)
 }
 
+/// What a proposal says of its failure, without the words that every proposal has.
+pub(crate) fn failure_text(proposal: &Proposal) -> &str {
+    proposal.body.trim_start_matches(PREAMBLE)
+}
+
+pub(crate) fn find(view: &View<'_>, id: ProposalId) -> Result<Proposal> {
+    view.first(Proposal::KEY.is(&id))?.ok_or_else(|| {
+        Error::new(Code::NotFound, format!("there is no proposal {id}"))
+            .because(Cause::NoSuchProposal)
+    })
+}
+
 fn pending(view: &View<'_>, id: ProposalId) -> Result<Proposal> {
-    match view.first(Proposal::KEY.is(&id))? {
-        Some(proposal) if proposal.status == ProposalStatus::Pending => Ok(proposal),
-        Some(proposal) => {
-            Err(Error::new(Code::Conflict, format!("{id} is already {}", proposal.status)))
-        }
-        None => Err(Error::new(Code::NotFound, format!("there is no proposal {id}"))
-            .because(Cause::NoSuchProposal)),
+    match find(view, id)? {
+        proposal if proposal.status == ProposalStatus::Pending => Ok(proposal),
+        proposal => Err(Error::new(Code::Conflict, format!("{id} is already {}", proposal.status))),
     }
 }
 
+/// Erases the text of a proposal, which can then not be approved.
 pub(crate) fn erase(change: &Change<'_>, id: ProposalId) -> Result<()> {
-    change
-        .first(Proposal::KEY.is(&id))?
-        .map_or(Ok(()), |proposal| erase_failure(change, proposal.signature))
-}
-
-/// Erases the text of a failure's events and of its proposal, which can then not be approved.
-pub(crate) fn erase_failure(change: &Change<'_>, signature: i64) -> Result<()> {
-    for event in
-        change.all(Event::BY_FAILURE.is(&signature))?.into_iter().filter(|it| it.detail.is_some())
-    {
-        change.put(&Event { detail: None, ..event })?;
-    }
-    let id = change.first(Failure::KEY.is(&signature))?.and_then(|failure| failure.proposal);
-    for proposal in change.gather(id.iter().map(|id| Proposal::KEY.is(id)))? {
-        let status = if proposal.status == ProposalStatus::Pending {
-            ProposalStatus::Rejected
-        } else {
-            proposal.status
-        };
-        change.put(&Proposal { status, title: String::new(), body: String::new(), ..proposal })?;
-    }
-    Ok(())
+    let proposal = find(change, id)?;
+    let status = match proposal.status {
+        ProposalStatus::Pending => ProposalStatus::Rejected,
+        decided => decided,
+    };
+    change.put(&Proposal { status, title: String::new(), body: String::new(), ..proposal })
 }
 
 pub(crate) fn list(

@@ -1,6 +1,7 @@
 //! Every way in which text becomes a candidate, and how it leaves again.
 
 use crate::scene::*;
+use relayroom_core::purge::{Place, Purge};
 use relayroom_core::reflection::{ProposalRow, ProposalStatus};
 
 fn close(s: &Scene, thread: ThreadId) -> Vec<EntryId> {
@@ -120,10 +121,8 @@ on_every_store!(
             agent.event(EventRequest::contradicting(alone, "ZEBRA is wrong")).wait()?;
         }
         let extracted = close(s, thread);
-        assert_eq!(
-            s.owner.purge(vec![alone], Some(thread)).wait()?.entries,
-            [alone, twin, extracted[0]]
-        );
+        let purge = Purge::of([Place::from(alone), thread.into()]).everywhere(true);
+        assert_eq!(s.owner.erase(purge).wait()?.entries, [alone, extracted[0], twin]);
 
         assert_eq!(s.candidate("Zebra title!", &"ZEBRA ".repeat(600)), twin);
         let told = s.web.search(SearchRequest::new("zebra")).wait()?;

@@ -47,6 +47,7 @@ mod knowledge;
 mod mail;
 mod migration;
 mod people;
+mod purge;
 mod scene;
 mod simulation;
 mod waking;

@@ -39,6 +39,18 @@ pub(super) fn replace(connection: &Connection, to: &Path) -> Result<(), StoreErr
     write(connection, to)
 }
 
+/// Deletes a copy, with the log that opening it may have left.
+pub(super) fn delete(copy: &Path) -> Result<(), StoreError> {
+    for suffix in ["-wal", "-shm"] {
+        let mut file = copy.as_os_str().to_owned();
+        file.push(suffix);
+        discard(file.as_ref());
+    }
+    fs::remove_file(copy).map_err(|error| {
+        StoreError::failed(format!("cannot delete {}: {error}", copy.display()), error)
+    })
+}
+
 fn discard(file: &Path) {
     if let Err(error) = fs::remove_file(file) {
         tracing::debug!(%error, file = %file.display(), "cannot remove a file");

@@ -7,6 +7,11 @@ use crate::migration::Step;
 use crate::{SCHEMA_VERSION, StoreError, Transaction, Value, Verdict, sql};
 
 impl SqliteStore {
+    /// Where the room is copied before it is migrated from this version.
+    pub(super) fn backup_of(&self, version: u32) -> std::path::PathBuf {
+        self.path.with_added_extension(format!("v{version}.backup"))
+    }
+
     /// Of several processes that start together, the first copies the room and migrates it in one
     /// transaction. The others wait for as long as that takes, and then find nothing to do.
     pub(crate) fn migrate_by(
@@ -21,8 +26,7 @@ impl SqliteStore {
             };
             // Taken before the copy, so that the copy lacks no write of the earlier release.
             let _turn = self.writer.turns.take()?;
-            let copy = self.path.with_added_extension(format!("v{version}.backup"));
-            backup::replace(connection, &copy)?;
+            backup::replace(connection, &self.backup_of(version))?;
             apply(connection, &steps_from(version), rebuild)
         })
     }

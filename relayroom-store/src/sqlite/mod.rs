@@ -175,6 +175,15 @@ impl Store for SqliteStore {
         self.readers.with(|connection| backup::write(connection, file))
     }
 
+    fn migration_backups(&self) -> Vec<PathBuf> {
+        let versions = 1..crate::SCHEMA_VERSION;
+        versions.map(|version| self.backup_of(version)).filter(|file| file.exists()).collect()
+    }
+
+    fn delete_migration_backups(&self) -> Result<(), StoreError> {
+        self.migration_backups().iter().try_for_each(|file| backup::delete(file))
+    }
+
     fn scrub(&self) -> Result<(), StoreError> {
         // `secure_delete` misses the copies that rebalancing a page leaves, so rewrite the file.
         let _turn = self.writer.turns.take()?;

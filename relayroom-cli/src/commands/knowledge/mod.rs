@@ -1,10 +1,12 @@
 mod browse;
 mod transfer;
 
+use super::purge;
 use crate::failure::{self, Failure, Outcome};
 use crate::input::text;
 use crate::{Context, output};
 use relayroom_core::knowledge::{Format, Kind, Learned, Revision, Ruling, State};
+use relayroom_core::purge::Place;
 use relayroom_core::{Call, EntryId, Error, MemberHandle, ThreadId, files::Checkout};
 use std::path::PathBuf;
 
@@ -54,13 +56,20 @@ Example:
         #[arg(long = "path", value_name = "PATH")]
         paths: Vec<String>,
     },
-    /// Erase entries' text, or a thread and all entries from it, from the room's file (owner)
+    /// Erase entries, threads, proposals or events, and say where else their words stand (owner)
+    #[command(after_help = "\
+Examples:
+  relayroom knowledge purge kno_1x7k2mq --dry-run
+  relayroom knowledge purge kno_1x7k2mq --everywhere")]
     Purge {
+        /// An entry, a thread, a proposal or an event
         #[arg(value_name = "ID", required_unless_present = "thread")]
-        ids: Vec<EntryId>,
-        /// A thread to erase
+        ids: Vec<Place>,
+        /// A thread to erase, with the entries that were written from it
         #[arg(long, value_name = "ID")]
         thread: Option<ThreadId>,
+        #[command(flatten)]
+        reach: purge::Reach,
     },
     /// Read a team's rules as candidates (member)
     #[command(after_help = "\
@@ -114,7 +123,10 @@ impl Knowledge {
     pub(super) fn run(self, context: &Context) -> Outcome {
         match self {
             Self::List { state } => browse::list(context, state),
-            Self::Purge { ids, thread } => transfer::purge(context, ids, thread),
+            Self::Purge { mut ids, thread, reach } => {
+                ids.extend(thread.map(Place::Thread));
+                purge::run(context, &context.member()?, ids, &reach)
+            }
             Self::Import { file } => transfer::import(context, &file),
             Self::Export { format } => transfer::export(context, format),
             Self::Show { id } => browse::show(context, id),

@@ -1,11 +1,11 @@
-//! Knowledge into the room, out of it, and gone from it.
+//! Knowledge into the room and out of it.
 
 use super::browse::recall_all;
 use crate::failure::Outcome;
 use crate::{Context, input, output};
 use indicatif::ProgressBar;
 use relayroom_core::knowledge::{self, Format, Rules};
-use relayroom_core::{EntryId, Error, ThreadId, reveal};
+use relayroom_core::{Error, reveal};
 use serde_json::json;
 use std::io::IsTerminal;
 use std::path::Path;
@@ -60,22 +60,5 @@ pub(super) fn export(context: &Context, format: Format) -> Outcome {
     context.print(&json!({ "entries": entries }), |_| {
         let file = knowledge::export(&entries, format);
         if std::io::stdout().is_terminal() { reveal(&file) } else { file }
-    })
-}
-
-pub(super) fn purge(context: &Context, ids: Vec<EntryId>, thread: Option<ThreadId>) -> Outcome {
-    context.print(&context.member()?.purge(ids, thread).wait()?, |purged| {
-        let entries = output::count(purged.entries.len(), "entry", "entries");
-        let messages = output::count(purged.messages as usize, "message", "messages");
-        let mut lines = vec![format!("Erased {entries} and {messages}.")];
-        for id in &purged.remaining_threads {
-            lines.push(format!(
-                "The source may still hold the words: relayroom knowledge purge --thread {id}"
-            ));
-        }
-        for id in &purged.remaining_entries {
-            lines.push(format!("Another entry may too: relayroom knowledge show {id}"));
-        }
-        lines.join("\n")
     })
 }

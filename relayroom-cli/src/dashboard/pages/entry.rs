@@ -137,7 +137,7 @@ fn verdicts(frame: &Frame, dossier: &Dossier) -> Markup {
                 (button("retire", "Retire", Some("Retire it? That is final.")))
             }
             @if frame.is_owner() && !entry.purged {
-                (button("purge", "Purge", Some("Erase its text from the room, for good?")))
+                (super::purge::button(frame, entry.id))
             }
         }
     }

@@ -8,6 +8,7 @@ mod knowledge;
 mod logs;
 mod overview;
 mod proposals;
+mod purge;
 mod settings;
 mod thread;
 mod threads;
@@ -32,6 +33,7 @@ pub(super) fn render(
         ("knowledge", None) => knowledge::page(frame, query),
         ("knowledge", Some(id)) => entry::page(frame, id.parse().map_err(|_| no_such_page())?),
         ("proposals", None) => proposals::page(frame, query),
+        ("purge", None) => purge::page(frame, query),
         ("ledger", None) => logs::ledger(frame, query),
         ("events", None) => logs::events(frame, query),
         ("charts", None) => charts::page(frame),

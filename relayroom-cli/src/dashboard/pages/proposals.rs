@@ -27,6 +27,9 @@ pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
                         (fold("Edit and approve", approve_form(frame, proposal)))
                         (reject_button(frame, proposal))
                     }
+                    @if frame.is_owner() && !proposal.body.is_empty() {
+                        (super::purge::button(frame, proposal.id))
+                    }
                 }
             }
         }

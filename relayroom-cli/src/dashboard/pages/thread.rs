@@ -79,8 +79,7 @@ fn actions(frame: &Frame, thread: &Thread, awaits_a_person: bool) -> Markup {
             (set_status(Canceled, "Cancel"))
         }
         @if frame.is_owner() {
-            @let warning = "Erase this thread and every entry from it, for good?";
-            (frame.button("purge", "Purge", &[("thread", &thread.id)], Some(warning)))
+            (super::purge::button(frame, thread.id))
         }
     }
 }

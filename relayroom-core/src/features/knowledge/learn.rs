@@ -150,7 +150,10 @@ pub(super) fn write_knowing(
     let alike = change.all(Entry::BY_LIKENESS.is(&likeness).descending())?;
     let same_words = change.all(Entry::BY_DIGEST.is(&digest).descending())?;
     let live = same_words.iter().find(|entry| !entry.purged && stands_for(entry, &draft, me));
-    if let Some(entry) = live.or(same_words.iter().chain(&alike).find(|entry| entry.purged)) {
+    // Only an owner's revision brings purged words back.
+    let is_revision = draft.predecessor.is_some();
+    let purged = same_words.iter().chain(&alike).find(|entry| entry.purged && !is_revision);
+    if let Some(entry) = live.or(purged) {
         note_writer(
             change,
             Entry { proposal: entry.proposal.or(draft.proposal), ..entry.clone() },

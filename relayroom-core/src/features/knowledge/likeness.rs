@@ -19,7 +19,7 @@ const QUOTES: [char; 10] = ['"', '\'', '“', '”', '‘', '’', '«', '»', '
 pub(super) fn likeness(title: &str, body: &str) -> i64 {
     let mut form = Form::default();
     for text in [title, body] {
-        let text: String = text.nfkc().filter(|&c| c.is_whitespace() || !is_invisible(c)).collect();
+        let text = visible(text);
         let has_code_spans = text.matches('`').count().is_multiple_of(2);
         for (position, span) in text.replace("```", "`").split('`').enumerate() {
             let is_code = has_code_spans && position % 2 == 1;
@@ -29,6 +29,26 @@ pub(super) fn likeness(title: &str, body: &str) -> i64 {
         }
     }
     xxh3_64(form.0.as_bytes()).cast_signed()
+}
+
+/// The words of a text without what is cosmetic in each, and one space between them.
+pub(crate) fn bare_words(text: &str) -> String {
+    let text = visible(text);
+    let words = text.split(|c: char| c.is_whitespace() || c == '`' || SEPARATORS.contains(&c));
+    // Code spans are not told apart here, so the full stop after one stands alone.
+    let words = words.map(bare_word).filter(|word| !word.is_empty() && word != ".");
+    words.collect::<Vec<_>>().join(" ")
+}
+
+fn visible(text: &str) -> String {
+    text.nfkc().filter(|&c| c.is_whitespace() || !is_invisible(c)).collect()
+}
+
+fn bare_word(word: &str) -> String {
+    match without_punctuation(word) {
+        word if is_plain(word) => word.to_lowercase().replace('ς', "σ").replace('’', "'"),
+        word => word.into(),
+    }
 }
 
 /// A text without what is cosmetic.
@@ -60,12 +80,7 @@ impl Form {
     }
 
     fn push_word(&mut self, word: &str) {
-        let word = without_punctuation(word);
-        if is_plain(word) {
-            self.push(&word.to_lowercase().replace('ς', "σ").replace('’', "'"));
-        } else {
-            self.push(word);
-        }
+        self.push(&bare_word(word));
     }
 
     fn push(&mut self, piece: &str) {

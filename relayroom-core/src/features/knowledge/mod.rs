@@ -43,12 +43,13 @@ pub(crate) use contradict::{contradict, evidence_of};
 pub(crate) use draft::Draft;
 pub(crate) use extract::extract;
 pub(crate) use import::import;
-pub(crate) use index::{numbered, passage};
+pub(crate) use index::passage;
 pub(crate) use inspect::{disputed, dossier, list, most_wanted};
 pub(crate) use judge::{
     clear_dispute, confirm, contradict_as_member, retire, support, withdraw_all,
 };
 pub(crate) use learn::{learn, revise, write};
+pub(crate) use likeness::bare_words;
 pub(crate) use recall::{find_trusted, hand_out, mark_used};
 pub(crate) use recheck::recheck;
 pub(crate) use retraction::{note_handouts, tell_retractions};

@@ -2,7 +2,7 @@
 
 use super::handle::MemberHandle;
 use crate::features::copy::{self, Copied};
-use crate::features::purge::{self, Purged};
+use crate::features::purge::{self, Place, Purge, Purged};
 use crate::features::settings::{self, SettingValue};
 use crate::features::upkeep::{self, Pruned};
 use crate::handles::room::Room;
@@ -34,17 +34,44 @@ impl MemberHandle {
         self.change_as_owner(move |change, me| settings::set(change, me, setting, value))
     }
 
-    /// Erases entries with their cosmetic twins, and a thread with every entry that came from it.
-    /// Owners only.
+    /// [Erases](Self::erase) entries, and a thread with the entries that were written from it.
+    pub fn purge(&self, entries: Vec<EntryId>, thread: Option<ThreadId>) -> Call<Purged> {
+        self.erase(Purge::of(
+            entries.into_iter().map(Place::Entry).chain(thread.map(Place::Thread)),
+        ))
+    }
+
+    /// Erases text for good, and says where else its words stand. Owners only.
     ///
     /// It then rewrites the room's file, so that no trace is left. Other writers wait meanwhile.
-    pub fn purge(&self, entries: Vec<EntryId>, thread: Option<ThreadId>) -> Call<Purged> {
-        let erase =
-            self.change_as_owner(move |change, me| purge::purge(change, me, entries, thread));
-        let storage = self.project().storage().clone();
+    ///
+    /// ```
+    /// use relayroom_core::knowledge::{Kind, LearnRequest};
+    /// use relayroom_core::{Agent, Room, purge::Purge};
+    ///
+    /// let room = Room::in_memory();
+    /// let owner = room.sign_in(&room.init("shop").wait()?.owner_key).wait()?;
+    /// let learn = |body| owner.as_human().learn(LearnRequest::new(Kind::Fact, "Door", body));
+    /// let (entry, twin) = (learn("Knock twice").wait()?.id, learn("knock twice!").wait()?.id);
+    ///
+    /// let purge = Purge::of([entry]);
+    /// assert_eq!(owner.erase(purge.clone().dry_run(true)).wait()?.remaining_entries, [twin]);
+    /// assert_eq!(owner.erase(purge.everywhere(true)).wait()?.entries, [entry, twin]);
+    /// # Ok::<(), relayroom_core::Error>(())
+    /// ```
+    pub fn erase(&self, request: Purge) -> Call<Purged> {
+        let (owner, storage) = (self.clone(), self.project().storage().clone());
         Call::blocking(move || {
-            let purged = erase.wait()?;
-            purge::scrub(&storage)?;
+            let backups = storage.store.migration_backups();
+            let survey = owner.view_as_owner(move |view| purge::survey(view, &request, backups));
+            let purged = survey.wait()?;
+            if !purged.dry_run {
+                let traces = purged.erased.clone();
+                owner
+                    .change_as_owner(move |change, me| purge::erase(change, me, &traces))
+                    .wait()?;
+                purge::scrub(&storage, &purged.erased)?;
+            }
             Ok(purged)
         })
     }

@@ -1,0 +1,93 @@
+//! Erasing the places that a survey chose.
+
+use super::{Place, Trace};
+use crate::base::{Action, Actor, Change, Storage};
+use crate::features::knowledge::{Case, passage};
+use crate::features::{mail, reflection};
+use crate::{EntryId, Error, Result};
+use relayroom_store::StoreError;
+use relayroom_store::records::{Corpus, Dispute, Entry, Event, SignalRow, Thread};
+use relayroom_trust::Signal;
+
+const PURGED: &str = "(purged)";
+
+/// A thread or an event that was pruned since the survey is passed over.
+pub(crate) fn erase(change: &mut Change<'_>, me: &Actor, traces: &[Trace]) -> Result<()> {
+    for Trace { place, .. } in traces {
+        match *place {
+            Place::Entry(id) => {
+                erase_entry(change, me, id)?;
+                continue;
+            }
+            Place::Evidence(id) => erase_evidence(change, id)?,
+            Place::Thread(id) => {
+                let threads = change.all(Thread::KEY.is(&id))?;
+                mail::erase(change, &threads)?;
+            }
+            Place::Proposal(id) => reflection::erase(change, id)?,
+            Place::Event(id) => erase_details(change, change.all(Event::KEY.is(&id))?)?,
+            // No transaction can delete a file, so that is left to `scrub`.
+            Place::Backup(_) => {}
+        }
+        change.log(&me.label(), Action::on("purge", place))?;
+    }
+    Ok(())
+}
+
+fn erase_entry(change: &mut Change<'_>, me: &Actor, id: EntryId) -> Result<()> {
+    // Evidence against an entry often quotes it, even if it came after an earlier purge.
+    erase_evidence(change, id)?;
+    erase_details(change, change.all(Event::BY_ENTRY.is(&id))?)?;
+    let mut case = Case::find(change, id)?;
+    if case.entry.purged {
+        return Ok(());
+    }
+    case.decide(change, &me.label(), |history, _, now| history.retire(now))?;
+    change.unindex(Corpus::Entries, &[id.number()], &[passage(&case.entry)])?;
+    change.delete(Dispute::KEY.is(&id))?;
+    change.put(&Entry {
+        title: String::new(),
+        body: String::new(),
+        files: Vec::new(),
+        disputed_at: None,
+        purged: true,
+        ..case.entry
+    })?;
+    change.log(&me.label(), Action::on_entry("purge", id))
+}
+
+/// Blocks and disputes stand without their words.
+fn erase_evidence(change: &Change<'_>, id: EntryId) -> Result<()> {
+    for mut row in change.all(SignalRow::KEY.is(&id))? {
+        if let Signal::Contradiction(block) | Signal::SharedBlock(block) = &mut row.signal {
+            block.evidence = PURGED.into();
+            change.put(&row)?;
+        }
+    }
+    for dispute in change.all(Dispute::KEY.is(&id))? {
+        change.put(&Dispute { evidence: PURGED.into(), ..dispute })?;
+    }
+    Ok(())
+}
+
+fn erase_details(change: &Change<'_>, events: Vec<Event>) -> Result<()> {
+    events.into_iter().try_for_each(|event| change.put(&Event { detail: None, ..event }))
+}
+
+/// Removes what erased rows have left on disk, and the backups if they are among the traces.
+pub(crate) fn scrub(storage: &Storage, traces: &[Trace]) -> Result<()> {
+    let scrub = || -> Result<(), StoreError> {
+        storage.store.scrub()?;
+        if traces.iter().any(|trace| matches!(trace.place, Place::Backup(_))) {
+            storage.store.delete_migration_backups()?;
+        }
+        Ok(())
+    };
+    scrub().map_err(|error| {
+        Error::from(error).reworded(|cause| {
+            format!(
+                "the text is erased, but traces may remain on disk until a purge succeeds: {cause}"
+            )
+        })
+    })
+}
