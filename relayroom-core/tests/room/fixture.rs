@@ -37,6 +37,8 @@ pub(crate) fn fill(s: &Scene) -> Result<Value> {
     for agent in [&s.api, &s.main] {
         contradict(agent, wrong);
     }
+    s.owner.set(Setting::ContradictionsPerDay, 1).wait()?;
+    assert!(contradict(&s.api, entries[0]).disputed);
     s.owner.map_check("unit", entries.into()).wait()?;
     let claim = Attestation {
         issued_at: s.world.now().to_string(),
@@ -134,6 +136,12 @@ pub(crate) fn assert_opens_whole(store: Arc<dyn Store>, version: u32) -> Result<
     let mut then: Value = serde_json::from_slice(&written).unwrap();
     // A rebuild packs the same postings into other rows.
     then["rows"].as_object_mut().unwrap().remove("postings");
+    if version == 1 {
+        // The room had not set these, so it follows the defaults, which are lower now.
+        let settings = &mut then["contents"]["settings"];
+        settings["contradictions-per-day"] = json!(5);
+        settings["project-contradictions-per-day"] = json!(10);
+    }
     assert_holds(&everything(store, Scene::in_memory().world, &then["secrets"])?, &then);
     Ok(())
 }

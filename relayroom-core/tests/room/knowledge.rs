@@ -90,7 +90,7 @@ on_every_store!(
     fn law_11_a_looping_agent_cannot_empty_the_knowledge(s: &Scene) {
         let ids: Vec<_> = (0..12).map(|n| s.trusted(&format!("Rule {n}"), "Holds.")).collect();
         let outcomes: Vec<_> = ids.iter().map(|&id| contradict(&s.web, id)).collect();
-        assert_eq!(outcomes.iter().filter(|it| it.applied).count(), 10);
+        assert_eq!(outcomes.iter().filter(|it| it.applied).count(), 5);
         assert!(outcomes[11].reason.as_ref().unwrap().contains("daily limit"));
         assert_eq!(s.owner.contradict(ids[11], "wrong").wait()?[0].state, State::Contradicted);
     }
