@@ -41,6 +41,7 @@ mod features;
 mod handles;
 
 pub use base::call::Call;
+pub use base::embedder::{EmbedError, Embedder};
 pub use base::error::{Cause, Code, Error, Result};
 pub use base::limits;
 pub use base::text::{clip, reveal};

@@ -20,6 +20,8 @@ fn history() -> Vec<(u32, Step)> {
         (2, Step::add_index(Entry::BY_DIGEST)),
         (2, Step::add_index(Entry::BY_PREDECESSOR)),
         (2, Step::add_index(Entry::BY_DISPUTE)),
+        (2, Step::add_table::<Meaning>()),
+        (2, Step::add_column::<Tallies>("meanings_stamp", 0i64)),
         (2, Step::Rebuild),
     ]
 }

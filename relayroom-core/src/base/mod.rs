@@ -5,6 +5,7 @@ pub(crate) mod actor;
 pub(crate) mod call;
 pub(crate) mod change;
 pub(crate) mod done;
+pub(crate) mod embedder;
 pub(crate) mod error;
 pub mod limits;
 pub(crate) mod mailbox;

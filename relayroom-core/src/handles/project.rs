@@ -59,6 +59,28 @@ impl ProjectHandle {
         self.call(|project| project.view(stats::waiting))
     }
 
+    /// How many trusted entries wait for the room's [`Embedder`](crate::Embedder).
+    pub fn unembedded(&self) -> Call<usize> {
+        self.call(|project| match project.room.meanings() {
+            Some(meanings) => meanings.waiting(project.id),
+            None => Ok(0),
+        })
+    }
+
+    /// Embeds those entries now, so that no search has to, and says how many there were.
+    /// `progress` is told how many are done, of how many.
+    pub fn embed(&self, progress: impl Fn(usize, usize) + Send + 'static) -> Call<usize> {
+        self.call(move |project| match project.room.meanings() {
+            Some(meanings) => meanings.catch_up(project.id, &progress),
+            None => Ok(0),
+        })
+    }
+
+    /// This runs the model, so it must not be called inside a transaction.
+    pub(super) fn closeness(&self, text: &str) -> knowledge::Closeness {
+        self.room.meanings().map(|meanings| meanings.closeness(self.id, text)).unwrap_or_default()
+    }
+
     pub(super) fn watch_part(&self, part: Option<Name>) -> Result<Watch> {
         self.room.0.watchers.watch(&*self.storage().store, Hint { project: self.id, part })
     }

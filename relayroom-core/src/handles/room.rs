@@ -1,9 +1,11 @@
 use crate::base::Storage;
 use crate::base::watch::Watchers;
 use crate::base::write_queue::WriteQueue;
+use crate::features::knowledge::Meanings;
 use crate::features::migration::MigratingStore;
 use crate::features::projects::{self, NewProject};
-use crate::{Call, ProjectRef, RealWorld, Result, World};
+use crate::{Call, Embedder, ProjectRef, RealWorld, Result, World};
+use parking_lot::Mutex;
 use relayroom_store::{MemoryStore, Store};
 use std::fmt;
 use std::path::PathBuf;
@@ -17,6 +19,7 @@ pub(super) struct Shared {
     storage: Storage,
     pub(super) watchers: Watchers,
     pub(super) writes: Arc<WriteQueue>,
+    meanings: Mutex<Option<Arc<Meanings>>>,
 }
 
 impl fmt::Debug for Room {
@@ -38,6 +41,7 @@ impl Room {
             storage: Storage { store, world },
             watchers: Watchers::default(),
             writes: Arc::default(),
+            meanings: Mutex::default(),
         }))
     }
 
@@ -60,6 +64,13 @@ impl Room {
         Ok(Self::new(relayroom_store::SqliteStore::open_or_create(path)?))
     }
 
+    /// Has this room and its clones find entries by their meaning too. It reads and embeds nothing
+    /// until a search needs it.
+    pub fn set_embedder(&self, embedder: impl Embedder + 'static) {
+        let meanings = Meanings::new(self.storage().clone(), Box::new(embedder));
+        *self.0.meanings.lock() = Some(Arc::new(meanings));
+    }
+
     /// Makes the room's first project, with the part `main` and the member `owner`. Further
     /// projects need an owner: see [`add_project`](crate::MemberHandle::add_project).
     pub fn init(&self, name: impl Into<String>) -> Call<NewProject> {
@@ -76,6 +87,10 @@ impl Room {
     pub fn backup(&self, file: impl Into<PathBuf>) -> Call<()> {
         let file = file.into();
         self.call(move |room| Ok(room.storage().store.backup(&file)?))
+    }
+
+    pub(super) fn meanings(&self) -> Option<Arc<Meanings>> {
+        self.0.meanings.lock().clone()
     }
 
     pub(super) fn storage(&self) -> &Storage {

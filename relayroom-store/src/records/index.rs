@@ -1,3 +1,5 @@
+use crate::EntryId;
+
 words! {
     /// A body of text with its own index and its own statistics.
     Corpus {
@@ -23,4 +25,17 @@ table! {
         data: Box<[u8]>,
     }
     KEY(corpus: Corpus, node: u32, run: u32);
+}
+
+table! {
+    /// What a sentence model makes of a trusted entry. No other entry has one.
+    Meaning in "meanings", wide: false {
+        /// The entry.
+        entry: EntryId,
+        /// A hash of the model's name.
+        model: i64,
+        /// A signed byte for each dimension. It is empty if the model cannot judge the text.
+        vector: Box<[u8]>,
+    }
+    KEY(entry: EntryId, model: i64);
 }

@@ -51,4 +51,5 @@ pub const TABLES: &[&Table] = &[
     CheckMapping::TABLE,
     Nonce::TABLE,
     PostingRun::TABLE,
+    Meaning::TABLE,
 ];

@@ -91,6 +91,8 @@ table! {
         states: StateCounts,
         /// The size of each [`Corpus`](super::Corpus), in the order of its variants.
         corpora: [CorpusSize; 3],
+        /// A random number that changes with every [`Meaning`](super::Meaning), for their caches.
+        meanings_stamp: i64,
         /// Figures on how well knowledge works.
         learning: Learning,
         /// Model tokens that agents have reported.

@@ -2,7 +2,7 @@
 //! the engine's decision and all that follows from it in one transaction.
 
 use super::index::passage;
-use super::{consult, retraction};
+use super::{consult, meaning, retraction};
 use crate::base::{Action, Change, View};
 use crate::{EntryId, Result, SignalId};
 use relayroom_store::records::{Corpus, Dispute, Entry, SignalRow};
@@ -98,6 +98,7 @@ impl Case {
             tallies.learning.demoted += u32::from(entry.state == State::Contradicted);
             change.unindex(Corpus::Trusted, &[entry.id.number()], &[passage(entry)])?;
             consult::set_mentions(change, entry, false)?;
+            meaning::forget(change, entry.id)?;
             retraction::issue(change, entry.id)?;
         }
         Ok(())

@@ -14,6 +14,7 @@ mod judge;
 mod learn;
 mod likeness;
 mod markdown;
+mod meaning;
 mod recall;
 mod recheck;
 mod retraction;
@@ -50,6 +51,7 @@ pub(crate) use judge::{
 };
 pub(crate) use learn::{learn, revise, write};
 pub(crate) use likeness::bare_words;
+pub(crate) use meaning::{Closeness, Meanings};
 pub(crate) use recall::{find_trusted, hand_out, mark_used};
 pub(crate) use recheck::recheck;
 pub(crate) use retraction::{note_handouts, tell_retractions};
