@@ -17,3 +17,4 @@ mod sandbox;
 mod served;
 mod stdio;
 mod upgrading;
+mod vouching;

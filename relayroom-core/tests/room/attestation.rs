@@ -51,6 +51,17 @@ on_every_store!(
         assert_eq!(s.state(id), State::Trusted);
     }
 
+    fn law_09_a_vote_for_a_fallen_entry_is_not_reported_as_counted(s: &Scene) {
+        let (key, id) = set_up(s);
+        let falls = [s.owner.contradict(id, "dollars"), s.owner.retire(vec![id])];
+        for (fall, state) in falls.into_iter().zip(["contradicted", "retired"]) {
+            fall.wait()?;
+            let attested = s.room.ci().attest(signed(s, &key, "unit", Some(id))).wait()?;
+            assert!(!attested.counted && !attested.results[0].counted && !attested.needs_mapping);
+            assert!(attested.warning.unwrap().ends_with(&format!("{id} is {state}")));
+        }
+    }
+
     fn a_bad_attestation_changes_nothing(s: &Scene) {
         let ((key, id), ci) = (set_up(s), s.room.ci());
         s.owner.support(vec![id]).wait()?;

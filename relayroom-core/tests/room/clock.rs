@@ -35,6 +35,38 @@ on_every_store!(
         note(s).wait()?;
     }
 
+    fn law_10_a_block_from_the_future_lasts_one_window_from_when_it_is_seen(s: &Scene) {
+        let twins = [s.trusted("Totals", "In cents."), s.trusted("totals", "in cents")];
+        let today = s.world.now();
+        s.set_clock(today + YEAR * 10);
+        contradict(&s.web, twins[0]);
+        s.set_clock(today);
+        // An agent's call is enough to see it.
+        s.recall("totals");
+        s.pass(DAY * 29);
+        for ruling in s.owner.confirm(twins.into()).wait()? {
+            assert_eq!(ruling.error.unwrap().retry_at, Some(today + DAY * 30));
+        }
+        s.pass(DAY);
+        s.owner.confirm(twins.into()).wait()?;
+        assert_eq!(s.recall("totals").len(), 2);
+        assert!(s.owner.project().health().wait()?.iter().all(|check| check.ok));
+    }
+
+    fn law_10_a_spell_of_a_slow_clock_ends_no_block(s: &Scene) {
+        let id = s.trusted("Totals", "In cents.");
+        let today = s.world.now();
+        contradict(&s.web, id);
+        s.set_clock(today - YEAR * 10);
+        s.recall("totals");
+        s.set_clock(today + DAY);
+        for id in [s.candidate("totals", "in cents"), id] {
+            let refusal = s.owner.confirm(vec![id]).wait()?.remove(0).error.unwrap();
+            assert_eq!(refusal.retry_at, Some(today + DAY * 30));
+        }
+        assert!(s.owner.project().health().wait()?.iter().all(|check| check.ok));
+    }
+
     fn a_clock_set_forward_buys_no_demotion_and_no_wake(s: &Scene) {
         s.owner.set(Setting::ContradictionsPerDay, 1).wait()?;
         s.owner.set(Setting::WakesPerHour, 1).wait()?;

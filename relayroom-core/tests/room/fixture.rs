@@ -79,15 +79,17 @@ pub(crate) fn contents(owner: &MemberHandle) -> Result<Value> {
     let checked =
         Checkout::new(files.path()).attach(web.clone()).recall(RecallRequest::new("seed.sql"));
     let entries = owner.entries(EntryFilter::default()).wait()?;
+    let events = owner.events(None, 10).wait()?;
+    let settings = owner.project().settings().wait()?;
     Ok(json!({
         "entries": entries.iter().map(|it| owner.entry(it.id).wait()).collect::<Result<Vec<_>>>()?,
         "changed": checked.wait()?.entries[0].changed,
         "overlaps": owner.overlaps().wait()?,
         "roster": web.roster(RosterRequest::default()).wait()?.result,
-        "events": owner.events(None, 10).wait()?.iter().map(|it| json!([it.id, it.detail])).collect::<Vec<_>>(),
+        "events": events.iter().map(|it| json!([it.id, it.detail])).collect::<Value>(),
         "proposals": owner.proposals(ProposalStatus::Pending, 10).wait()?,
         "ci": owner.ci_setup().wait()?,
-        "settings": owner.project().settings().wait()?.iter().map(|it| (it.name.as_str(), it.value)).collect::<Value>(),
+        "settings": settings.iter().map(|it| (it.name.as_str(), it.value)).collect::<Value>(),
         "recalled": [ranked("totals in cents")?, ranked("마이그레이션")?],
         "thread": web.show(ShowRequest::new(threads[0].thread_id)).wait()?.result,
         "ledger": owner.ledger(None).wait()?,

@@ -37,6 +37,7 @@ macro_rules! on_every_store {
 mod attestation;
 mod clock;
 mod copy;
+mod disputes;
 mod equivalence;
 mod faults;
 mod files;
@@ -50,4 +51,5 @@ mod people;
 mod purge;
 mod scene;
 mod simulation;
+mod twins;
 mod waking;

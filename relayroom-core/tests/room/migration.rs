@@ -8,7 +8,9 @@ use relayroom_core::store::{
     Listener, ProjectId, Snapshot, SqliteStore, Store, StoreError, Transaction, Verdict,
 };
 use rusqlite::types::ValueRef;
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs, sync::Arc, thread, time::Duration};
 
@@ -30,9 +32,12 @@ fn is_version_1(store: &dyn Store) -> bool {
     store.read(ProjectId::ROOM, |tx| tx.all(Tallies::KEY)) == Err(StoreError::Older(1))
 }
 
-/// A copy of the version 1 fixture.
-trait Version1 {
-    fn new() -> Self;
+/// A copy of a version 1 fixture.
+trait Version1: Sized {
+    fn of(fixture: PathBuf) -> Self;
+    fn new() -> Self {
+        Self::of(fixture_file(1, "db"))
+    }
     fn room(&self) -> String;
     /// Every row, as a release of either version would find it.
     fn dump(&self) -> String;
@@ -41,9 +46,9 @@ trait Version1 {
 struct File(tempfile::TempDir);
 
 impl Version1 for File {
-    fn new() -> Self {
+    fn of(fixture: PathBuf) -> Self {
         let file = Self(tempfile::tempdir().unwrap());
-        fs::copy(fixture_file(1, "db"), file.room()).unwrap();
+        fs::copy(fixture, file.room()).unwrap();
         file
     }
 
@@ -201,6 +206,44 @@ fn a_migration_derives_the_indexes_from_the_rows_alone() -> Result<()> {
     assert_opens_whole(open(&file.room()), 1)
 }
 
+/// The first release wrote this room on 2027-01-04, with each flaw that its rules allowed.
+fn flaws_are_mended<V: Version1>() -> Result<()> {
+    let copy = V::of(fixture_file(1, "db").with_file_name("version_1_flaws.db"));
+    let clock = Scene::in_memory();
+    clock.set_clock("2027-01-05T09:00:00Z".parse().unwrap());
+    let project = Room::in_world(open(&copy.room()), clock.world).project(None).wait()?;
+    let (owner, agent) = (project.vouch("owner", Role::Owner).wait()?, project.agent("main")?);
+    let id = |text: &str| text.parse::<EntryId>().unwrap();
+    let confirm = |entry| owner.confirm(vec![id(entry)]).wait().map(|it| it[0].state);
+
+    let twin_of_contradicted = "kno_2my7c8e";
+    assert_eq!(confirm(twin_of_contradicted)?, State::Contradicted);
+    let (minus_one, twin_of_one) = ("kno_4se0zt5", "kno_5m6exft");
+    assert_eq!([confirm(twin_of_one)?, confirm(minus_one)?], [State::Candidate, State::Trusted]);
+
+    let (rivals, reported) = (["kno_7b1gg6x", "kno_82bqhq2"], "kno_9wypjcp");
+    let recalled = agent.recall(RecallRequest::default()).wait()?.result.entries;
+    assert_eq!(
+        BTreeMap::from_iter(recalled.iter().map(|it| (it.id, it.disputed))),
+        BTreeMap::from(
+            [(minus_one, false), (rivals[0], true), (rivals[1], true), (reported, true)]
+                .map(|(entry, disputed)| (id(entry), disputed))
+        )
+    );
+    assert!(owner.entry(id(reported)).wait()?.disputes[0].evidence.contains("it broke on Friday"));
+
+    let purged = LearnRequest::new(Kind::Fact, "Secret", "The vault is in /srv/vault");
+    let again = agent.learn(purged).wait()?;
+    assert_eq!((again.id, again.validation_state), (id("kno_aswy96e"), State::Retired));
+    assert!(project.health().wait()?.iter().all(|check| check.ok));
+    Ok(())
+}
+
+#[test]
+fn what_version_1_got_wrong_is_mended_in_a_file() -> Result<()> {
+    flaws_are_mended::<File>()
+}
+
 on_every_store! {
     fn a_hosts_store_that_asks_for_a_rebuild_gets_the_indexes_that_it_had(s: &Scene) {
         crate::fixture::fill(s)?;
@@ -270,11 +313,15 @@ mod postgres {
     }
 
     impl Version1 for Schema {
-        fn new() -> Self {
+        fn of(fixture: PathBuf) -> Self {
             let schema = Self(format!("old_{}", fastrand::u64(..)));
             let snapshot = fs::read_to_string(SNAPSHOT).unwrap();
             let (_header, tables) = snapshot.rsplit_once("---\n").unwrap();
-            schema.psql(&format!("CREATE SCHEMA {}; {tables} {}", schema.0, File::new().dump()));
+            schema.psql(&format!(
+                "CREATE SCHEMA {}; {tables} {}",
+                schema.0,
+                File::of(fixture).dump()
+            ));
             schema
         }
 
@@ -304,6 +351,12 @@ mod postgres {
             }
         });
         assert_opens_whole(open(&room), 1).unwrap();
+    }
+
+    #[test]
+    #[ignore = "needs PostgreSQL"]
+    fn what_version_1_got_wrong_is_mended_in_a_schema() -> Result<()> {
+        flaws_are_mended::<Schema>()
     }
 
     #[test]

@@ -202,6 +202,10 @@ pub(crate) fn name(text: &str) -> Name {
     text.parse().unwrap()
 }
 
+pub(crate) fn rewording(body: &str) -> Revision {
+    Revision { body: Some(body.into()), ..Revision::default() }
+}
+
 pub(crate) fn inbox(agent: &AgentHandle) -> Vec<InboxMessage> {
     agent.inbox(InboxRequest::default()).wait().unwrap().result.messages
 }

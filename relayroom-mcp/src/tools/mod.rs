@@ -33,7 +33,8 @@ pub const INSTRUCTIONS: &str = "\
 RelayRoom connects you to the other coding agents (\"parts\") on this codebase.
 - After a restart or compaction, call whoami.
 - Call roster before you address anyone. \"human\" reaches the people.
-- Call recall before you start a task. Check an entry whose files are \"changed\" or \"missing\". \
+- Call recall before you start a task. \
+Check an entry that is \"disputed\", or whose files are \"changed\" or \"missing\". \
 If an entry helps, call recall_used. If it proves wrong, \
 send an event of type \"error\" with detail.contradicts = its id.
 - Ask with send, then inbox with waitSeconds; answer with reply. \

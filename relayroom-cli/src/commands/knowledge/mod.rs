@@ -156,12 +156,16 @@ impl Knowledge {
             }
             Self::Revise { id, edit } => {
                 let checkout = context.location()?.checkout();
-                let new = revise(&context.member()?, id, edit.revision()?, checkout)?;
+                let owner = context.member()?;
+                let new = revise(&owner, id, edit.revision()?, checkout)?;
+                // It keeps the old entry's paths, which the owner may never have seen.
+                let whole = output::entry(&owner.entry(new.id).wait()?.entry);
                 context.print(&new, |new| {
                     let remark =
                         new.remark().map(|remark| format!(" ({remark})")).unwrap_or_default();
                     format!(
-                        "{} is a candidate{remark}. It replaces {id} once it is trusted.",
+                        "{} is a candidate{remark}. It replaces {id} once it is trusted.\n\n\
+                         {whole}",
                         new.id
                     )
                 })

@@ -111,28 +111,12 @@ impl Case {
 
     /// The other entries whose text differs from this one's only cosmetically.
     pub(super) fn twins(&self, view: &View<'_>) -> Result<Vec<Entry>> {
-        let mut twins = view.all(Entry::BY_LIKENESS.is(&self.entry.likeness))?;
-        twins.retain(|twin| twin.id != self.entry.id && twin.state != State::Retired);
-        Ok(twins)
+        twins(view, &self.entry)
     }
 
-    /// The trusted entries that tell agents the same as this trusted one, about the same files.
-    pub(super) fn trusted_twins(&self, view: &View<'_>) -> Result<Vec<Entry>> {
-        if self.entry.state != State::Trusted {
-            return Ok(Vec::new());
-        }
-        let paths = |entry: &Entry| -> BTreeSet<_> {
-            entry.files.iter().map(|it| it.path.clone()).collect()
-        };
-        let mut twins = self.twins(view)?;
-        twins.retain(|twin| twin.state == State::Trusted && paths(twin) == paths(&self.entry));
-        Ok(twins)
-    }
-
-    /// The entries that trusting this one retires: those that it descends from, and whichever other
-    /// revision of them is in force. So a line of revisions has one live entry.
-    pub(super) fn replaced(&self, view: &View<'_>) -> Result<Vec<Entry>> {
-        let mut replaced = Vec::new();
+    /// The entries that it descends from, and whichever other revision of them is in force.
+    pub(super) fn forerunners(&self, view: &View<'_>) -> Result<Vec<Entry>> {
+        let mut forerunners = Vec::new();
         let mut next = self.entry.predecessor;
         while let Some(id) = next {
             let mut older = view.entry(id)?;
@@ -142,26 +126,51 @@ impl Case {
                 older = view.entry(successor)?;
             }
             if older.id != self.entry.id {
-                replaced.push(older);
+                forerunners.push(older);
             }
         }
+        Ok(forerunners)
+    }
+
+    /// The entries that trusting this one retires: its forerunners, and their trusted twins. So a
+    /// line of revisions has one live entry.
+    pub(super) fn replaced(&self, view: &View<'_>) -> Result<Vec<Entry>> {
+        let mut replaced = Vec::new();
+        for older in self.forerunners(view)? {
+            if older.state != State::Retired && older.likeness != self.entry.likeness {
+                replaced.extend(trusted_twins(view, &older)?);
+            }
+            replaced.push(older);
+        }
+        replaced.sort_by_key(|entry| entry.id);
+        replaced.dedup_by_key(|entry| entry.id);
         Ok(replaced)
     }
 
     fn replace_predecessors(&self, change: &mut Change<'_>, actor: &str) -> Result<()> {
         for older in self.replaced(change)? {
-            let older = Self::find(change, older.id)?;
-            let mut twins = older.trusted_twins(change)?;
-            twins.retain(|twin| twin.likeness != self.entry.likeness);
-            for entry in [older.entry].into_iter().chain(twins) {
-                let mut case = Self::of(change, Entry { successor: Some(self.entry.id), ..entry })?;
-                // One that is retired already gets no signal, and so would not be stored.
-                change.put(&case.entry)?;
-                case.decide(change, actor, |history, _, now| history.retire(now))?;
-            }
+            let mut case = Self::of(change, Entry { successor: Some(self.entry.id), ..older })?;
+            // One that is retired already gets no signal, and so would not be stored.
+            change.put(&case.entry)?;
+            case.decide(change, actor, |history, _, now| history.retire(now))?;
         }
         Ok(())
     }
+}
+
+fn twins(view: &View<'_>, entry: &Entry) -> Result<Vec<Entry>> {
+    let mut twins = view.all(Entry::BY_LIKENESS.is(&entry.likeness))?;
+    twins.retain(|twin| twin.id != entry.id && twin.state != State::Retired);
+    Ok(twins)
+}
+
+/// The trusted entries that tell agents the same as this one, about the same files.
+pub(super) fn trusted_twins(view: &View<'_>, entry: &Entry) -> Result<Vec<Entry>> {
+    let paths =
+        |entry: &Entry| -> BTreeSet<_> { entry.files.iter().map(|it| it.path.clone()).collect() };
+    let mut twins = twins(view, entry)?;
+    twins.retain(|twin| twin.state == State::Trusted && paths(twin) == paths(entry));
+    Ok(twins)
 }
 
 pub(crate) fn signal_row(

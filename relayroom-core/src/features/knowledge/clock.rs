@@ -54,8 +54,12 @@ fn redate(change: &mut Change<'_>, mut case: Case) -> Result<()> {
     change.put(&Entry { blocked_until, ..case.entry })
 }
 
-/// Blocks the entry again if it is now the time of a block that a slow clock moved away.
+/// Blocks the entry again if it is now the time of a block that a slow clock moved away, from it
+/// or from a twin.
 pub(crate) fn restore_blocks(change: &mut Change<'_>, case: &mut Case) -> Result<()> {
+    if case.entry.state == State::Trusted || change.project.last_block_at.is_none() {
+        return Ok(());
+    }
     let now = change.now;
     let is_due = |row: &SignalRow| {
         let (Signal::Contradiction(block) | Signal::SharedBlock(block)) = &row.signal else {
@@ -66,9 +70,10 @@ pub(crate) fn restore_blocks(change: &mut Change<'_>, case: &mut Case) -> Result
         let holds = moved_end < start && (start - SKEW..end).contains(&now);
         holds.then(|| Contradiction { until: end.into(), ..block.clone() })
     };
-    if case.entry.state != State::Trusted
-        && let Some(block) = case.rows.iter().rev().find_map(is_due)
-    {
+    let alike = change.all(Entry::BY_LIKENESS.is(&case.entry.likeness))?;
+    let once_blocked = alike.iter().filter(|entry| entry.blocked_until.is_some());
+    let rows = change.gather(once_blocked.map(|entry| SignalRow::KEY.is(&entry.id)))?;
+    if let Some(block) = rows.iter().filter_map(is_due).max_by_key(|block| block.until) {
         case.decide(change, "clock", |history, _, now| history.share_block(&block, now))?;
     }
     Ok(())

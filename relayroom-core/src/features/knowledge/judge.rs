@@ -1,6 +1,6 @@
 //! Supporting, confirming, contradicting and retiring.
 
-use super::case::Case;
+use super::case::{Case, trusted_twins};
 use super::row::EntryRow;
 use super::signals::Block;
 use super::{clock, contradict, inspect};
@@ -132,8 +132,7 @@ pub(crate) fn confirm(
         match inspect::resembled(change, case, &blocked).next() {
             Some(other) => {
                 let message = format!(
-                    "{} resembles {}, which is blocked; compare them, and confirm it on \
-                             its own",
+                    "{} resembles {}, which is blocked; compare them, and confirm it on its own",
                     case.entry.id, other.id
                 );
                 Ok(Err(Error::new(Code::Conflict, message)))
@@ -162,8 +161,11 @@ pub(crate) fn retire(
 ) -> Result<Vec<Ruling>> {
     let retire = |history: &mut History, _: &Policy, now| history.retire(now);
     rule_on(change, entries, |change, case| {
-        for twin in case.trusted_twins(change)? {
-            Case::of(change, twin)?.decide(change, &me.label(), retire)?;
+        // To retire a spare copy that is still a candidate says nothing against its words.
+        if case.entry.state == State::Trusted {
+            for twin in trusted_twins(change, &case.entry)? {
+                Case::of(change, twin)?.decide(change, &me.label(), retire)?;
+            }
         }
         case.decide(change, &me.label(), retire).map(Ok)
     })

@@ -255,10 +255,7 @@ pub(crate) fn revise(
         }
         Learned { id, validation_state, .. } => Err(Error::new(
             Code::Conflict,
-            format!(
-                "{id} already has these words, and is {validation_state}; act on that \
-                         entry"
-            ),
+            format!("{id} already has these words, and is {validation_state}; act on that entry"),
         )),
     }
 }

@@ -23,8 +23,10 @@ pub(super) fn likeness(title: &str, body: &str) -> i64 {
         let has_code_spans = text.matches('`').count().is_multiple_of(2);
         for (position, span) in text.replace("```", "`").split('`').enumerate() {
             let is_code = has_code_spans && position % 2 == 1;
-            for chunk in span.split_whitespace() {
-                if is_code { form.push(chunk) } else { form.push_prose(chunk) }
+            let mut chunks = span.split_whitespace().peekable();
+            while let Some(chunk) = chunks.next() {
+                let is_negation = chunk == "!" && chunks.peek().is_some();
+                if is_code || is_negation { form.push(chunk) } else { form.push_prose(chunk) }
             }
         }
     }
@@ -173,6 +175,7 @@ mod tests {
             ("use a * b", "use a / b"),
             ("use a = b", "use a != b"),
             ("if ready", "if !ready"),
+            ("if grep -q x", "if ! grep -q x"),
             ("edit env", "edit .env"),
             ("pin ^1.2", "pin ~1.2"),
             ("wait 1.5 s", "wait 15 s"),

@@ -96,7 +96,7 @@ fn dispute_rival_revisions(change: &Change<'_>) -> Result<()> {
             continue;
         }
         let id = entry.id;
-        for rival in Case::of(change, entry)?.replaced(change)? {
+        for rival in Case::of(change, entry)?.forerunners(change)? {
             if rival.state == State::Trusted {
                 for (entry, other) in [(id, rival.id), (rival.id, id)] {
                     let evidence = format!("{other} revises the same entry, and is trusted too");
