@@ -35,3 +35,11 @@ pub(crate) fn text(argument: String) -> Result<String> {
         Ok(argument)
     }
 }
+
+/// Asks the person at the terminal. Anything but a yes is a no.
+pub(crate) fn agrees(question: &str) -> Result<bool> {
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer).map_err(cannot("read", "the terminal"))?;
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}

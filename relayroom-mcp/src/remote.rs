@@ -1,6 +1,6 @@
 //! A hub's client: the same [`Agent`] as a local room's, over HTTP or HTTPS.
 
-use crate::hub::{AGENT_PATH, ATTEST_PATH, SIGNATURE_HEADER, UNSEEN_HEADER};
+use crate::hub::{AGENT_PATH, ATTEST_PATH, RELEASE_PATH, SIGNATURE_HEADER, UNSEEN_HEADER};
 use crate::tools::MAX_WAIT_SECONDS;
 use relayroom_core::agent::{CallOptions, Reply, Request, Retry, wait_then_list};
 use relayroom_core::ci::{Attested, Signed};
@@ -128,6 +128,27 @@ impl HubUrl {
             serde_json::from_slice(&hub.send(post, &signed.attestation).map_err(Failed::error)?)
                 .map_err(|_| hub.stranger())
         })
+    }
+
+    /// [`Room::release_agents`](relayroom_core::Room::release_agents), in the hub's room.
+    pub fn release_agents(&self, name_or_id: &str, key: &str, to: &str) -> Call<()> {
+        let post =
+            self.post(RELEASE_PATH, ANSWER_TIME).header("authorization", format!("Bearer {key}"));
+        let hub = self.clone();
+        let body = (name_or_id.to_owned(), to.to_owned());
+        Call::blocking(move || {
+            let answer = hub.send(post, &body).map_err(Failed::error)?;
+            serde_json::from_slice(&answer).map_err(|_| hub.stranger())
+        })
+    }
+
+    /// Fails unless a hub answers here. It is asked with no credential, which a hub refuses.
+    pub(crate) fn check_answers(&self) -> Result<()> {
+        match self.send(self.post(AGENT_PATH, ANSWER_TIME), &()).map_err(Failed::error) {
+            Err(error) if error.code == Code::Unauthorized => Ok(()),
+            Err(error) => Err(error),
+            Ok(_) => Err(self.stranger()),
+        }
     }
 
     fn post(&self, path: &str, time: Duration) -> ureq::RequestBuilder<ureq::typestate::WithBody> {

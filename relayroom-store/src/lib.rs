@@ -49,6 +49,9 @@ mod id;
 mod memory;
 pub mod migration;
 mod name;
+#[cfg(feature = "sqlite")]
+#[doc(hidden)]
+pub mod ownership;
 #[cfg(any(feature = "sqlite", feature = "postgres"))]
 mod pool;
 #[cfg(feature = "postgres")]

@@ -17,6 +17,7 @@ fn history() -> Vec<(u32, Step)> {
         (2, Step::add_column::<Entry>("disputed_at", None::<Time>)),
         (2, Step::add_column::<Project>("last_block_at", None::<Time>)),
         (2, Step::add_column::<SignalRow>("first_end", None::<Time>)),
+        (2, Step::add_column::<Token>("issued_by", None::<crate::Name>)),
         (2, Step::add_index(Entry::BY_DIGEST)),
         (2, Step::add_index(Entry::BY_PREDECESSOR)),
         (2, Step::add_index(Entry::BY_DISPUTE)),

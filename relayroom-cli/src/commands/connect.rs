@@ -1,10 +1,11 @@
+use super::leaving::Rebinding;
 use crate::failure::Outcome;
 use crate::setup::{self, Direction, Edit};
 use crate::{Context, output};
 use relayroom_core::roster::{Identity, WhoamiRequest};
 use relayroom_core::{Agent, CallOptions, Code, Error, Result};
 use relayroom_mcp::machine::locate::{
-    Address, Binding, Bindings, Destination, Location, Options, RoomAccess, Token,
+    Binding, Bindings, Destination, Location, Options, Presence, RoomAccess, Token,
 };
 use relayroom_mcp::machine::{client_state::ClientState, clients::Client};
 use serde_json::json;
@@ -30,8 +31,7 @@ fn examples() -> String {
 impl Setup {
     pub(super) fn connect(self, context: &Context, moves: bool) -> Outcome {
         let options = Options { client: Some(self.client), ..context.options.clone() };
-        let (origin, mut location) =
-            if moves { plan_move(&options) } else { plan_alone(&options) }?;
+        let mut location = if moves { plan_move(&options) } else { plan_alone(&options) }?;
         // Here a token in the environment is meant to replace the one that is bound.
         if let (RoomAccess::Hub { token, .. }, Some(new)) =
             (&mut location.access, Token::inherited())
@@ -39,12 +39,13 @@ impl Setup {
             *token = Some(new);
             location.part = context.options.part.clone();
             location.project = context.options.project.clone();
+            location.project_id = None;
         }
         let edits = setup::plan(location.root(), self.client, Direction::Add)?;
         if self.dry_run {
             return self.report(context, &edits, json!({}), "");
         }
-        let me = self.bind(&location, &origin)?;
+        let me = self.bind(context, &location, moves)?;
         edits.iter().try_for_each(Edit::apply)?;
 
         let json =
@@ -80,41 +81,59 @@ impl Setup {
         advice
     }
 
-    fn bind(&self, location: &Location, origin: &Address) -> Result<Identity> {
-        let agent = match location.remote()? {
-            Some(remote) => std::sync::Arc::new(remote.in_background(Default::default())),
-            None => location.join()?,
-        };
-        let me = agent.call(WhoamiRequest {}, CallOptions::PEEK).wait()?.result;
+    fn bind(&self, context: &Context, location: &Location, moves: bool) -> Result<Identity> {
+        let state_folder = &location.state_folder;
+        let worktree = location.worktree_name();
+        let target = location.destination()?;
+        let origin = Bindings::load(state_folder)?
+            .resolve(worktree.as_deref(), Some(self.client))
+            .destination;
+        // Nobody can stay with a project that its room no longer has.
+        let left = origin.filter(|origin| moves || was_replaced(location, origin));
         let token = match &location.access {
             RoomAccess::Hub { token, .. } => token.clone(),
-            RoomAccess::Database(_) => {
-                // So that no worktree of the same name derives this part later.
-                location.project()?.claim_part(me.part.clone(), location.worktree_name()).wait()?;
-                None
-            }
+            RoomAccess::Database(_) => None,
         };
+        let rebind = |bindings: &mut Bindings, part: Option<String>| {
+            // Those who are there already get any new password.
+            let follows = |it: &Destination| {
+                left.iter().chain([&target]).any(|other| other.is(it, state_folder))
+            };
+            bindings.redirect(follows, &target);
+            let binding = Binding { destination: Some(target.clone()), part, token: token.clone() };
+            bindings.bind(worktree.clone(), self.client, binding);
+        };
+        let options = Options { client: Some(self.client), ..context.options.clone() };
+        let current = current_location(&options).unwrap_or_else(|_| location.clone());
+        let rebinding =
+            Rebinding { context, current: &current, location, target: Some(&target), moves };
+        rebinding.authorise(|bindings| rebind(bindings, location.part.clone()))?;
+
+        let me = join(location)?;
         let part = (location.part.is_some() || token.is_some()).then(|| me.part.to_string());
-        let destination =
-            Destination { room: location.address(), project: me.project.name.clone() };
-        Bindings::edit(&location.state_folder, |bindings| {
-            bindings.redirect(origin, &destination, &location.state_folder);
-            let binding = Binding { destination: Some(destination), part, token };
-            bindings.bind(location.worktree_name(), self.client, binding)
-        })?;
+        Bindings::edit(state_folder, |bindings| rebind(bindings, part))?;
         Ok(me)
     }
 
-    pub(super) fn disconnect(self, context: &Context) -> Outcome {
+    pub(super) fn disconnect(self, context: &Context, forget: bool) -> Outcome {
         let location = context.location()?;
         let edits = setup::plan(location.root(), self.client, Direction::Remove)?;
         if !self.dry_run {
+            let unbind = |bindings: &mut Bindings| {
+                bindings.unbind(location.worktree_name(), self.client);
+                if forget {
+                    bindings.forget();
+                }
+            };
+            if forget {
+                let location = &location;
+                Rebinding { context, current: location, location, target: None, moves: false }
+                    .authorise(unbind)?;
+            }
             edits.iter().try_for_each(Edit::apply)?;
             ClientState::of(&location, self.client).set_wake_target(None)?;
             if location.state_folder.exists() {
-                Bindings::edit(&location.state_folder, |bindings| {
-                    bindings.unbind(location.worktree_name(), self.client)
-                })?;
+                Bindings::edit(&location.state_folder, unbind)?;
             }
         }
         self.report(
@@ -160,20 +179,51 @@ fn current_location(options: &Options) -> Result<Location> {
     Options { db: None, url: None, ..options.clone() }.locate()
 }
 
-/// With `--move`: the room that every client leaves, and this client's new location. The client
-/// keeps its part.
-fn plan_move(options: &Options) -> Result<(Address, Location)> {
-    if !options.names_a_room() {
-        return Err(Error::invalid("--move needs --db or --url, to say where to"));
+/// Puts the part on the roster, and says who it is.
+fn join(location: &Location) -> Result<Identity> {
+    let agent = match location.remote()? {
+        Some(remote) => std::sync::Arc::new(remote.in_background(Default::default())),
+        None => location.join()?,
+    };
+    let me = agent.call(WhoamiRequest {}, CallOptions::PEEK).wait()?.result;
+    if location.db().is_ok() {
+        // So that no worktree of the same name derives this part later.
+        location.project()?.claim_part(me.part.clone(), location.worktree_name()).wait()?;
     }
-    let before = current_location(options)?;
-    Ok((before.address(), Location { access: options.locate()?.access, ..before }))
+    Ok(me)
 }
 
-/// Without `--move`: only this client changes room. The address returned is the new room's own, so
-/// that clients which are already bound to it get any new password.
-fn plan_alone(options: &Options) -> Result<(Address, Location)> {
-    let after = options.locate()?;
+/// Whether `origin` was in the database at `location`, and is there no more.
+fn was_replaced(location: &Location, origin: &Destination) -> bool {
+    location.db().is_ok()
+        && origin.room.is(&location.address(), &location.state_folder)
+        && location.at(origin).is_ok_and(|there| matches!(there.presence(), Presence::Gone))
+}
+
+/// The location or, if its room lacks the project that was bound, that room's only project.
+fn or_only_project(location: Location, options: &Options) -> Location {
+    if options.project.is_none()
+        && location.db().is_ok()
+        && matches!(location.presence(), Presence::Gone)
+        && location.project_id.is_some()
+    {
+        return Location { project: None, project_id: None, ..location };
+    }
+    location
+}
+
+/// With `--move`: this client's new location. It keeps its part, and its project if that is there.
+fn plan_move(options: &Options) -> Result<Location> {
+    if !options.names_a_room() && options.project.is_none() {
+        return Err(Error::invalid("--move needs --db, --url or --project, to say where to"));
+    }
+    let before = current_location(options)?;
+    Ok(or_only_project(Location { access: options.locate()?.access, ..before }, options))
+}
+
+/// Without `--move`: only this client changes room.
+fn plan_alone(options: &Options) -> Result<Location> {
+    let after = or_only_project(options.locate()?, options);
     let target = after.address();
     let bindings = Bindings::load(&after.state_folder)?;
     let project_id = |location: &Location| Some(location.project().ok()?.id());
@@ -190,5 +240,5 @@ fn plan_alone(options: &Options) -> Result<(Address, Location)> {
              in the two would not hear each other; add --move to take them all there",
         ));
     }
-    Ok((target, after))
+    Ok(after)
 }

@@ -45,7 +45,8 @@ impl Copy {
                 "Its keys and tokens work there. The original stays in use until you move to the \
                  copy:\n  \
                  hubs     relayroom serve --db COPY\n  \
-                 agents   relayroom connect CLIENT --db COPY --move, once in each repository"
+                 agents   relayroom connect CLIENT --db COPY --move, once in each repository, \
+                 with your key"
             };
             format!(
                 "Copied {} to {}, and verified its {rows} rows.\n{advice}",

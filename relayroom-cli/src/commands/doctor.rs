@@ -5,7 +5,7 @@ use relayroom_core::health::Check;
 use relayroom_core::roster::{Roster, RosterRequest, RosterRow};
 use relayroom_core::{Agent, CallOptions, Result};
 use relayroom_mcp::advice::advised;
-use relayroom_mcp::machine::locate::{Address, Database, Location, RoomAccess};
+use relayroom_mcp::machine::locate::{Address, Bindings, Database, Location, RoomAccess};
 use std::os::unix::fs::PermissionsExt;
 
 pub(super) fn run(context: &Context) -> Outcome {
@@ -14,6 +14,7 @@ pub(super) fn run(context: &Context) -> Outcome {
         Ok(location) => {
             if !context.options.names_a_room() {
                 checks.extend(ignored_environment(&location));
+                checks.extend(deserted_room(&location));
             }
             checks.extend(examine(&location));
         }
@@ -65,6 +66,35 @@ fn ignored_environment(location: &Location) -> Option<Check> {
              that room as --db or --url",
         )
     })
+}
+
+/// Fails if agents are bound away from the repository's own room, which has no record of that.
+fn deserted_room(location: &Location) -> Option<Check> {
+    let state_folder = &location.state_folder;
+    let bindings = Bindings::load(state_folder).ok()?;
+    let own = location.own_room();
+    if !bindings.has_default() || own.address().is(&location.address(), state_folder) {
+        return None;
+    }
+    let bound = location.destination().ok()?;
+    let room = own.room().ok()?;
+    let projects = room.projects().wait().ok()?;
+    for project in &projects {
+        let handle = room.project(Some(&project.id.to_string())).wait().ok()?;
+        if bound.id == Some(project.id) || handle.has_released_agents().wait().ok()? {
+            return None;
+        }
+    }
+    let db = own.db().ok()?;
+    let name = &projects.first()?.name;
+    Some(Check::fail(
+        "room",
+        format!("agents go to {bound}, but the owner of {name} in {db} never let them go"),
+        format!(
+            "if that other room is not yours, delete it and run `relayroom connect CLIENT --move \
+             --db {db}`; if the move was meant, put {db} away"
+        ),
+    ))
 }
 
 fn privacy(db: &Database) -> Check {

@@ -2,7 +2,7 @@ use crate::failure::Outcome;
 use crate::{Context, output};
 use relayroom_core::{NewProject, Result, clip, limits};
 use relayroom_mcp::machine::clients::Client;
-use relayroom_mcp::machine::locate::{Location, OpenMode};
+use relayroom_mcp::machine::locate::{Bindings, Destination, Location, OpenMode};
 use serde_json::json;
 
 #[derive(clap::Args)]
@@ -37,7 +37,26 @@ pub(super) fn create(location: &Location, name: Option<String>) -> Result<NewPro
     let name = name
         .or_else(|| location.project.clone())
         .unwrap_or_else(|| clip(&folder_name, limits::PROJECT_NAME.0).into_owned());
-    location.db()?.open(OpenMode::Create)?.init(name).wait()
+    let new = location.db()?.open(OpenMode::Create)?.init(name).wait()?;
+    // The key must be shown whatever happens here.
+    if let Err(error) = take_over_bindings(location, &new) {
+        crate::failure::complain(&error);
+    }
+    Ok(new)
+}
+
+/// The room was empty, so whatever project was bound there has been deleted.
+fn take_over_bindings(location: &Location, new: &NewProject) -> Result<()> {
+    let state_folder = &location.state_folder;
+    if !Bindings::load(state_folder)?.has_default() {
+        return Ok(());
+    }
+    let room = location.address();
+    let project = new.project.name.clone();
+    let target = Destination { room, project, id: Some(new.project.id) };
+    Bindings::edit(state_folder, |bindings| {
+        bindings.redirect(|it| it.room.is(&target.room, state_folder), &target)
+    })
 }
 
 pub(super) fn shown_once(what: &str, secret: &str) -> String {

@@ -1,7 +1,8 @@
 use super::init::shown_once;
 use crate::failure::Outcome;
-use crate::{Context, output};
-use relayroom_core::{Name, member::Role};
+use crate::{Context, input, key, output};
+use relayroom_core::member::{Removal, Role};
+use relayroom_core::{MemberHandle, Name, Result, roster::TokenRow};
 use serde_json::json;
 
 #[derive(clap::Subcommand)]
@@ -16,7 +17,12 @@ pub(crate) enum Member {
     /// List the members (owner)
     List,
     /// Remove a person, and withdraw their support from candidates (owner)
-    Remove { name: Name },
+    Remove {
+        name: Name,
+        /// Also revoke the tokens for parts that they issued, without asking
+        #[arg(long)]
+        revoke_tokens: bool,
+    },
 }
 
 impl Member {
@@ -38,12 +44,44 @@ impl Member {
                     output::table(["NAME", "ROLE", "ADDED"], rows, "")
                 })
             }
-            Self::Remove { name } => {
-                me.remove_member(name.clone()).wait()?;
-                context.print(&json!({ "removed": name }), |_| {
-                    format!("Removed {name}, and their support for candidates.")
-                })
+            Self::Remove { name, revoke_tokens } => {
+                let can_ask = key::can_prompt() && !context.json;
+                let removal = if revoke_tokens || (can_ask && offer_to_revoke(&me, &name)?) {
+                    me.remove_member_and_tokens(name)
+                } else {
+                    me.remove_member(name)
+                };
+                context.print(&removal.wait()?, describe)
             }
         }
     }
+}
+
+fn offer_to_revoke(me: &MemberHandle, name: &Name) -> Result<bool> {
+    let members = me.members().wait()?;
+    let Some(member) = members.iter().find(|it| it.name == *name && !it.tokens.is_empty()) else {
+        return Ok(false);
+    };
+    eprint!("{name} issued these tokens, and may still hold them:\n{}", table(&member.tokens));
+    input::agrees("Revoke them? Agents that use them will need new ones.")
+}
+
+fn describe(Removal { removed, tokens, tokens_revoked, .. }: &Removal) -> String {
+    let done = format!("Removed {removed}, and their support for candidates.");
+    if tokens.is_empty() {
+        return done;
+    }
+    let tokens = table(tokens);
+    if *tokens_revoked {
+        return format!("{done}\nRevoked the tokens that they issued:\n{tokens}");
+    }
+    format!(
+        "{done}\nThe tokens that they issued still work:\n{tokens}Revoke a part's tokens with \
+         `relayroom part revoke NAME`. With --revoke-tokens, a removal does that itself."
+    )
+}
+
+fn table(tokens: &[TokenRow]) -> String {
+    let rows = tokens.iter().map(|token| [token.part.to_string(), output::time(token.issued_at)]);
+    output::table(["PART", "ISSUED"], rows, "")
 }

@@ -9,6 +9,7 @@ mod demo;
 mod doctor;
 mod init;
 mod knowledge;
+mod leaving;
 mod ledger;
 mod member;
 mod part;
@@ -40,12 +41,18 @@ pub(crate) enum Command {
         #[command(flatten)]
         command: connect::Setup,
         /// Take all of the repository's clients and worktrees along to --db or --url, as after a
-        /// copy
+        /// copy (owner)
         #[arg(long = "move")]
         moves: bool,
     },
     /// Undo `connect`
-    Disconnect(connect::Setup),
+    Disconnect {
+        #[command(flatten)]
+        command: connect::Setup,
+        /// Also forget which room disconnected clients were in (owner)
+        #[arg(long)]
+        forget: bool,
+    },
     /// Answer a client's hook; `connect` sets this up
     Hook(crate::hook::Hook),
     /// Serve the tools to an MCP client over stdio
@@ -104,7 +111,7 @@ impl Command {
             Self::Demo(command) => command.run(context),
             Self::Init(command) => command.run(context),
             Self::Connect { command, moves } => command.connect(context, moves),
-            Self::Disconnect(command) => command.disconnect(context),
+            Self::Disconnect { command, forget } => command.disconnect(context, forget),
             Self::Hook(command) => command.run(context),
             Self::Mcp => {
                 relayroom_mcp::machine::logging::to_stderr();

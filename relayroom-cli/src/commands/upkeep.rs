@@ -1,6 +1,7 @@
 use crate::failure::Outcome;
 use crate::{Context, output};
 use relayroom_core::{Code, Error, Time, store::InvalidText};
+use relayroom_mcp::machine::locate::{Database, keep_out_of_git};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -22,6 +23,7 @@ impl Backup {
             .into());
         }
         context.location()?.room()?.backup(&self.file).wait()?;
+        keep_out_of_git(&Database::File(self.file.clone()));
         context.print(&serde_json::json!({ "file": self.file.to_string_lossy() }), |_| {
             format!("Wrote {}.", self.file.display())
         })

@@ -96,6 +96,10 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
             me.remove_member(form.required("member")?).wait()?;
             "/settings".into()
         }
+        "remove-member-and-tokens" => {
+            me.remove_member_and_tokens(form.required("member")?).wait()?;
+            "/settings".into()
+        }
         "issue-ci-key" => return issue_ci_key(frame),
         "revoke-ci" => {
             me.revoke_ci().wait()?;

@@ -38,6 +38,11 @@ pub(crate) fn checks(location: &Location) -> Vec<Check> {
     checks
 }
 
+/// The clients whose settings in this worktree start RelayRoom.
+pub(crate) fn configured_clients(location: &Location) -> Vec<Client> {
+    Client::ALL.iter().copied().filter(|&client| has_our_settings(location, client)).collect()
+}
+
 fn has_our_settings(location: &Location, client: Client) -> bool {
     plan(location.root(), client, Direction::Remove).is_ok_and(|edits| !edits.is_empty())
 }

@@ -5,10 +5,10 @@ mod checks;
 mod json;
 mod toml;
 
-pub(crate) use checks::{checks, path_check};
+pub(crate) use checks::{checks, configured_clients, path_check};
 
 use crate::failure::cannot;
-use relayroom_core::{Error, Result};
+use relayroom_core::{Error, Result, store::ownership};
 use relayroom_mcp::machine::clients::{Client, settings::SettingsFile};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -74,9 +74,14 @@ impl Edit {
     fn write(&self) -> io::Result<()> {
         let folder = self.path.parent().unwrap_or(&self.path);
         if let Some(content) = &self.content {
-            fs::create_dir_all(folder)?;
+            ownership::create_folders(folder, 0o777)?;
+            let is_new = !self.path.exists();
             // In place, which keeps its permissions and any link to it.
-            return fs::write(&self.path, content);
+            fs::write(&self.path, content)?;
+            if is_new {
+                ownership::inherit(&self.path);
+            }
+            return Ok(());
         }
         fs::remove_file(&self.path)?;
         // This succeeds only if nothing else is in the folder.

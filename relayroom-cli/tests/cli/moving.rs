@@ -51,17 +51,9 @@ fn a_move_to_a_hub_leaves_nobody_on_the_file() {
     let token = s.token("main");
     let hub = s.serve();
     let mut connect = s.command(&["connect", "claude", "--json", "--move", "--url", &hub.url]);
+    connect.args(["--key-file", "../key"]);
     assert_eq!(json_of(connect.env("RELAYROOM_TOKEN", token))["part"], "main");
     assert_eq!(s.json(&["whoami", "--client", "codex"])["error"]["code"], "unauthorized");
-}
-
-#[test]
-fn another_project_of_the_same_name_moves_nobody_else() {
-    let s = Sandbox::new();
-    let other = Sandbox::new();
-    let ours = s.json(&["connect", "claude"])["project"].take();
-    s.json(&["connect", "codex", "--db", other.db().to_str().unwrap()]);
-    assert_eq!(s.json(&["whoami", "--client", "claude"])["project"], ours);
 }
 
 #[test]

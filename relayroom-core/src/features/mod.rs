@@ -13,6 +13,7 @@ pub mod ledger;
 pub mod mail;
 pub mod member;
 pub(crate) mod migration;
+pub(crate) mod moving;
 pub mod oversight;
 pub(crate) mod projects;
 pub mod purge;

@@ -117,6 +117,20 @@ on_every_store!(
         );
     }
 
+    fn removing_a_member_lists_their_tokens_and_revokes_no_other(s: &Scene) {
+        let kims = s.reviewer("kim").issue_token("docs").wait()?;
+        let lees = s.reviewer("lee").issue_token("ops").wait()?;
+        let owners = s.owner.issue_token("docs").wait()?;
+
+        let removal = s.owner.remove_member(name("lee")).wait()?;
+        assert_eq!(removal.tokens.iter().map(|it| it.part.as_str()).collect::<Vec<_>>(), ["ops"]);
+        s.room.admit(&lees).wait()?;
+
+        assert_eq!(s.owner.remove_member_and_tokens(name("kim")).wait()?.tokens.len(), 1);
+        refused(s.room.admit(&kims), Code::Unauthorized);
+        s.room.admit(&owners).wait()?;
+    }
+
     fn projects_share_nothing(s: &Scene) {
         let thread = s.ask("Totals", "Cents?");
         let entry = s.trusted("Totals", "In cents.");

@@ -48,6 +48,15 @@ pub(super) async fn attest(State(hub): State<Hub>, headers: HeaderMap, body: Byt
     respond(accept.await)
 }
 
+pub(super) async fn release(State(hub): State<Hub>, headers: HeaderMap, body: Bytes) -> Response {
+    let release = async {
+        let key = gate::bearer(&headers)?;
+        let (project, to): (String, String) = parse(&body)?;
+        hub.0.room.release_agents(&project, &key, &to).await
+    };
+    respond(release.await)
+}
+
 pub(super) async fn health(State(hub): State<Hub>) -> Response {
     // Anyone may ask, so the cause goes to the log and not to them.
     respond(hub.0.room.projects().await.map(|_| json!({ "ok": true })).map_err(|error| {

@@ -2,7 +2,7 @@
 //! credential, and only then its body.
 
 use super::visit::Visit;
-use super::{AGENT_PATH, ATTEST_PATH, Hub, MAX_BODY_BYTES, UNSEEN_HEADER, direct};
+use super::{AGENT_PATH, ATTEST_PATH, Hub, MAX_BODY_BYTES, RELEASE_PATH, UNSEEN_HEADER, direct};
 use axum::body::{Body, HttpBody};
 use axum::extract::{Query, Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
@@ -22,6 +22,8 @@ enum Door {
     Health,
     /// The body's signature is the credential.
     Attest,
+    /// An owner's key is the credential.
+    Release,
     Mcp,
     Agent,
     /// The dashboard checks its own sessions.
@@ -33,6 +35,7 @@ impl Door {
         match path {
             "/health" => Self::Health,
             ATTEST_PATH => Self::Attest,
+            RELEASE_PATH => Self::Release,
             AGENT_PATH => Self::Agent,
             _ if path == "/mcp" || path.starts_with("/mcp/") => Self::Mcp,
             _ => Self::People,
@@ -108,7 +111,7 @@ async fn enter(
     Ok(next.run(Request::from_parts(head, Body::from(body))).await)
 }
 
-fn bearer(headers: &HeaderMap) -> Result<String> {
+pub(super) fn bearer(headers: &HeaderMap) -> Result<String> {
     let credential =
         headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
     let (_, token) = credential

@@ -34,6 +34,7 @@ pub const MAX_BODY_BYTES: usize = 1024 * 1024;
 
 pub(crate) const AGENT_PATH: &str = "/api/agent";
 pub(crate) const ATTEST_PATH: &str = "/api/knowledge/attest";
+pub(crate) const RELEASE_PATH: &str = "/api/release";
 pub(crate) const SIGNATURE_HEADER: &str = "x-rr-attest-signature";
 /// Marks a call that does not show its part as online: one from a hook, or from a stdio server,
 /// which says for itself when it comes and goes.
@@ -84,6 +85,7 @@ impl Hub {
             .route_service("/mcp/{*anything}", mcp)
             .route(AGENT_PATH, post(api::agent))
             .route(ATTEST_PATH, post(api::attest))
+            .route(RELEASE_PATH, post(api::release))
             .route("/health", get(api::health))
             .with_state(self.clone())
             .fallback_service(people.unwrap_or_else(|| {

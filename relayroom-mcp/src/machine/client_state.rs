@@ -87,7 +87,8 @@ impl ClientState {
 
     /// Records that the client has just compacted a conversation.
     pub fn set_compacted(&self) {
-        if let Err(error) = fs::write(self.file(COMPACTED_FILE), "x") {
+        let file = state_file::open(&self.file(COMPACTED_FILE));
+        if let Err(error) = file.and_then(|mut file| io::Write::write_all(&mut file, b"x")) {
             tracing::debug!(%error, "the compaction was not recorded");
         }
     }

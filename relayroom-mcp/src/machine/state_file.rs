@@ -1,17 +1,21 @@
 //! Small JSON files that processes on one machine share. They are private, and never half-written.
 
+use relayroom_core::store::ownership;
 use relayroom_core::{Code, Error, Result};
 use serde::{Serialize, de::DeserializeOwned};
-use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::ErrorKind::{NotADirectory, NotFound};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fs::{self, File, OpenOptions};
+use std::io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+use std::os::unix::fs::OpenOptionsExt;
 use std::{io, io::Write, path::Path};
 
 /// The file's value, or the default if there is no file.
 pub fn load<T: DeserializeOwned + Default>(path: &Path) -> Result<T> {
     let failed = |error: io::Error| {
         let path = path.display();
-        let advice = "delete it, and run `relayroom connect` again";
+        let advice = match error.kind() {
+            PermissionDenied => "if it is root's, take it and its folder back with `sudo chown`",
+            _ => "delete it, and run `relayroom connect` again",
+        };
         Error::new(Code::Storage, format!("cannot read {path}: {error}; {advice}"))
     };
     match fs::read(path) {
@@ -40,6 +44,7 @@ fn replace(path: &Path, value: &impl Serialize) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
     draft.write_all(&serde_json::to_vec_pretty(value)?)?;
     draft.as_file().sync_data()?;
+    ownership::inherit(draft.path());
     draft.persist(path)?;
     Ok(())
 }
@@ -48,9 +53,10 @@ fn replace(path: &Path, value: &impl Serialize) -> io::Result<()> {
 pub(crate) fn open(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.write(true).create(true).truncate(false).mode(0o600);
-    if let Ok(file) = options.open(path) {
-        return Ok(file);
-    }
-    DirBuilder::new().recursive(true).mode(0o700).create(path.parent().unwrap_or(path))?;
-    options.open(path)
+    let file = options.open(path).or_else(|_| {
+        ownership::create_folders(path.parent().unwrap_or(path), 0o700)?;
+        options.open(path)
+    })?;
+    ownership::inherit(path);
+    Ok(file)
 }

@@ -55,6 +55,8 @@ table! {
         part: Name,
         /// When it was issued.
         created_at: Time,
+        /// The member who issued it. Format version 1 kept that only in the ledger.
+        issued_by: Option<Name>,
     }
     KEY(hash: [u8; 32]);
     BY_PART(part: Name, hash: [u8; 32]);

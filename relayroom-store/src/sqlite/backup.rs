@@ -12,6 +12,7 @@ pub(super) fn write(connection: &Connection, to: &Path) -> Result<(), StoreError
         .map_err(cannot)?
         .with_added_extension(format!("{}.partial", std::process::id()));
     private_file().create_new(true).open(&draft).map_err(cannot)?;
+    crate::ownership::inherit(&draft);
     let copy = || {
         connection.copy_into(&draft)?;
         Connection::open(&draft)?.run_all("PRAGMA journal_mode = WAL")?;

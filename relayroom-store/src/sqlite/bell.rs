@@ -2,7 +2,7 @@
 //! writer sends its hints to every pipe there, one per line, without ever waiting.
 
 use super::{private_file, private_folder};
-use crate::{Hint, Listener};
+use crate::{Hint, Listener, ownership};
 use nix::{errno::Errno, fcntl::OFlag, sys::stat::Mode};
 use parking_lot::{Mutex, RwLock};
 use std::fs::{self, File};
@@ -93,6 +93,7 @@ impl Bell {
         // It gets its real name only once it is open, or a writer could take it for a dead one.
         let draft = folder.join(format!("{:x}", RandomState::new().hash_one(std::process::id())));
         nix::unistd::mkfifo(&draft, Mode::S_IRUSR | Mode::S_IWUSR)?;
+        ownership::inherit(&draft);
         let bell = Self {
             pipe: private_file().read(true).open(&draft)?,
             path: draft.with_extension("bell"),

@@ -13,6 +13,7 @@ pub(crate) mod schema;
 mod turn;
 mod writer;
 
+use crate::ownership;
 use crate::pool::Pool;
 use crate::{
     Listener, ProjectId, Snapshot, Store, StoreError, Transaction, Verdict, migration, sql,
@@ -20,8 +21,8 @@ use crate::{
 use bell::Bells;
 use connection::Connection;
 use std::fmt;
-use std::fs::{DirBuilder, OpenOptions};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fs::OpenOptions;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use turn::Turns;
@@ -79,7 +80,8 @@ impl SqliteStore {
         // Closing a descriptor drops this process's locks on the file, so never open an old one.
         match private_file().create_new(true).open(path) {
             Err(error) if !path.exists() => return Err(error.into()),
-            _ => {}
+            Err(_) => {}
+            Ok(_) => ownership::inherit(path),
         }
         let store = Self::at(path)?;
         store
@@ -202,5 +204,10 @@ fn private_file() -> OpenOptions {
 }
 
 fn private_folder(path: &Path) -> std::io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)
+    ownership::create_folders(path, 0o700)?;
+    // A user's room may lie in a folder that is not theirs, such as /tmp.
+    if let Some(room) = path.to_str().and_then(|path| path.strip_suffix("-sync")) {
+        ownership::copy(room.as_ref(), path);
+    }
+    Ok(())
 }

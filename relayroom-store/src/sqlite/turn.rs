@@ -5,7 +5,7 @@
 //! gets `turn`, which keeps a busy process from taking two turns in a row.
 
 use super::{PATIENCE, private_file, private_folder};
-use crate::StoreError;
+use crate::{StoreError, ownership};
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::{io, sync::mpsc, thread};
@@ -57,7 +57,10 @@ impl Turns {
     }
 
     fn open(&self, name: &str) -> io::Result<File> {
-        let open = || private_file().create(true).open(self.folder.join(name));
-        open().or_else(|_| private_folder(&self.folder).and_then(|()| open()))
+        let path = self.folder.join(name);
+        private_file().open(&path).or_else(|_| {
+            private_folder(&self.folder)?;
+            private_file().create(true).open(&path).inspect(|_| ownership::inherit(&path))
+        })
     }
 }

@@ -1,5 +1,6 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::table;
+use crate::output;
 use maud::{Markup, html};
 use relayroom_core::member::{MemberRow, Role};
 use relayroom_core::{Result, ci::Mapping, settings::SettingValue};
@@ -27,18 +28,41 @@ fn members(frame: &Frame) -> Result<Markup> {
 }
 
 fn member_row(frame: &Frame, member: &MemberRow, can_remove: bool) -> Markup {
-    let warning = Some("Their key stops working, and their support for candidates is withdrawn.");
     html! {
         td.wide {
             strong { (member.name) }
+            @if !member.tokens.is_empty() {
+                p.meta { "Issued tokens for " (token_parts(member)) }
+            }
         }
         td { (member.role) }
         td.meta { (frame.time(member.added_at)) }
         td.end {
-            @if can_remove {
-                (frame.button("remove-member", "Remove", &[("member", &member.name)], warning))
-            }
+            @if can_remove { (remove_buttons(frame, member)) }
         }
+    }
+}
+
+fn token_parts(member: &MemberRow) -> String {
+    output::list(member.tokens.iter().map(|token| &token.part))
+}
+
+fn remove_buttons(frame: &Frame, member: &MemberRow) -> Markup {
+    let button = |action, label, tokens: &str| {
+        let warning = format!(
+            "Their key stops working, and their support for candidates is withdrawn.{tokens}"
+        );
+        frame.button(action, label, &[("member", &member.name)], Some(&warning))
+    };
+    if member.tokens.is_empty() {
+        return button("remove-member", "Remove", "");
+    }
+    let parts = token_parts(member);
+    let kept = format!(" The tokens that they issued for {parts} still work.");
+    let revoked = format!(" So are the tokens that they issued for {parts}.");
+    html! {
+        (button("remove-member", "Remove", &kept))
+        (button("remove-member-and-tokens", "Remove and revoke tokens", &revoked))
     }
 }
 

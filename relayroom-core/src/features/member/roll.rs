@@ -3,6 +3,7 @@
 use super::pass::KEY_PREFIX;
 use crate::base::{Action, Actor, Change, View, secret};
 use crate::features::knowledge;
+use crate::features::roster::{self, TokenRow};
 use crate::{Cause, Code, Error, Name, Result, Time};
 use relayroom_store::records::{Member, Role};
 use relayroom_trust::Issuer;
@@ -19,6 +20,21 @@ pub struct MemberRow {
     pub role: Role,
     /// When they were added.
     pub added_at: Time,
+    /// The tokens for parts that they issued and that still work.
+    pub tokens: Vec<TokenRow>,
+}
+
+/// What removing a member did.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Removal {
+    /// Their name.
+    pub removed: Name,
+    /// The tokens for parts that they issued, and so may still hold.
+    pub tokens: Vec<TokenRow>,
+    /// Whether those were revoked. If not, they still work.
+    pub tokens_revoked: bool,
 }
 
 /// Stores the member with a new key, and returns it.
@@ -74,8 +90,12 @@ pub(crate) fn vouch(change: &mut Change<'_>, name: &Name, role: Role) -> Result<
 }
 
 pub(crate) fn list(view: &View<'_>) -> Result<Vec<MemberRow>> {
-    let row = |Member { name, role, added_at, .. }| MemberRow { name, role, added_at };
-    Ok(view.all(Member::KEY)?.into_iter().map(row).collect())
+    let mut rows = Vec::new();
+    for Member { name, role, added_at, .. } in view.all(Member::KEY)? {
+        let tokens = roster::tokens_issued_by(view, &name)?.into_iter().map(Into::into).collect();
+        rows.push(MemberRow { name, role, added_at, tokens });
+    }
+    Ok(rows)
 }
 
 pub(crate) fn add(change: &mut Change<'_>, me: &Actor, name: &Name, role: Role) -> Result<String> {
@@ -87,11 +107,25 @@ pub(crate) fn add(change: &mut Change<'_>, me: &Actor, name: &Name, role: Role) 
     enrol(change, &me.label(), name, role)
 }
 
-pub(crate) fn remove(change: &mut Change<'_>, me: &Actor, name: &Name) -> Result<()> {
+pub(crate) fn remove(change: &mut Change<'_>, me: &Actor, name: &Name) -> Result<Removal> {
     let role = find(change, name)?.role;
     check_other_owner(change, name)?;
     change.delete(Member::KEY.is(name))?;
     let action = Action { from: Some(role.to_string()), ..Action::on("member.remove", name) };
     change.log(&me.label(), action)?;
-    knowledge::withdraw_all(change, &Issuer::Member(name.to_string()))
+    knowledge::withdraw_all(change, &Issuer::Member(name.to_string()))?;
+    let tokens = roster::tokens_issued_by(change, name)?.into_iter().map(Into::into).collect();
+    Ok(Removal { removed: name.clone(), tokens, tokens_revoked: false })
+}
+
+pub(crate) fn remove_with_tokens(
+    change: &mut Change<'_>,
+    me: &Actor,
+    name: &Name,
+) -> Result<Removal> {
+    let removal = remove(change, me, name)?;
+    for token in roster::tokens_issued_by(change, name)? {
+        roster::revoke_token(change, me, &token)?;
+    }
+    Ok(Removal { tokens_revoked: true, ..removal })
 }

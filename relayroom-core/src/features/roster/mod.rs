@@ -9,6 +9,7 @@ pub use listing::{Identity, Roster, RosterRequest, RosterRow, WhoamiRequest};
 pub use parts::Departure;
 pub use presence::{Attendance, Client, HEARTBEAT};
 pub use relayroom_store::records::PartStatus;
+pub use token::TokenRow;
 
 pub(crate) use listing::{list, whoami};
 pub(crate) use parts::{
@@ -16,4 +17,6 @@ pub(crate) use parts::{
     register, set_status, unknown,
 };
 pub(crate) use presence::{Presence, attend, calling_as, note_call};
-pub(crate) use token::{find_token, issue_token, project_of_token, revoke_tokens};
+pub(crate) use token::{
+    find_token, issue_token, project_of_token, revoke_token, revoke_tokens, tokens_issued_by,
+};

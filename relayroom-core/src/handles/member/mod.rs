@@ -3,6 +3,7 @@
 mod ci;
 mod handle;
 mod knowledge;
+mod moving;
 mod oversight;
 mod people;
 mod sign_in;

@@ -1,7 +1,7 @@
 //! An owner's say over parts, members and projects, and a member's sessions.
 
 use super::handle::MemberHandle;
-use crate::features::member::{self, MemberRow};
+use crate::features::member::{self, MemberRow, Removal};
 use crate::features::projects::{self, NewProject};
 use crate::features::roster;
 use crate::{Call, Name};
@@ -45,9 +45,15 @@ impl MemberHandle {
         self.change_as_owner(move |change, me| member::add(change, me, &name, role))
     }
 
-    /// Removes a member, and withdraws their support from candidates. Owners only.
-    pub fn remove_member(&self, name: Name) -> Call<()> {
+    /// Removes a member, and withdraws their support from candidates. Owners only. The tokens that
+    /// they issued still work, and the result lists them.
+    pub fn remove_member(&self, name: Name) -> Call<Removal> {
         self.change_as_owner(move |change, me| member::remove(change, me, &name))
+    }
+
+    /// Like [`remove_member`](Self::remove_member), and revokes the tokens that they issued.
+    pub fn remove_member_and_tokens(&self, name: Name) -> Call<Removal> {
+        self.change_as_owner(move |change, me| member::remove_with_tokens(change, me, &name))
     }
 
     /// A secret that stands for this member until it expires or is ended, or their key stops

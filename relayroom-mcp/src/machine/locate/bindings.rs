@@ -4,11 +4,11 @@
 use super::{Database, RoomAccess};
 use crate::machine::{clients::Client, state_file, variable};
 use crate::remote::HubUrl;
-use relayroom_core::{Name, Result};
+use relayroom_core::{Name, ProjectId, Result};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fmt, path::Path};
 
-const FILE: &str = "bindings.json";
+pub(super) const FILE: &str = "bindings.json";
 
 /// A repository's bindings.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -27,6 +27,9 @@ pub struct Destination {
     pub room: Address,
     /// The project's name.
     pub project: String,
+    /// The project's id, which decides. The first release kept only the name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<ProjectId>,
 }
 
 /// A room's address.
@@ -61,6 +64,38 @@ pub(super) struct WorktreeBindings {
     /// The part that was named after the worktree.
     pub(super) derived: Option<Name>,
     clients: BTreeMap<Client, Binding>,
+    /// Where disconnected clients were, and will be again. Or disconnecting would be a way to move.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    former: BTreeMap<Client, Destination>,
+}
+
+impl Destination {
+    /// Whether both are the same project of the same room.
+    pub fn is(&self, other: &Self, state_folder: &Path) -> bool {
+        let is_same_project = match (self.id, other.id) {
+            (Some(one), Some(other)) => one == other,
+            _ => self.project == other.project,
+        };
+        is_same_project && self.room.is(&other.room, state_folder)
+    }
+
+    /// What to ask its room for.
+    pub fn name_or_id(&self) -> String {
+        self.id.map_or_else(|| self.project.clone(), |id| id.to_string())
+    }
+}
+
+impl fmt::Display for Destination {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.project)?;
+        if let Some(id) = self.id {
+            write!(f, " ({id})")?;
+        }
+        match &self.room {
+            Address::Db(db) => write!(f, " in {db}"),
+            Address::Url(url) => write!(f, " on the hub at {url}"),
+        }
+    }
 }
 
 impl Token {
@@ -141,12 +176,33 @@ impl Bindings {
         clients.values().all(|other| other == first).then_some(first)
     }
 
-    /// Binds a client in a worktree. Its destination becomes the repository's default, unless
+    /// What a client of a worktree acts by, whether or not it has a binding of its own.
+    pub fn resolve(&self, worktree: Option<&str>, client: Option<Client>) -> Binding {
+        let former = self.worktrees.get(worktree.unwrap_or_default()).map(|it| &it.former);
+        let is_shared = |binding: &Binding| {
+            let mut others = former.into_iter().flat_map(BTreeMap::values);
+            others.all(|other| binding.destination.as_ref() == Some(other))
+        };
+        match self.get(worktree, client) {
+            Some(own) if client.is_some() || is_shared(own) => own.clone(),
+            _ => {
+                let former = client.and_then(|client| former?.get(&client));
+                let destination = former.or(self.default.as_ref()).cloned();
+                Binding { destination, ..Binding::default() }
+            }
+        }
+    }
+
+    /// Binds a client in a worktree. The repository's default follows it if it was there, unless
     /// another client is bound to the present default and expects new worktrees to go there.
     pub fn bind(&mut self, worktree: Option<String>, client: Client, binding: Binding) {
+        let was_at_default =
+            self.resolve(worktree.as_deref(), Some(client)).destination == self.default;
         let worktree = worktree.unwrap_or_default();
-        self.worktrees.entry(worktree.clone()).or_default().clients.remove(&client);
-        if !self.all().any(|other| other.destination == self.default) {
+        let own = self.worktrees.entry(worktree.clone()).or_default();
+        own.clients.remove(&client);
+        own.former.remove(&client);
+        if was_at_default && !self.all().any(|other| other.destination == self.default) {
             self.default.clone_from(&binding.destination);
         }
         self.worktrees.entry(worktree).or_default().clients.insert(client, binding);
@@ -157,23 +213,39 @@ impl Bindings {
         self.all().flat_map(|it| &it.destination).any(|it| it.room.is(room, state_folder))
     }
 
-    /// Points all that is bound to the project in the room `from` at the same project in another.
-    pub fn redirect(&mut self, from: &Address, to: &Destination, state_folder: &Path) {
-        let bindings =
-            self.worktrees.values_mut().flat_map(|worktree| worktree.clients.values_mut());
-        for bound in bindings.flat_map(|it| &mut it.destination).chain(&mut self.default) {
-            if bound.project == to.project && bound.room.is(from, state_folder) {
-                bound.clone_from(to);
+    /// Points all that goes to a destination for which `leaves` holds at another.
+    pub fn redirect(&mut self, leaves: impl Fn(&Destination) -> bool, to: &Destination) {
+        let bound = self.worktrees.values_mut().flat_map(|worktree| {
+            let clients = worktree.clients.values_mut().flat_map(|it| &mut it.destination);
+            clients.chain(worktree.former.values_mut())
+        });
+        for destination in bound.chain(&mut self.default) {
+            if leaves(destination) {
+                destination.clone_from(to);
             }
         }
     }
 
-    /// Unbinds a client. The default goes too, once no worktree relies on it.
+    /// Drops a client's part and token. Where it goes stays as it is.
     pub fn unbind(&mut self, worktree: Option<String>, client: Client) {
-        self.worktrees.entry(worktree.unwrap_or_default()).or_default().clients.remove(&client);
-        if self.all().next().is_none() && self.worktrees.values().all(|it| it.derived.is_none()) {
+        let own = self.worktrees.entry(worktree.unwrap_or_default()).or_default();
+        if let Some(destination) = own.clients.remove(&client).and_then(|it| it.destination) {
+            own.former.insert(client, destination);
+        }
+    }
+
+    /// Forgets where disconnected clients were, and the default too if no client is left.
+    pub fn forget(&mut self) {
+        self.worktrees.values_mut().for_each(|worktree| worktree.former.clear());
+        if self.all().next().is_none() {
             self.default = None;
         }
+    }
+
+    /// Whether the client is or was connected in any worktree.
+    pub(super) fn knows(&self, client: Client) -> bool {
+        let mut worktrees = self.worktrees.values();
+        worktrees.any(|it| it.clients.contains_key(&client) || it.former.contains_key(&client))
     }
 
     fn all(&self) -> impl Iterator<Item = &Binding> {

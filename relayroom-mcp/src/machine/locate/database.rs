@@ -77,6 +77,9 @@ impl Database {
             OpenMode::Migrate => SqliteStore::open(file),
             OpenMode::Create => SqliteStore::open_or_create(file),
         };
+        if mode == OpenMode::Create && store.is_ok() {
+            super::keep_out_of_git(self);
+        }
         store.map(Room::new).map_err(with_advice)
     }
 }
@@ -113,7 +116,7 @@ pub(super) fn with_advice(error: StoreError) -> Error {
         }
         _ => return error.into(),
     };
-    Error::new(code, format!("{error}; {advice}"))
+    Error::new(code, format!("{error}; {advice}")).with_source(error)
 }
 
 /// Reads what a user or a binding wrote. This is the only place that tells a path from a URL.

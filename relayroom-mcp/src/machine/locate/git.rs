@@ -1,4 +1,7 @@
+use super::{Database, state_folder};
+use relayroom_core::store::ownership;
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// A git worktree. It is found by reading git's own files, since running `git` would cost more
@@ -65,4 +68,42 @@ impl Worktree {
         let name = self.git_dir.file_name().filter(|_| self.git_dir != self.common_dir)?;
         Some(name.to_string_lossy().into_owned())
     }
+}
+
+/// Keeps `git add` from staging a new room and the files beside it, since it holds secrets.
+pub fn keep_out_of_git(room: &Database) {
+    let Database::File(file) = room else { return };
+    let excluded = file.canonicalize().and_then(|file| {
+        state_folder::hide(file.parent().unwrap_or(&file));
+        exclude(&file, &["", "-wal", "-shm", "-sync", ".v*.backup"])
+    });
+    if let Err(error) = excluded {
+        tracing::debug!(%error, "git was not told to ignore the room");
+    }
+}
+
+/// Makes the repository around `path`, if any, ignore that name with each of the endings.
+pub(super) fn exclude(path: &Path, endings: &[&str]) -> io::Result<()> {
+    let Some(worktree) = path.parent().and_then(Worktree::around) else { return Ok(()) };
+    if path.starts_with(&worktree.common_dir) {
+        return Ok(());
+    }
+    let mut pattern = String::from("/");
+    for c in path.strip_prefix(&worktree.root).unwrap_or(path).to_string_lossy().chars() {
+        match c {
+            '*' | '?' | '[' | '\\' | ' ' => pattern.extend(['\\', c]),
+            '\n' | '\r' | char::REPLACEMENT_CHARACTER => pattern.push('*'),
+            _ => pattern.push(c),
+        }
+    }
+    let lines: String = endings.iter().map(|ending| format!("\n{pattern}{ending}")).collect();
+    let folder = worktree.common_dir.join("info");
+    let file = folder.join("exclude");
+    if fs::read_to_string(&file).is_ok_and(|present| present.contains(&format!("{lines}\n"))) {
+        return Ok(());
+    }
+    ownership::create_folders(&folder, 0o777)?;
+    writeln!(fs::File::options().append(true).create(true).open(&file)?, "{lines}")?;
+    ownership::inherit(&file);
+    Ok(())
 }

@@ -4,18 +4,21 @@
 mod bindings;
 mod database;
 mod git;
+mod moving;
 mod postgres;
+mod state_folder;
 mod sweep;
 
 pub use bindings::{Address, Binding, Bindings, Destination, Token};
 pub use database::{Database, OpenMode};
-pub use git::Worktree;
+pub use git::{Worktree, keep_out_of_git};
+pub use moving::Presence;
 pub use postgres::ServerUrl;
 
 use super::{clients::Client, variable};
 use crate::remote::{HubUrl, RemoteAgent};
 use relayroom_core::files::Checkout;
-use relayroom_core::{Agent, AgentHandle, Code, Error, ProjectHandle, Result, Room};
+use relayroom_core::{Agent, AgentHandle, Code, Error, ProjectHandle, ProjectId, Result, Room};
 use std::path::{Path, PathBuf};
 use std::{sync::Arc, time::Duration};
 
@@ -67,6 +70,8 @@ pub struct Location {
     pub access: RoomAccess,
     /// The project that was asked for.
     pub project: Option<String>,
+    /// Its id, if it comes from a binding. Another project of the same name will then not do.
+    pub project_id: Option<ProjectId>,
     /// The part that was asked for.
     pub part: Option<String>,
     /// The working directory.
@@ -96,13 +101,12 @@ impl Options {
     /// Finds the location as if `folder` were the working directory.
     pub fn locate_from(&self, folder: PathBuf) -> Result<Location> {
         let worktree = Worktree::around(&folder);
-        let state_folder = match &worktree {
-            Some(worktree) => worktree.common_dir.join("relayroom"),
-            None => state_folder_outside_git(&folder),
-        };
+        let state_folder = state_folder::find(&folder, worktree.as_ref());
         let chosen_db = self.db.as_ref().map(|db| db.within(&folder));
         let chosen_room = Address::of(chosen_db, self.url.clone());
         let bound = self.binding(&state_folder, worktree.as_ref(), chosen_room.as_ref())?;
+        let bound_id = bound.destination.as_ref().and_then(|it| it.id);
+        let project_id = bound_id.filter(|_| self.project.is_none());
         let (bound_room, bound_project) = bound.destination.map(|it| (it.room, it.project)).unzip();
 
         let room = chosen_room
@@ -120,6 +124,7 @@ impl Options {
         Ok(Location {
             access: room.access(&state_folder, token)?,
             project,
+            project_id,
             part,
             folder,
             worktree,
@@ -137,10 +142,7 @@ impl Options {
     ) -> Result<Binding> {
         let bindings = Bindings::load(state_folder)?;
         let worktree = worktree.and_then(Worktree::linked_name);
-        let binding = match bindings.get(worktree.as_deref(), self.client) {
-            Some(own) => own.clone(),
-            None => Binding { destination: bindings.default, ..Binding::default() },
-        };
+        let binding = bindings.resolve(worktree.as_deref(), self.client);
         let applies = match (chosen_room, &binding.destination) {
             (None, _) => true,
             (Some(chosen), Some(bound)) => bound.room.is(chosen, state_folder),
@@ -148,13 +150,6 @@ impl Options {
         };
         Ok(if applies { binding } else { Binding::default() })
     }
-}
-
-/// The nearest `.relayroom` at or above `folder`, or else the one that `init` would make there.
-fn state_folder_outside_git(folder: &Path) -> PathBuf {
-    const NAME: &str = ".relayroom";
-    let mut candidates = folder.ancestors().map(|ancestor| ancestor.join(NAME));
-    candidates.find(|candidate| candidate.is_dir()).unwrap_or_else(|| folder.join(NAME))
 }
 
 impl Location {
@@ -216,7 +211,25 @@ impl Location {
 
     /// Opens the project.
     pub fn project(&self) -> Result<ProjectHandle> {
-        self.room()?.project(self.project.as_deref()).wait()
+        let room = self.room()?;
+        let found = room.project(self.name_or_id().as_deref()).wait();
+        let Some(id) = self.project_id else { return found };
+        match found {
+            Ok(project) if project.id() == id => Ok(project),
+            Err(error) if error.code != Code::NotFound => Err(error),
+            _ => Err(Error::new(
+                Code::NotFound,
+                format!(
+                    "{} does not hold the project that was connected here, {id}, so it has been \
+                     replaced; if that was meant, run `relayroom connect CLIENT` again",
+                    self.db()?
+                ),
+            )),
+        }
+    }
+
+    fn name_or_id(&self) -> Option<String> {
+        self.project_id.map(|id| id.to_string()).or_else(|| self.project.clone())
     }
 
     /// The agent, for a command. A part that was asked for by name must already exist.
@@ -241,7 +254,7 @@ impl Location {
         match &self.access {
             RoomAccess::Database(_) => Ok(None),
             RoomAccess::Hub { url, token: Some(Token(token)) } => {
-                Ok(Some(url.agent(token).expecting(self.part.clone(), self.project.clone())))
+                Ok(Some(url.agent(token).expecting(self.part.clone(), self.name_or_id())))
             }
             RoomAccess::Hub { url, token: None } => Err(Error::new(
                 Code::Unauthorized,

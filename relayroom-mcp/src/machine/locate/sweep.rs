@@ -30,6 +30,7 @@ impl Location {
         if let Some(destination) = binding.destination {
             there.access = destination.room.access(&self.state_folder, binding.token)?;
             there.project = Some(destination.project);
+            there.project_id = destination.id;
         }
         match there.agent().and_then(|agent| agent.depart(Departure {}).wait()) {
             Err(error)
