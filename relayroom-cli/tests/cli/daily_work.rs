@@ -112,3 +112,25 @@ fn review_asks_for_the_key_once_and_takes_single_keys() {
     let states = ids.map(|id| s.as_owner(&["knowledge", "show", &id])["state"].take());
     assert_eq!(states, ["candidate", "retired", "retired", "candidate", "trusted"]);
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_person_is_shown_a_removed_members_tokens_and_can_revoke_them() {
+    let s = Sandbox::new();
+    for (member, part) in [("kim", "web"), ("lee", "api"), ("max", "docs")] {
+        let added = s.as_owner(&["member", "add", member, "--role", "reviewer"]);
+        s.write("../member", text(&added["key"]));
+        s.json(&["part", "token", part, "--key-file", "../member"]);
+    }
+    let kept = s.as_owner(&["member", "remove", "kim"]);
+    assert_eq!(kept["tokens"][0]["part"], "web");
+    assert_eq!(kept["tokensRevoked"], false);
+    s.as_owner(&["member", "remove", "lee", "--revoke-tokens"]);
+    let terminal = s.terminal("relayroom member remove max --key-file ../key; read _");
+    terminal.wait_for("Revoke them?");
+    terminal.type_keys("y\n");
+    terminal.wait_for("Revoked the tokens");
+    let left =
+        ["web", "api", "docs"].map(|it| s.as_owner(&["part", "revoke", it])["revoked"].take());
+    assert_eq!(left, [1, 0, 0]);
+}

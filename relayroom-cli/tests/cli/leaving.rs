@@ -170,22 +170,18 @@ fn leaving_a_hub_takes_its_owners_key_even_while_it_is_down() {
 }
 
 #[test]
-fn a_person_is_shown_a_removed_members_tokens_and_can_revoke_them() {
-    let s = Sandbox::new();
-    for (member, part) in [("kim", "web"), ("lee", "api"), ("max", "docs")] {
-        let added = s.as_owner(&["member", "add", member, "--role", "reviewer"]);
-        s.write("../member", text(&added["key"]));
-        s.json(&["part", "token", part, "--key-file", "../member"]);
-    }
-    let kept = s.as_owner(&["member", "remove", "kim"]);
-    assert_eq!(kept["tokens"][0]["part"], "web");
-    assert_eq!(kept["tokensRevoked"], false);
-    s.as_owner(&["member", "remove", "lee", "--revoke-tokens"]);
-    let terminal = s.terminal("relayroom member remove max --key-file ../key; read _");
-    terminal.wait_for("Revoke them?");
+#[ignore = "needs tmux"]
+fn a_person_can_say_that_a_hub_is_gone_for_good() {
+    let there = Sandbox::new();
+    let here = Sandbox::without_room();
+    let hub = there.serve();
+    let mut connect = here.command(&["connect", "claude", "--json", "--url", &hub.url]);
+    json_of(connect.env("RELAYROOM_TOKEN", there.token("remote")));
+    drop(hub);
+    let new = here.json(&["init", "--db", "new.db"])["project"].take();
+    let terminal = here.terminal("relayroom connect claude --move --db new.db; read _");
+    terminal.wait_for("gone for good?");
     terminal.type_keys("y\n");
-    terminal.wait_for("Revoked the tokens");
-    let left =
-        ["web", "api", "docs"].map(|it| s.as_owner(&["part", "revoke", it])["revoked"].take());
-    assert_eq!(left, [1, 0, 0]);
+    terminal.wait_for("claude is the part");
+    assert_eq!(project(&here), new);
 }
