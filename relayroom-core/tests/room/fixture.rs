@@ -144,7 +144,15 @@ pub(crate) fn assert_opens_whole(store: Arc<dyn Store>, version: u32) -> Result<
         settings["contradictions-per-day"] = json!(5);
         settings["project-contradictions-per-day"] = json!(10);
     }
-    assert_holds(&everything(store, Scene::in_memory().world, &then["secrets"])?, &then);
+    let world = Scene::in_memory().world;
+    assert_holds(&everything(store.clone(), world.clone(), &then["secrets"])?, &then);
+
+    // Version 1 kept a token's issuer only in the ledger.
+    let key = then["secrets"]["ownerKey"].as_str().unwrap();
+    let owner = Room::in_world(store, world).sign_in(key).wait()?;
+    for member in owner.members().wait()? {
+        assert_eq!(member.tokens.len(), usize::from(member.name == *owner.name()));
+    }
     Ok(())
 }
 
