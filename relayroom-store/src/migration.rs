@@ -15,6 +15,7 @@ fn history() -> Vec<(u32, Step)> {
     vec![
         (2, Step::add_table::<Dispute>()),
         (2, Step::add_column::<Entry>("disputed_at", None::<Time>)),
+        (2, Step::add_column::<Entry>("when", None::<String>)),
         (2, Step::add_column::<Project>("last_block_at", None::<Time>)),
         (2, Step::add_column::<SignalRow>("first_end", None::<Time>)),
         (2, Step::add_column::<Token>("issued_by", None::<crate::Name>)),

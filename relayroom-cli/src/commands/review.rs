@@ -201,6 +201,6 @@ impl Review {
             self.terminal.write_str(&format!("New {what} (Enter keeps it): "))?;
             Ok(Some(self.terminal.read_line()?).filter(|text| !text.trim().is_empty()))
         };
-        Ok(Revision { title: ask("title")?, body: ask("body")?, kind: None })
+        Ok(Revision { title: ask("title")?, body: ask("body")?, when: ask("`when`")?, kind: None })
     }
 }

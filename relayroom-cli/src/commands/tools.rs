@@ -129,6 +129,9 @@ Example:
         /// One line
         #[arg(long, allow_hyphen_values = true)]
         title: String,
+        /// The tasks and symptoms for which an agent will need it
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        when: Option<String>,
         /// The thread that it came from
         #[arg(long)]
         thread: Option<ThreadId>,
@@ -247,9 +250,9 @@ impl Tool {
                 context.call(plain, || Ok(SearchRequest { query, limit, cursor }))
             }
             Self::Event(event) => context.call(plain, || event.request()),
-            Self::Learn { kind, title, thread, paths, body } => context.call(plain, || {
+            Self::Learn { kind, title, when, thread, paths, body } => context.call(plain, || {
                 let lesson = LearnRequest::new(kind, title, text(body)?);
-                Ok(LearnRequest { source_thread_id: thread, paths, ..lesson })
+                Ok(LearnRequest { when, source_thread_id: thread, paths, ..lesson })
             }),
             Self::Recall { query, kind, page: Page { limit, cursor } } => context
                 .call(plain, || {

@@ -55,6 +55,11 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
             let revised = me.revise(form.required("entry")?, revision(form)?).wait()?;
             format!("/knowledge/{}", revised.id)
         }
+        "set-when" => {
+            let entry: EntryId = form.required("entry")?;
+            me.set_when(vec![entry], form.even_if_empty("when").unwrap_or_default()).wait()?;
+            format!("/knowledge/{entry}")
+        }
         "purge" => {
             let everywhere = form.optional("everywhere")?.unwrap_or(false);
             me.erase(Purge::of(form.places()?).everywhere(everywhere)).wait()?;
@@ -123,6 +128,7 @@ fn revision(form: &Fields) -> Result<Revision> {
         title: form.optional("title")?,
         body: form.optional("body")?,
         kind: form.optional("kind")?,
+        when: form.even_if_empty("when"),
     })
 }
 

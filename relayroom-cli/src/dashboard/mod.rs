@@ -141,6 +141,11 @@ impl Fields {
         Ok(self.all(name)?.pop())
     }
 
+    /// For a field that is cleared by leaving it empty.
+    fn even_if_empty(&self, name: &str) -> Option<String> {
+        self.0.iter().rfind(|(field, _)| field == name).map(|(_, value)| value.clone())
+    }
+
     fn required<T: FromStr<Err: std::fmt::Display>>(&self, name: &str) -> Result<T> {
         self.optional(name)?.ok_or_else(|| Error::invalid(format!("{name} is missing")))
     }

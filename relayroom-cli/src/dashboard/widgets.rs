@@ -76,7 +76,7 @@ pub(super) fn fold(summary: &str, form: Markup) -> Markup {
 }
 
 /// The fields in which a member edits an entry or a proposal.
-pub(super) fn entry_fields(kind: Kind, title: &str, body: &str) -> Markup {
+pub(super) fn entry_fields(kind: Kind, title: &str, body: &str, when: Option<&str>) -> Markup {
     html! {
         div.row {
             label.grow {
@@ -95,6 +95,16 @@ pub(super) fn entry_fields(kind: Kind, title: &str, body: &str) -> Markup {
         label {
             "Body"
             textarea name="body" rows="5" required maxlength="4000" { (body) }
+        }
+        (when_field(when))
+    }
+}
+
+pub(super) fn when_field(when: Option<&str>) -> Markup {
+    html! {
+        label {
+            "When: the tasks and symptoms for which an agent will need it"
+            input name="when" value=[when] maxlength="200";
         }
     }
 }
@@ -171,6 +181,9 @@ impl Frame {
                 }
                 @if !entry.purged {
                     pre.raw { (reveal(&entry.body)) }
+                }
+                @if let Some(when) = &entry.when {
+                    p.meta { "When: " (reveal(when)) }
                 }
                 @if !entry.paths.is_empty() {
                     p.meta { "Files: " (reveal(&entry.paths.join(", "))) }

@@ -16,7 +16,7 @@ pub(crate) fn trusted_entry(entry: &TrustedEntry) -> String {
         "{}  {}  {title}\n{}  trusted by {}{disputed}\n{}{}",
         entry.id,
         entry.kind,
-        quoted(&entry.body),
+        quoted(&entry.body) + &when(entry.when.as_deref()),
         list(&entry.trusted_by),
         doubt("changed since:", &entry.changed),
         doubt("missing here:", &entry.missing)
@@ -33,8 +33,12 @@ pub(crate) fn entry(entry: &EntryRow) -> String {
     format!("{heading}  {}\n{}", style(line(&entry.title)).bold(), content(entry))
 }
 
+fn when(when: Option<&str>) -> String {
+    when.map(|when| format!("  When: {}\n", line(when))).unwrap_or_default()
+}
+
 fn content(entry: &EntryRow) -> String {
-    let mut text = quoted(&entry.body);
+    let mut text = quoted(&entry.body) + &when(entry.when.as_deref());
     if !entry.paths.is_empty() {
         text += &format!("  Files: {}\n", line(&list(&entry.paths)));
     }

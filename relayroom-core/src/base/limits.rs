@@ -9,6 +9,8 @@ pub struct Chars(pub usize);
 
 /// A thread's subject, or an entry's title.
 pub const TITLE: Chars = Chars(200);
+/// An entry's `when`.
+pub const WHEN: Chars = Chars(200);
 /// An entry's body, or the reason for a contradiction.
 pub const ENTRY_BODY: Chars = Chars(4_000);
 /// A query.

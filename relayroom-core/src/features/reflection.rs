@@ -198,6 +198,7 @@ pub(crate) fn approve(
 ) -> Result<Learned> {
     let proposal = pending(change, id)?;
     let draft = edit.apply(Origin::Proposal, Kind::Pitfall, &proposal.title, &proposal.body)?;
+    let draft = draft.needed_when(edit.when.as_deref())?;
     change.put(&Proposal { status: ProposalStatus::Approved, ..proposal })?;
     change.log(&me.label(), Action::on("proposal.approve", id))?;
     knowledge::write(change, me, Draft { proposal: Some(id), ..draft })

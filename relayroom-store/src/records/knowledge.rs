@@ -37,7 +37,7 @@ words! {
 }
 
 table! {
-    /// A piece of project knowledge. Its text never changes, except to be purged.
+    /// A piece of project knowledge. Its title and body never change, except to be purged.
     Entry in "entries", wide: true {
         /// Its id.
         id: EntryId,
@@ -77,6 +77,8 @@ table! {
         likeness: i64,
         /// The files that it is about.
         files: Vec<FileMark>,
+        /// The tasks and symptoms for which an agent will need it.
+        when: Option<String>,
         /// Its title.
         title: String,
         /// Its body.

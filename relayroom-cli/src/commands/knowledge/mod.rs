@@ -48,13 +48,17 @@ Example:
         #[command(flatten)]
         edit: Edit,
     },
-    /// Say that entries still hold for their files, as those are in this worktree (owner)
+    /// Say that entries still hold for their files, or when they are needed (owner)
     Recheck {
         #[command(flatten)]
         entries: Ids,
         /// A file that they are about, in place of those that they have; repeat it for more
         #[arg(long = "path", value_name = "PATH")]
         paths: Vec<String>,
+        /// The tasks and symptoms for which they are needed, or "" for none; given alone, it
+        /// leaves their files as they are
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+        when: Option<String>,
     },
     /// Erase entries, threads, proposals or events, and say where else their words stand (owner)
     #[command(after_help = "\
@@ -75,7 +79,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   relayroom knowledge import CLAUDE.md
-  relayroom knowledge import rules.jsonl     One {\"title\", \"body\", \"kind\"} per line")]
+  relayroom knowledge import rules.jsonl     One {\"title\", \"body\", \"kind\", \"when\"} per line")]
     Import {
         /// Markdown or JSON Lines, or - for standard input
         file: PathBuf,
@@ -107,6 +111,9 @@ pub(crate) struct Edit {
     /// A new kind: fact, convention, pitfall or decision
     #[arg(long)]
     kind: Option<Kind>,
+    /// The tasks and symptoms for which it is needed, or "" for none
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    when: Option<String>,
 }
 
 impl Edit {
@@ -115,6 +122,7 @@ impl Edit {
             title: self.title,
             body: self.body.or(self.bare_body).map(text).transpose()?,
             kind: self.kind,
+            when: self.when,
         })
     }
 }
@@ -145,14 +153,8 @@ impl Knowledge {
             Self::ClearDispute(Ids { ids }) => {
                 report(context, context.member()?.clear_dispute(ids), output::rulings)
             }
-            Self::Recheck { entries: Ids { ids }, paths } => {
-                let outside =
-                    || Error::invalid("this is not a worktree; run it where the files are");
-                let checkout = context.location()?.checkout().ok_or_else(outside)?;
-                context.member()?.recheck(ids.clone(), paths, checkout).wait()?;
-                context.print(&serde_json::json!({ "rechecked": ids }), |_| {
-                    "Only later changes to their files will be flagged.".into()
-                })
+            Self::Recheck { entries: Ids { ids }, paths, when } => {
+                recheck(context, ids, paths, when)
             }
             Self::Revise { id, edit } => {
                 let checkout = context.location()?.checkout();
@@ -188,6 +190,33 @@ pub(super) fn revise(
         tracing::debug!(%error, "the revision keeps the old hashes");
     }
     Ok(new)
+}
+
+fn recheck(
+    context: &Context,
+    ids: Vec<EntryId>,
+    paths: Vec<String>,
+    when: Option<String>,
+) -> Outcome {
+    let outside = || Error::invalid("this is not a worktree; run it where the files are");
+    let checkout = if when.is_none() || !paths.is_empty() {
+        Some(context.location()?.checkout().ok_or_else(outside)?)
+    } else {
+        None
+    };
+    let owner = context.member()?;
+    let mut json = serde_json::json!({ "rechecked": ids });
+    let mut lines = Vec::new();
+    if let Some(when) = when {
+        let stored = owner.set_when(ids.clone(), when).wait()?;
+        json["when"] = serde_json::json!(stored);
+        lines.push(format!("When: {}", output::line(stored.as_deref().unwrap_or("(none)"))));
+    }
+    if let Some(checkout) = checkout {
+        owner.recheck(ids, paths, checkout).wait()?;
+        lines.push("Only later changes to their files will be flagged.".into());
+    }
+    context.print(&json, |_| lines.join("\n"))
 }
 
 fn report(context: &Context, rulings: Call<Vec<Ruling>>, show: fn(&[Ruling]) -> String) -> Outcome {

@@ -1,5 +1,5 @@
 use crate::dashboard::layout::{Frame, Page};
-use crate::dashboard::widgets::{badge, empty, entry_fields, fold, table};
+use crate::dashboard::widgets::{badge, empty, entry_fields, fold, table, when_field};
 use crate::output::{list, time};
 use maud::{Markup, html};
 use relayroom_core::knowledge::{Dossier, EntryRow, SignalView, State};
@@ -37,6 +37,9 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
         @if frame.is_owner() && !entry.purged {
             (fold("Revise", revise_form(frame, entry)))
         }
+        @if frame.is_owner() && entry.state != State::Retired {
+            (fold("Say when it is needed", when_form(frame, entry)))
+        }
         div #history data-live { (history(frame, &dossier, &ledger)) }
     };
     Ok(Page::new("/knowledge", title, body))
@@ -61,6 +64,10 @@ fn facts(frame: &Frame, dossier: &Dossier) -> Markup {
         dl {
             dt { "Written" }
             dd { (source(frame, dossier)) }
+            @if let Some(when) = &entry.when {
+                dt { "When" }
+                dd { (reveal(when)) }
+            }
             @if !entry.paths.is_empty() {
                 dt { "Files" }
                 dd { (reveal(&list(&entry.paths))) }
@@ -161,13 +168,25 @@ fn contradict_form(frame: &Frame, id: EntryId) -> Markup {
 fn revise_form(frame: &Frame, entry: &EntryRow) -> Markup {
     let fields = html! {
         input type="hidden" name="entry" value=(entry.id);
-        (entry_fields(entry.kind, &entry.title, &entry.body))
+        (entry_fields(entry.kind, &entry.title, &entry.body, entry.when.as_deref()))
         div.row {
             button.primary { "Write the revision" }
             span.hint { "A new candidate, which replaces this once it is trusted." }
         }
     };
     frame.form("revise", "stack", fields)
+}
+
+fn when_form(frame: &Frame, entry: &EntryRow) -> Markup {
+    let fields = html! {
+        input type="hidden" name="entry" value=(entry.id);
+        (when_field(entry.when.as_deref()))
+        div.row {
+            button.primary { "Save" }
+            span.hint { "Use the words that an agent would use before it knows the entry." }
+        }
+    };
+    frame.form("set-when", "stack", fields)
 }
 
 fn history(frame: &Frame, dossier: &Dossier, ledger: &[ledger::Row]) -> Markup {

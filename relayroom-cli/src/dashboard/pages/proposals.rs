@@ -56,7 +56,7 @@ fn description(frame: &Frame, proposal: &ProposalRow) -> Markup {
 fn approve_form(frame: &Frame, proposal: &ProposalRow) -> Markup {
     let fields = html! {
         input type="hidden" name="proposal" value=(proposal.id);
-        (entry_fields(Kind::Pitfall, &proposal.title, &proposal.body))
+        (entry_fields(Kind::Pitfall, &proposal.title, &proposal.body, None))
         div.row {
             button.primary { "Approve as a candidate" }
             span.hint { "Add the cause and the fix, if you know them." }

@@ -13,6 +13,7 @@ pub(crate) struct Draft {
     pub(crate) kind: Kind,
     pub(crate) title: String,
     pub(crate) body: String,
+    pub(crate) when: Option<String>,
     pub(crate) files: Vec<FileMark>,
     pub(crate) thread: Option<ThreadId>,
     pub(crate) proposal: Option<ProposalId>,
@@ -33,6 +34,7 @@ impl Draft {
             kind,
             title,
             body,
+            when: None,
             files: Vec::new(),
             thread: None,
             proposal: None,
@@ -41,10 +43,21 @@ impl Draft {
         })
     }
 
+    /// Adds the tasks and symptoms for which it is needed. A blank text is none.
+    pub(crate) fn needed_when(mut self, when: Option<&str>) -> Result<Self> {
+        if let Some(when) = when {
+            let (when, redacted) = checked_when(when)?;
+            self.when = when;
+            self.redacted |= redacted;
+        }
+        Ok(self)
+    }
+
     /// Whether agents would get exactly this from the entry, and it would replace the same one.
     pub(super) fn is_exactly(&self, entry: &Entry) -> bool {
         self.title == entry.title
             && self.body == entry.body
+            && self.when == entry.when
             && self.kind == entry.kind
             && self.files.iter().map(|it| &it.path).eq(entry.files.iter().map(|it| &it.path))
             && self.predecessor == entry.predecessor
@@ -55,4 +68,14 @@ impl Draft {
         let fold = |text: &str| text::one_line(text).nfc().collect::<String>();
         Sha256::digest(format!("{}\n{}", fold(&self.title), fold(&self.body))).into()
     }
+}
+
+/// A `when` as it is stored, and whether a secret in it was masked.
+pub(super) fn checked_when(when: &str) -> Result<(Option<String>, bool)> {
+    if when.trim().is_empty() {
+        return Ok((None, false));
+    }
+    let when = limits::WHEN.line("when", when)?;
+    let safe = mask(&when);
+    Ok((Some(clip(&safe, limits::WHEN.0).into_owned()), safe != when))
 }

@@ -1,4 +1,4 @@
-//! Knowledge in files: Markdown, or JSON Lines of `{title, body, kind}`.
+//! Knowledge in files: Markdown, or JSON Lines of `{title, body, kind, when}`.
 
 use super::demand::Misses;
 use super::draft::Draft;
@@ -14,6 +14,8 @@ use std::str::FromStr;
 
 /// Starts each entry of an exported Markdown file, so that it is read back as it was.
 const EXPORT_MARK: &str = "<!-- relayroom: ";
+/// Starts the line of such a file that holds an entry's `when`.
+const WHEN_MARK: &str = "When:";
 
 /// The form of a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +23,7 @@ const EXPORT_MARK: &str = "<!-- relayroom: ";
 pub enum Format {
     /// One rule per bullet or paragraph, with its heading as context.
     Markdown,
-    /// One `{title, body, kind}` per line.
+    /// One `{title, body, kind, when}` per line.
     JsonLines,
 }
 
@@ -76,6 +78,7 @@ impl Rules {
         }
         let draft = |rule: Rule| {
             Draft::new(Origin::Imported, rule.kind, &rule.title, &rule.body)
+                .and_then(|draft| draft.needed_when(rule.when.as_deref()))
                 .map_err(|error| at_line(rule.line, error))
         };
         rules.into_iter().map(draft).collect::<Result<_>>().map(Self)
@@ -97,6 +100,7 @@ fn json_lines(source: &str) -> Result<Vec<Rule>> {
         title: String,
         body: String,
         kind: Option<Kind>,
+        when: Option<String>,
     }
     let parse = |text| {
         let fields: Map<String, Value> = serde_json::from_str(text)
@@ -108,10 +112,10 @@ fn json_lines(source: &str) -> Result<Vec<Rule>> {
         .zip(source.lines())
         .filter(|(_, text)| !text.trim().is_empty() && !text.starts_with('#'));
     let rule = |(line, text)| {
-        let Line { title, body, kind } =
+        let Line { title, body, kind, when } =
             parse(text).map_err(|problem| at_line(line, Error::invalid(problem)))?;
         let body = if body.trim().is_empty() { title.clone() } else { body };
-        Ok(Rule { line, kind: kind.unwrap_or(Kind::Fact), title, body })
+        Ok(Rule { line, kind: kind.unwrap_or(Kind::Fact), title, body, when })
     };
     lines.map(rule).collect()
 }
@@ -125,17 +129,20 @@ fn exported(source: &str) -> Result<Vec<Rule>> {
                 .trim_end_matches([' ', '-', '>'])
                 .parse()
                 .map_err(|form| refuse(format!("kind: {form}")))?;
-            rules.push(Rule { line, kind, title: String::new(), body: String::new() });
+            rules.push(Rule { line, kind, title: String::new(), body: String::new(), when: None });
         } else if let Some(rule) = rules.last_mut().filter(|_| !text.trim().is_empty()) {
             match (text.strip_prefix("## "), text.strip_prefix('>')) {
                 (Some(title), _) if rule.title.is_empty() => rule.title = title.into(),
                 (_, Some(quoted)) => {
                     rule.body += &format!("{}\n", quoted.strip_prefix(' ').unwrap_or(quoted))
                 }
+                _ if rule.when.is_none() && text.starts_with(WHEN_MARK) => {
+                    rule.when = Some(text[WHEN_MARK.len()..].into());
+                }
                 _ => {
                     return Err(refuse(format!(
                         "in an exported file each entry is a `{EXPORT_MARK}KIND -->` line, a `## \
-                         title` and a `> body`"
+                         title`, a `> body` and at most one `{WHEN_MARK}` line"
                     )));
                 }
             }
@@ -146,9 +153,13 @@ fn exported(source: &str) -> Result<Vec<Rule>> {
 
 /// Trusted entries as a file that [`Rules::parse`] reads back as the same entries.
 pub fn export(entries: &[TrustedEntry], format: Format) -> String {
-    let write = |TrustedEntry { id, kind, title, body, .. }: &TrustedEntry| match format {
+    let write = |TrustedEntry { id, kind, title, body, when, .. }: &TrustedEntry| match format {
         Format::JsonLines => {
-            format!("{}\n", json!({ "id": id, "kind": kind, "title": title, "body": body }))
+            let mut line = json!({ "id": id, "kind": kind, "title": title, "body": body });
+            if let Some(when) = when {
+                line["when"] = json!(when);
+            }
+            format!("{line}\n")
         }
         Format::Markdown => {
             let quoted: String = body
@@ -156,7 +167,8 @@ pub fn export(entries: &[TrustedEntry], format: Format) -> String {
                 .split(['\n', '\r'])
                 .map(|line| format!("> {line}\n"))
                 .collect();
-            format!("{EXPORT_MARK}{kind} -->\n## {title}\n\n{quoted}\n")
+            let when: String = when.iter().map(|when| format!("{WHEN_MARK} {when}\n\n")).collect();
+            format!("{EXPORT_MARK}{kind} -->\n## {title}\n\n{when}{quoted}\n")
         }
     };
     entries.iter().map(write).collect()

@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use super::contradict::{self, DisputeView};
-use super::index::{numbered, passage};
+use super::index::{claim, numbered, passage};
 use super::row::EntryRow;
 use super::signals::{Block, SignalView, signal_views};
 use crate::base::View;
@@ -79,7 +79,7 @@ pub(super) fn needs(view: &View<'_>, case: &Case) -> String {
 pub(super) fn blocked_entries(view: &View<'_>) -> Result<Vec<(Passage, Entry)>> {
     let entries =
         view.all(Entry::BY_BLOCK.within((Bound::Excluded(view.now), Bound::Unbounded)))?;
-    Ok(entries.into_iter().map(|entry| (passage(&entry), entry)).collect())
+    Ok(entries.into_iter().map(|entry| (claim(&entry), entry)).collect())
 }
 
 /// The blocked entries that an unblocked candidate resembles.
@@ -91,7 +91,7 @@ pub(super) fn resembled<'a>(
     let applies = !blocked.is_empty()
         && case.entry.state == State::Candidate
         && case.entry.blocked_until <= Some(view.now);
-    let own = applies.then(|| passage(&case.entry));
+    let own = applies.then(|| claim(&case.entry));
     blocked
         .iter()
         .filter(move |(other, _)| own.as_ref().is_some_and(|own| own.overlap(other) >= RESEMBLANCE))

@@ -26,6 +26,10 @@ pub struct LearnRequest {
     /// What sort it is.
     #[schemars(schema_with = "schema::kind", description = "")]
     pub kind: Kind,
+    /// The tasks and symptoms for which another agent will need it, in the words they would use
+    /// before knowing it. At most 200 characters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
     /// Where it came from.
     #[schemars(with = "Option<String>", description = "")]
     pub source_thread_id: Option<ThreadId>,
@@ -45,6 +49,7 @@ impl LearnRequest {
             title: title.into(),
             body: body.into(),
             kind,
+            when: None,
             source_thread_id: None,
             paths: Vec::new(),
             files: Vec::new(),
@@ -54,6 +59,7 @@ impl LearnRequest {
     /// Checking and masking need no writer.
     pub(crate) fn draft(self) -> Result<Draft> {
         let draft = Draft::new(Origin::Learned, self.kind, &self.title, &self.body)?;
+        let draft = draft.needed_when(self.when.as_deref())?;
         let unmarked = |path: String| FileMark { path: path.trim().into(), hash: None };
         let files = self.files.into_iter().chain(self.paths.into_iter().map(unmarked));
         let files = files::for_entry(files.collect())?;
@@ -109,6 +115,8 @@ pub struct Revision {
     pub body: Option<String>,
     /// The new kind.
     pub kind: Option<Kind>,
+    /// The new tasks and symptoms for which it is needed. A blank text removes them.
+    pub when: Option<String>,
 }
 
 impl Revision {
@@ -169,7 +177,7 @@ pub(super) fn write_knowing(
     }
 
     me.spend(change, Setting::CandidatesPerHour)?;
-    let passage = passage_of(&draft.title, &draft.body, &draft.files);
+    let passage = passage_of(&draft.title, draft.when.as_deref(), &draft.body, &draft.files);
     let mut case = Case::unheard(Entry {
         id: change.next_id(EntryId::new, |tallies| &mut tallies.entries)?,
         state: State::Candidate,
@@ -190,6 +198,7 @@ pub(super) fn write_knowing(
         digest,
         likeness,
         files: draft.files,
+        when: draft.when,
         title: draft.title,
         body: draft.body,
     });
@@ -217,13 +226,10 @@ fn stands_for(entry: &Entry, draft: &Draft, writer: &Actor) -> bool {
     match entry.state {
         // A revision may go back to words that were replaced.
         State::Retired => draft.predecessor.is_none() || entry.successor.is_none(),
+        _ if draft.predecessor == Some(entry.id) => draft.when == entry.when,
         State::Trusted => true,
         // A member will vouch for what they wrote, so nothing that another added may come with it.
-        _ => {
-            writer.member.is_none()
-                || draft.predecessor == Some(entry.id)
-                || draft.is_exactly(entry)
-        }
+        _ => writer.member.is_none() || draft.is_exactly(entry),
     }
 }
 
@@ -243,6 +249,7 @@ pub(crate) fn revise(
 ) -> Result<Learned> {
     let old = change.entry(entry)?;
     let draft = revision.apply(Origin::Revision, old.kind, &old.title, &old.body)?;
+    let draft = draft.needed_when(revision.when.as_deref().or(old.when.as_deref()))?;
     let learned = write(
         change,
         me,
@@ -251,7 +258,7 @@ pub(crate) fn revise(
     match learned {
         Learned { duplicate: false, .. } => Ok(learned),
         Learned { id, .. } if id == entry => {
-            Err(Error::invalid("a revision must change the title or the body"))
+            Err(Error::invalid("a revision must change the title, the body or `when`"))
         }
         Learned { id, validation_state, .. } => Err(Error::new(
             Code::Conflict,

@@ -157,7 +157,7 @@ fn rule(line: usize, heading: &str, lead: &str, text: String) -> Rule {
     } else {
         format!("{}: {}", clip(heading, 60), first_sentence(&body))
     };
-    Rule { line, kind, title, body }
+    Rule { line, kind, title, body, when: None }
 }
 
 pub(super) struct Rule {
@@ -165,6 +165,7 @@ pub(super) struct Rule {
     pub(super) kind: Kind,
     pub(super) title: String,
     pub(super) body: String,
+    pub(super) when: Option<String>,
 }
 
 pub(super) fn without_bullet(line: &str) -> Option<&str> {

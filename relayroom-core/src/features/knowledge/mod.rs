@@ -53,6 +53,6 @@ pub(crate) use learn::{learn, revise, write};
 pub(crate) use likeness::bare_words;
 pub(crate) use meaning::{Closeness, Meanings};
 pub(crate) use recall::{find_trusted, hand_out, mark_used};
-pub(crate) use recheck::recheck;
+pub(crate) use recheck::{recheck, set_when};
 pub(crate) use retraction::{note_handouts, tell_retractions};
 pub(crate) use upgrade::upgrade;

@@ -35,6 +35,10 @@ pub struct RecallRequest {
     #[serde(default)]
     #[schemars(skip)]
     pub with_files: bool,
+    /// Whether entries carry their `when`. An agent that has found one has no use for it.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub with_when: bool,
 }
 
 impl RecallRequest {
@@ -78,6 +82,7 @@ pub(crate) struct Found {
     start: Option<Cursor>,
     listing: char,
     with_files: bool,
+    with_when: bool,
     /// The query, if this was the first page of a search.
     asked: Option<Query>,
     /// If that found nothing, the candidates that would have answered it.
@@ -98,6 +103,7 @@ pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<F
         start,
         listing,
         with_files: request.with_files,
+        with_when: request.with_when,
         asked: None,
         wanted: Vec::new(),
     };
@@ -162,7 +168,8 @@ pub(crate) fn hand_out(
         else {
             continue;
         };
-        let mut entry = TrustedEntry::with_files(stored.swap_remove(at));
+        let when = stored[at].when.take().filter(|_| found.with_when);
+        let mut entry = TrustedEntry { when, ..TrustedEntry::with_files(stored.swap_remove(at)) };
         entry.files.retain(|_| found.with_files);
         let offset =
             found.start.filter(|start| start.position == position).map_or(0, |start| start.offset);

@@ -1,7 +1,9 @@
-//! An owner's word on which files an entry is about, and that it holds for them as they are.
+//! An owner's word on when an entry is needed, which files it is about, and that it holds for them
+//! as they are.
 
-use super::consult;
+use super::draft::checked_when;
 use super::index::passage;
+use super::{consult, meaning};
 use crate::base::{Action, Actor, Change};
 use crate::features::files::{self, Checkout};
 use crate::{Code, EntryId, Error, Result};
@@ -23,7 +25,7 @@ fn present(checkout: &Checkout, entry: EntryId, path: &str) -> Result<FileMark> 
     })
 }
 
-/// An entry is found by its paths, so the indexes follow them.
+/// An entry is found by its paths and its `when`, so the indexes follow them.
 fn reindex(change: &mut Change<'_>, old: &Entry, new: &Entry) -> Result<()> {
     let is_trusted = new.state == State::Trusted;
     for corpus in [Corpus::Entries].into_iter().chain(is_trusted.then_some(Corpus::Trusted)) {
@@ -63,4 +65,27 @@ pub(crate) fn recheck(
         }
     }
     Ok(())
+}
+
+pub(crate) fn set_when(
+    change: &mut Change<'_>,
+    me: &Actor,
+    entries: Vec<EntryId>,
+    when: &str,
+) -> Result<Option<String>> {
+    let (when, _) = checked_when(when)?;
+    for id in entries {
+        let entry = change.entry(id)?;
+        if entry.state == State::Retired {
+            return Err(Error::new(Code::Conflict, format!("{id} is retired, which is final")));
+        }
+        if entry.when != when {
+            let new = Entry { when: when.clone(), ..entry.clone() };
+            reindex(change, &entry, &new)?;
+            meaning::forget(change, id)?;
+            change.put(&new)?;
+            change.log(&me.label(), Action::on_entry("recheck", id))?;
+        }
+    }
+    Ok(when)
 }

@@ -20,6 +20,9 @@ pub struct EntryRow {
     pub title: String,
     /// Its body.
     pub body: String,
+    /// The tasks and symptoms by which agents will find it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
     /// Its state.
     #[serde(with = "state_as_text")]
     pub state: State,
@@ -52,6 +55,7 @@ impl EntryRow {
             kind: entry.kind,
             title: entry.title,
             body: entry.body,
+            when: entry.when,
             state: entry.state,
             paths: entry.files.into_iter().map(|file| file.path).collect(),
             writers: entry.writers,

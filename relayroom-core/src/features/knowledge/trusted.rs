@@ -22,6 +22,9 @@ pub struct TrustedEntry {
     /// Which piece, if it is split over pages.
     #[serde(flatten)]
     pub piece: Piece,
+    /// The tasks and symptoms by which it is found, if they were asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
     /// Whose word made it trusted.
     pub trusted_by: Vec<String>,
     /// When.
@@ -48,6 +51,7 @@ impl TrustedEntry {
             title: entry.title,
             body: entry.body,
             piece: Piece::default(),
+            when: None,
             trusted_by: entry.trusted_by,
             promoted_at: entry.promoted_at,
             disputed: entry.disputed_at.is_some(),

@@ -48,6 +48,7 @@ fn erase_entry(change: &mut Change<'_>, me: &Actor, id: EntryId) -> Result<()> {
     change.put(&Entry {
         title: String::new(),
         body: String::new(),
+        when: None,
         files: Vec::new(),
         disputed_at: None,
         purged: true,

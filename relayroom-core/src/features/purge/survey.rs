@@ -228,7 +228,12 @@ fn line_of(view: &View<'_>, id: EntryId) -> Result<Vec<Entry>> {
 
 fn text_of(entry: &Entry) -> String {
     let paths = entry.files.iter().map(|file| file.path.as_str());
-    [entry.title.as_str(), &entry.body].into_iter().chain(paths).collect::<Vec<_>>().join(" ")
+    [entry.title.as_str(), &entry.body]
+        .into_iter()
+        .chain(entry.when.as_deref())
+        .chain(paths)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn strings(value: &Value) -> Vec<&str> {

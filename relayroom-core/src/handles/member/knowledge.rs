@@ -82,6 +82,13 @@ impl MemberHandle {
         })
     }
 
+    /// Sets the tasks and symptoms by which agents find these entries, and gives that text as it
+    /// was stored, with any secret masked. A blank text removes them. Owners only.
+    pub fn set_when(&self, entries: Vec<EntryId>, when: impl Into<String>) -> Call<Option<String>> {
+        let when = when.into();
+        self.change_as_owner(move |change, me| knowledge::set_when(change, me, entries, &when))
+    }
+
     /// Writes the rules as candidates, all or none, calling `progress` after each.
     pub fn import(
         &self,

@@ -39,7 +39,10 @@ impl Vectors {
 
 /// What is embedded of an entry. Models read only the start, so the body comes last.
 pub(in crate::features::knowledge) fn text_of(entry: &Entry) -> String {
-    format!("{}. {}", entry.title, entry.body)
+    match &entry.when {
+        Some(when) => format!("{}. {when}. {}", entry.title, entry.body),
+        None => format!("{}. {}", entry.title, entry.body),
+    }
 }
 
 /// Keeps the vectors of those entries that are still trusted and still have the embedded text.
