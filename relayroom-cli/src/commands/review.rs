@@ -1,5 +1,6 @@
 //! Going through the queue with single keys.
 
+use super::knowledge::{Masked, revise};
 use crate::failure::{Failure, Outcome};
 use crate::{Context, output};
 use console::{Key, Term, style};
@@ -142,7 +143,7 @@ impl Review {
             Choice::Retire => self.me.retire(vec![id]),
             Choice::Revise => {
                 let revised =
-                    super::knowledge::revise(&self.me, id, self.edit()?, self.checkout.clone())?;
+                    revise(&self.me, id, self.edit()?, Masked::Ask, self.checkout.clone())?;
                 self.queue.push_front(Item::Entry(revised.id));
                 return Ok(());
             }

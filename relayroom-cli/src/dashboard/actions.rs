@@ -9,8 +9,9 @@ use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use relayroom_core::knowledge::{Revision, Ruling};
 use relayroom_core::mail::{CloseRequest, ReplyRequest, SendRequest};
+use relayroom_core::member::Role;
 use relayroom_core::purge::Purge;
-use relayroom_core::{Agent, EntryId, Error, Result};
+use relayroom_core::{Agent, EntryId, Error, Result, reveal};
 
 pub(super) async fn perform(
     State(site): State<Site>,
@@ -51,10 +52,7 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
         "contradict" => {
             after_rulings(me.contradict(form.required("entry")?, text("reason")?).wait()?)?
         }
-        "revise" => {
-            let revised = me.revise(form.required("entry")?, revision(form)?).wait()?;
-            format!("/knowledge/{}", revised.id)
-        }
+        "revise" => return revise(frame, form),
         "set-when" => {
             let entry: EntryId = form.required("entry")?;
             me.set_when(vec![entry], form.even_if_empty("when").unwrap_or_default()).wait()?;
@@ -121,6 +119,39 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
         _ => return Err(no_such_page()),
     };
     Ok(Redirect::to(&frame.link(next)).into_response())
+}
+
+/// If masking would take anything, an owner first sees it and chooses what stays.
+fn revise(frame: &Frame, form: &Fields) -> Result<Response> {
+    let (entry, revision) = (form.required("entry")?, revision(form)?);
+    let was_asked = form.optional("asked")?.unwrap_or(false);
+    if !was_asked && frame.me.role() == Role::Owner {
+        let values = frame.me.would_mask(entry, revision.clone()).wait()?;
+        if !values.is_empty() {
+            return Ok(ask_what_to_keep(frame, form, &values));
+        }
+    }
+    let revised = frame.me.revise_keeping(entry, revision, form.all("keep")?).wait()?;
+    Ok(Redirect::to(&frame.link(format_args!("/knowledge/{}", revised.id))).into_response())
+}
+
+fn ask_what_to_keep(frame: &Frame, form: &Fields, values: &[String]) -> Response {
+    let fields = html! {
+        @for (name, value) in &form.0 {
+            input type="hidden" name=(name) value=(value);
+        }
+        input type="hidden" name="asked" value="true";
+        p { "These will be masked. Tick any that is no secret, and every agent can read it." }
+        @for value in values {
+            label.check {
+                input type="checkbox" name="keep" value=(value);
+                code { (reveal(value)) }
+            }
+        }
+        div.row { button.primary { "Write the revision" } }
+    };
+    let body = frame.form("revise", "stack", fields);
+    frame.around(Page::new("/knowledge", "This looks like a secret", body))
 }
 
 fn revision(form: &Fields) -> Result<Revision> {

@@ -134,3 +134,34 @@ fn a_person_is_shown_a_removed_members_tokens_and_can_revoke_them() {
         ["web", "api", "docs"].map(|it| s.as_owner(&["part", "revoke", it])["revoked"].take());
     assert_eq!(left, [1, 0, 0]);
 }
+
+#[test]
+fn a_revision_keeps_what_masking_would_take_only_when_told_to() {
+    let s = Sandbox::new();
+    let id = s.learn("Demo login", "Ask.");
+    let body_after = |flags: &[&str]| {
+        let revise = ["knowledge", "revise", &id, "--body", "password: demo1234"];
+        let new = s.as_owner(&[&revise, flags].concat());
+        s.as_owner(&["knowledge", "show", text(&new["id"])])["body"].take()
+    };
+    assert_eq!(body_after(&[]), "password: [redacted]");
+    assert_eq!(body_after(&["--keep-masked"]), "password: demo1234");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn on_a_terminal_a_revision_asks_about_each_value_that_masking_would_take() {
+    let s = Sandbox::new();
+    let id = s.learn("Demo login", "Ask.");
+    let terminal = s.terminal(&format!(
+        "relayroom knowledge revise {id} --body 'pw=demo1234 DB_PASS=hunter22' \
+         --key-file ../key; cat"
+    ));
+    for (shown, answer) in [("│ demo1234", "y\n"), ("│ hunter22", "\n")] {
+        terminal.wait_for(shown);
+        terminal.type_keys(answer);
+    }
+    terminal.wait_for("is a candidate");
+    let revisions = s.owner().entry(id.parse().unwrap()).wait().unwrap().revisions;
+    assert_eq!(revisions[0].body, "pw=demo1234 DB_PASS=[redacted]");
+}

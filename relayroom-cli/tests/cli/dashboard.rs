@@ -253,3 +253,22 @@ fn an_owner_steers_from_a_browser() {
     let hub = s.serve();
     succeeds(s.program("node").arg(clients_folder().join("browser.mjs")).arg(&hub.url));
 }
+
+#[test]
+fn an_owner_is_shown_what_masking_would_take_and_chooses_what_stays() {
+    let s = Sandbox::new();
+    let entry = s.learn("Logins", "Ask.");
+    let hub = s.serve();
+    let owner = Browser::sign_in(&hub, &owner_key(&s));
+    let form = format!("entry={entry}&body=password:+demo<i>1+and+DB_PASS%3Dhunter22");
+    let headers = [FORM, ("cookie", &owner.cookie), ("origin", &hub.url)];
+    let question = hub.request("POST", &format!("{}/do/revise", owner.home), &headers, &form);
+    assert!(question.body.contains(r#"name="keep" value="hunter22""#), "{}", question.body);
+    assert!(!question.body.contains("<i>"));
+    let revisions = || s.owner().entry(entry.parse().unwrap()).wait().unwrap().revisions;
+    assert_eq!(revisions(), []);
+
+    let form = format!("entry={entry}&body=password:+demo1234+and+DB_PASS%3Dhunter22");
+    assert_eq!(owner.act("revise", &format!("{form}&asked=true&keep=demo1234")), 303);
+    assert_eq!(revisions()[0].body, "password: demo1234 and DB_PASS=[redacted]");
+}

@@ -125,6 +125,24 @@ on_every_store!(
         assert_eq!((again.id, again.validation_state, again.duplicate), (id, State::Retired, true));
     }
 
+    fn only_an_owners_revision_keeps_what_masking_would_take(s: &Scene) {
+        let words = "password: demo1234 and DB_PASS=hunter22";
+        let id = s.candidate("Demo login", words);
+        let body = |id| s.owner.entry(id).wait().map(|it| it.entry.body);
+        assert_eq!(body(id)?, "password: [redacted] and DB_PASS=[redacted]");
+        refused(s.owner.revise(id, rewording(words)), Code::InvalidArgument);
+        assert_eq!(s.owner.would_mask(id, rewording(words)).wait()?, ["demo1234", "hunter22"]);
+
+        let kept = vec!["demo1234".to_owned()];
+        let reviewer = s.reviewer("kim");
+        refused(reviewer.revise_keeping(id, rewording(words), kept.clone()), Code::Forbidden);
+        let new = s.owner.revise_keeping(id, rewording(words), kept).wait()?.id;
+        s.owner.confirm(vec![new]).wait()?;
+        assert_eq!(body(new)?, "password: demo1234 and DB_PASS=[redacted]");
+        assert_eq!(s.recall("demo1234"), [new]);
+        assert_eq!(body(s.candidate("Again", "password: demo1234"))?, "password: [redacted]");
+    }
+
     fn law_12_a_revision_starts_afresh_and_retires_its_predecessor(s: &Scene) {
         let first = s.trusted("Totals", "In cents.");
         let second = s.owner.revise(first, rewording("In dollars.")).wait()?.id;

@@ -1,13 +1,16 @@
 mod browse;
+mod revise;
 mod transfer;
+
+pub(super) use revise::{Masked, revise};
 
 use super::purge;
 use crate::failure::{self, Failure, Outcome};
 use crate::input::text;
 use crate::{Context, output};
-use relayroom_core::knowledge::{Format, Kind, Learned, Revision, Ruling, State};
+use relayroom_core::knowledge::{Format, Kind, Revision, Ruling, State};
 use relayroom_core::purge::Place;
-use relayroom_core::{Call, EntryId, Error, MemberHandle, ThreadId, files::Checkout};
+use relayroom_core::{Call, EntryId, Error, ThreadId};
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -47,6 +50,9 @@ Example:
         id: EntryId,
         #[command(flatten)]
         edit: Edit,
+        /// Leave readable what looks like a secret, without asking
+        #[arg(long)]
+        keep_masked: bool,
     },
     /// Say that entries still hold for their files, or when they are needed (owner)
     Recheck {
@@ -156,10 +162,11 @@ impl Knowledge {
             Self::Recheck { entries: Ids { ids }, paths, when } => {
                 recheck(context, ids, paths, when)
             }
-            Self::Revise { id, edit } => {
+            Self::Revise { id, edit, keep_masked } => {
+                let masked = if keep_masked { Masked::Keep } else { Masked::Ask };
                 let checkout = context.location()?.checkout();
                 let owner = context.member()?;
-                let new = revise(&owner, id, edit.revision()?, checkout)?;
+                let new = revise(&owner, id, edit.revision()?, masked, checkout)?;
                 // It keeps the old entry's paths, which the owner may never have seen.
                 let whole = output::entry(&owner.entry(new.id).wait()?.entry);
                 context.print(&new, |new| {
@@ -174,22 +181,6 @@ impl Knowledge {
             }
         }
     }
-}
-
-/// New words are about the files as they are here. If one is not here, the old hashes stay.
-pub(super) fn revise(
-    owner: &MemberHandle,
-    id: EntryId,
-    revision: Revision,
-    checkout: Option<Checkout>,
-) -> relayroom_core::Result<Learned> {
-    let new = owner.revise(id, revision).wait()?;
-    if let Some(checkout) = checkout
-        && let Err(error) = owner.recheck(vec![new.id], Vec::new(), checkout).wait()
-    {
-        tracing::debug!(%error, "the revision keeps the old hashes");
-    }
-    Ok(new)
 }
 
 fn recheck(

@@ -1,6 +1,6 @@
 //! Text on its way to becoming an entry, and what makes two texts the same.
 
-use crate::base::mask::mask;
+use crate::base::mask::mask_unless;
 use crate::base::text;
 use crate::{EntryId, ProposalId, Result, ThreadId, clip, limits};
 use relayroom_store::records::{Entry, FileMark, Kind, Origin};
@@ -23,9 +23,21 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub(crate) fn new(origin: Origin, kind: Kind, title: &str, body: &str) -> Result<Self> {
+        Self::keeping(origin, kind, title, body, &[])
+    }
+
+    /// The values in `kept` are not masked. Only an owner's revision may have any.
+    pub(super) fn keeping(
+        origin: Origin,
+        kind: Kind,
+        title: &str,
+        body: &str,
+        kept: &[String],
+    ) -> Result<Self> {
         let (title, body) =
             (limits::TITLE.line("title", title)?, limits::ENTRY_BODY.text("body", body)?);
-        let (safe_title, safe_body) = (mask(&title), mask(&body));
+        let is_kept = |secret: &str| kept.iter().any(|it| it == secret);
+        let (safe_title, safe_body) = (mask_unless(&title, is_kept), mask_unless(&body, is_kept));
         let redacted = safe_title != title || safe_body != body;
         let title = clip(&safe_title, limits::TITLE.0).into_owned();
         let body = clip(&safe_body, limits::ENTRY_BODY.0).into_owned();

@@ -5,14 +5,15 @@ use super::demand::Misses;
 use super::draft::Draft;
 use super::index::passage_of;
 use super::likeness;
-use crate::base::{Actor, Change, schema};
+use crate::base::{Actor, Change, mask, schema};
 use crate::features::files;
-use crate::{Code, EntryId, Error, Result, ThreadId};
+use crate::{Code, EntryId, Error, Result, ThreadId, limits};
 use relayroom_store::records::{Corpus, Entry, FileMark, Kind, Origin, Setting};
 use relayroom_store::state_as_text;
 use relayroom_trust::State;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
 
 /// Write down something lasting about this project. It is a candidate, hidden from agents until a
 /// person or CI vouches for it.
@@ -127,12 +128,22 @@ impl Revision {
         title: &str,
         body: &str,
     ) -> Result<Draft> {
-        Draft::new(
-            origin,
-            self.kind.unwrap_or(kind),
-            self.title.as_deref().unwrap_or(title),
-            self.body.as_deref().unwrap_or(body),
-        )
+        let (title, body) = self.words(title, body);
+        Draft::new(origin, self.kind.unwrap_or(kind), title, body)
+    }
+
+    fn words<'a>(&'a self, title: &'a str, body: &'a str) -> (&'a str, &'a str) {
+        (self.title.as_deref().unwrap_or(title), self.body.as_deref().unwrap_or(body))
+    }
+
+    /// What masking would take from the entry as revised, each value once.
+    pub(crate) fn secrets(&self, old: &Entry) -> Result<Vec<String>> {
+        let (title, body) = self.words(&old.title, &old.body);
+        let mut secrets = mask::secrets(&limits::TITLE.line("title", title)?);
+        secrets.extend(mask::secrets(&limits::ENTRY_BODY.text("body", body)?));
+        let mut seen = HashSet::new();
+        secrets.retain(|secret| seen.insert(secret.clone()));
+        Ok(secrets)
     }
 }
 
@@ -246,9 +257,12 @@ pub(crate) fn revise(
     me: &Actor,
     entry: EntryId,
     revision: &Revision,
+    kept: &[String],
 ) -> Result<Learned> {
     let old = change.entry(entry)?;
-    let draft = revision.apply(Origin::Revision, old.kind, &old.title, &old.body)?;
+    let (title, body) = revision.words(&old.title, &old.body);
+    let kind = revision.kind.unwrap_or(old.kind);
+    let draft = Draft::keeping(Origin::Revision, kind, title, body, kept)?;
     let draft = draft.needed_when(revision.when.as_deref().or(old.when.as_deref()))?;
     let learned = write(
         change,
@@ -257,6 +271,9 @@ pub(crate) fn revise(
     )?;
     match learned {
         Learned { duplicate: false, .. } => Ok(learned),
+        Learned { id, redacted: true, .. } if id == entry => Err(Error::invalid(
+            "once what looks like a secret is masked, the revision changes nothing",
+        )),
         Learned { id, .. } if id == entry => {
             Err(Error::invalid("a revision must change the title, the body or `when`"))
         }

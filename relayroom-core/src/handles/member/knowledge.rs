@@ -65,7 +65,25 @@ impl MemberHandle {
 
     /// Writes a new candidate that retires `entry` once it is itself trusted. Owners only.
     pub fn revise(&self, entry: EntryId, revision: Revision) -> Call<Learned> {
-        self.change_as_owner(move |change, me| knowledge::revise(change, me, entry, &revision))
+        self.revise_keeping(entry, revision, Vec::new())
+    }
+
+    /// The values that masking would take from `entry` with this revision. Nothing is written.
+    pub fn would_mask(&self, entry: EntryId, revision: Revision) -> Call<Vec<String>> {
+        self.view(move |view| revision.secrets(&view.entry(entry)?))
+    }
+
+    /// As [`revise`](Self::revise), but leaves readable the values in `kept`, which come from
+    /// [`would_mask`](Self::would_mask). Any other secret is still masked. Owners only.
+    pub fn revise_keeping(
+        &self,
+        entry: EntryId,
+        revision: Revision,
+        kept: Vec<String>,
+    ) -> Call<Learned> {
+        self.change_as_owner(move |change, me| {
+            knowledge::revise(change, me, entry, &revision, &kept)
+        })
     }
 
     /// Says that entries hold for their files as those are in `checkout`, so that only later
