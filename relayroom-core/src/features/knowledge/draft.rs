@@ -1,6 +1,6 @@
 //! Text on its way to becoming an entry, and what makes two texts the same.
 
-use crate::base::mask::mask_unless;
+use crate::base::mask::{mask, mask_unless};
 use crate::base::text;
 use crate::{EntryId, ProposalId, Result, ThreadId, clip, limits};
 use relayroom_store::records::{Entry, FileMark, Kind, Origin};
