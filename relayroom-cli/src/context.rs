@@ -1,6 +1,6 @@
 //! What every command starts from: the global options, and the handles that they lead to.
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::Print;
 use crate::{key, output};
 use relayroom_core::{Agent, CallOptions, Code, Error, MemberHandle, ProjectHandle, Result};
@@ -77,11 +77,12 @@ impl Context {
     ) -> Outcome {
         let location = self.location()?;
         // The agent comes before the request, since a key on standard input comes before a body.
-        let agent = self.agent_at(&location)?;
+        let refused = |error| Failure::of_tool(T::NAME, error);
+        let agent = self.agent_at(&location).map_err(refused)?;
         if T::BEHAVIOUR.uses_roster {
             // What cannot be swept now is swept by a later call.
             location.sweep().ok();
         }
-        self.print(&agent.call(request()?, options).wait()?, output::answer::<T>)
+        self.print(&agent.call(request()?, options).wait().map_err(refused)?, output::answer::<T>)
     }
 }

@@ -1,9 +1,11 @@
 //! The one place where errors become messages and exit statuses.
 
 use crate::output;
-use relayroom_core::{Code, Error};
-use relayroom_mcp::advice::advised;
+use relayroom_core::{Code, Error, store::StoreError};
+use relayroom_mcp::{advice::advised, machine::store_error};
 use std::{fmt::Display, io, process::ExitCode};
+
+const IN_A_SANDBOX: &str = "in a sandbox that protects .git, as Codex's does";
 
 pub(crate) type Outcome = Result<(), Failure>;
 
@@ -17,8 +19,29 @@ pub(crate) enum Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
+        if is_read_only(&error) {
+            return Self::Refused(
+                error.with_advice(&format!("{IN_A_SANDBOX}, a person runs this outside it")),
+            );
+        }
         Self::Refused(advised(error))
     }
+}
+
+impl Failure {
+    /// The failure of a command that is also a tool. A client runs its MCP servers outside its
+    /// sandbox, so the tool can write where the command cannot.
+    pub(crate) fn of_tool(tool: &str, error: Error) -> Self {
+        if !is_read_only(&error) {
+            return error.into();
+        }
+        let advice = format!("{IN_A_SANDBOX}, call RelayRoom's MCP tool `{tool}` instead");
+        Self::Refused(error.with_advice(&advice))
+    }
+}
+
+fn is_read_only(error: &Error) -> bool {
+    store_error(error) == Some(&StoreError::ReadOnly)
 }
 
 impl From<io::Error> for Failure {

@@ -58,6 +58,8 @@ pub use handles::agent::{self, Agent, AgentHandle, Answer, CallOptions};
 pub use handles::ci::CiHandle;
 pub use handles::member::MemberHandle;
 pub use handles::project::ProjectHandle;
+#[cfg(feature = "sqlite")]
+pub use handles::restore::Restored;
 pub use handles::room::Room;
 pub use relayroom_store::{
     self as store, CiKeyId, EntryId, EventId, MessageId, Name, ProjectId, ProposalId, RecallId,

@@ -16,6 +16,7 @@ struct Arguments {
 fn main() -> ExitCode {
     let Arguments { options } = Arguments::parse();
     logging::to_stderr();
+    relayroom_mcp::machine::suspend_only_between_writes();
     match stdio::run(&options) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

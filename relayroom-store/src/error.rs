@@ -24,10 +24,16 @@ pub enum StoreError {
     /// Another writer kept the room for too long, or too many are queued.
     #[error("the room is busy with other writes; try again shortly")]
     Busy,
+    /// A writer, which this describes, kept the room for too long.
+    #[error("the room is locked by {0}; try again once that has finished, or resume or end it")]
+    Held(String),
+    /// Another file took the room's place while a write waited for its turn.
+    #[error("the room's file has just been replaced; try again")]
+    Replaced,
     /// The database's server is away.
     #[error("the room's database cannot be reached ({0}); try again shortly")]
     Unreachable(String),
-    /// The server went away during a commit.
+    /// The server went away, or the file was moved, during a commit.
     #[error(
         "the room's database went away during the write, so it may or may not be stored; look \
          before you repeat it"
@@ -37,7 +43,7 @@ pub enum StoreError {
     #[error("the disk that holds the room is full; free some space and try again")]
     Full,
     /// The room's files may not be written.
-    #[error("the room is read-only; check the permissions of its folder and files")]
+    #[error("the room is read-only here, because of a sandbox, its disk or its permissions")]
     ReadOnly,
     /// Stored data makes no sense.
     #[error("the room is damaged ({0}); restore it from a backup")]

@@ -63,6 +63,8 @@ mod sql;
 #[cfg(feature = "sqlite")]
 mod sqlite;
 mod store;
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+mod suspension;
 mod time;
 mod transaction;
 
@@ -77,6 +79,8 @@ pub use query::{Query, Select};
 #[cfg(feature = "sqlite")]
 pub use sqlite::SqliteStore;
 pub use store::{Hint, Listener, Row, Snapshot, Store, Transaction, Verdict};
+#[cfg(any(feature = "sqlite", feature = "postgres"))]
+pub use suspension::suspend_only_between_writes;
 pub use table::{ColumnSpec, IndexSpec, Record, Table};
 pub use time::Time;
 pub use transaction::{Reader, Writer};

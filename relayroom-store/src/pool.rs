@@ -44,6 +44,12 @@ impl<C: Pooled> Pool<C> {
         job(loan.connection.insert(self.take()?))
     }
 
+    /// Gives away all that are idle.
+    #[cfg(feature = "sqlite")]
+    pub(crate) fn drain(&self) -> Vec<C> {
+        std::mem::take(&mut self.shelf.lock().idle)
+    }
+
     /// Gives a connection away.
     pub(crate) fn take(&self) -> Result<C, StoreError> {
         let idle = std::iter::from_fn(|| self.shelf.lock().idle.pop()).find(C::is_reusable);

@@ -57,7 +57,7 @@ pub trait Store: Send + Sync {
         ))
     }
 
-    /// The copies of the room that [migrating](Self::migrate) it has left.
+    /// The copies of the room that [migrating](Self::migrate) or replacing it has left.
     fn migration_backups(&self) -> Vec<std::path::PathBuf> {
         Vec::new()
     }

@@ -94,6 +94,8 @@ pub(crate) enum Command {
     Config(config::Config),
     /// Copy the room to a file, while it is in use
     Backup(upkeep::Backup),
+    /// Replace the room with a backup, while it is in use (owner)
+    Restore(upkeep::Restore),
     /// Copy the project to another database, SQLite or PostgreSQL (owner)
     Copy(copy::Copy),
     /// Delete old events and finished threads (owner)
@@ -132,6 +134,7 @@ impl Command {
             Self::Project(command) => command.run(context),
             Self::Config(command) => command.run(context),
             Self::Backup(command) => command.run(context),
+            Self::Restore(command) => command.run(context),
             Self::Copy(command) => command.run(context),
             Self::Prune(command) => command.run(context),
             Self::Recover(command) => command.run(context),

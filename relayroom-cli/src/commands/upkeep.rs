@@ -1,6 +1,6 @@
 use crate::failure::Outcome;
-use crate::{Context, output};
-use relayroom_core::{Code, Error, Time, store::InvalidText};
+use crate::{Context, key, output};
+use relayroom_core::{Code, Error, Room, Time, store::InvalidText};
 use relayroom_mcp::machine::locate::{Database, keep_out_of_git};
 use std::path::PathBuf;
 
@@ -26,6 +26,42 @@ impl Backup {
         keep_out_of_git(&Database::File(self.file.clone()));
         context.print(&serde_json::json!({ "file": self.file.to_string_lossy() }), |_| {
             format!("Wrote {}.", self.file.display())
+        })
+    }
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Agents and hubs may go on running. The present room is kept in a file beside it. If there is no \
+room, or it is too damaged to check a key, none is asked for.")]
+pub(crate) struct Restore {
+    /// A backup, from this release or an earlier one
+    file: PathBuf,
+}
+
+impl Restore {
+    pub(super) fn run(self, context: &Context) -> Outcome {
+        let location = context.location()?;
+        let Database::File(room) = location.db()? else {
+            return Err(Error::invalid(
+                "only a SQLite room is restored this way; use PostgreSQL's own tools, or \
+                 `relayroom copy --db FILE --to URL`",
+            )
+            .into());
+        };
+        let key_file = context.key_file.clone();
+        let restored =
+            Room::restore(room, &self.file, move || key::read(key_file.as_deref())).wait()?;
+        keep_out_of_git(location.db()?);
+        let kept = restored.kept.as_ref().map(|file| file.to_string_lossy());
+        context.print(&serde_json::json!({ "projects": restored.projects, "kept": kept }), |_| {
+            let names = output::list(restored.projects.iter().map(|project| &project.name));
+            let kept = kept.as_ref().map(|file| format!("\nWhat it replaced is kept in {file}."));
+            format!(
+                "Restored {}. Keys, tokens and trust are as they were at the backup.{}",
+                output::line(&names),
+                kept.unwrap_or_default()
+            )
         })
     }
 }

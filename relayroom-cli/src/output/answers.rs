@@ -280,12 +280,13 @@ impl Print for knowledge::RecallRequest {
             return "No trusted entry matches.".into();
         }
         let entries: Vec<_> = page.entries.iter().map(trusted_entry).collect();
-        format!(
-            "{}\nIf one helps: relayroom recall_used {} ID\n{}",
-            entries.join("\n"),
-            page.query_id,
-            more(&page.next_cursor)
-        )
+        let advice = if page.unrecorded {
+            "The room is read-only here. To hear if one is retracted, use the MCP tool `recall`."
+                .into()
+        } else {
+            format!("If one helps: relayroom recall_used {} ID", page.query_id)
+        };
+        format!("{}\n{advice}\n{}", entries.join("\n"), more(&page.next_cursor))
     }
 }
 

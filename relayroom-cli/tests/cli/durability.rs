@@ -4,7 +4,7 @@ use crate::real_clients::succeeds;
 use crate::sandbox::*;
 use std::{collections::HashSet, fs, thread};
 
-fn is_sound(s: &Sandbox) -> bool {
+pub(crate) fn is_sound(s: &Sandbox) -> bool {
     let checks = s.json(&["doctor"])["checks"].take();
     checks
         .as_array()
@@ -119,24 +119,6 @@ pub(crate) fn race_for_trust(s: Sandbox) {
         assert_eq!(events.iter().filter(|it| it["error"]["code"] == "rate_limited").count(), 2);
     }
     assert!(is_sound(&s));
-}
-
-#[test]
-fn a_backup_taken_in_use_restores_as_the_docs_say() {
-    let s = Sandbox::new();
-    let mut web = s.server("web");
-    web.call("send", json!({ "subject": "Before", "body": "x" })).unwrap();
-    assert_eq!(s.json(&["backup", "../copy.db"])["file"], "../copy.db");
-    web.call("send", json!({ "subject": "After", "body": "x" })).unwrap();
-    assert_eq!(s.json(&["backup", "../copy.db"])["error"]["code"], "conflict");
-    web.child.kill().and_then(|()| web.child.wait()).unwrap();
-
-    let restore = "mkdir ../old && mv .git/relayroom/room.db* ../old \
-                   && install -m 600 ../copy.db .git/relayroom/room.db";
-    succeeds(s.program("sh").args(["-c", restore]));
-    assert_eq!(s.whole_inbox("subject"), ["Before"]);
-    assert!(is_sound(&s));
-    assert!(s.as_owner(&["member", "list"])["members"].is_array());
 }
 
 #[test]

@@ -4,7 +4,7 @@ use crate::sandbox::*;
 use relayroom_core::store::SCHEMA_VERSION;
 use std::fs::File;
 
-const VERSION_1: &str =
+pub(crate) const VERSION_1: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/../relayroom-core/tests/room/fixtures/version_1.db");
 
 fn with_version_1_room() -> Sandbox {

@@ -115,6 +115,16 @@ impl Error {
         Self { message: format!("{}; {advice}", self.message), cause: None, ..self }
     }
 
+    /// The store's error behind it, if there is one.
+    pub(crate) fn of_store(&self) -> Option<&StoreError> {
+        self.source.as_deref()?.downcast_ref()
+    }
+
+    /// Whether the room cannot be written from here. It can then still be read.
+    pub(crate) fn is_read_only(&self) -> bool {
+        self.of_store() == Some(&StoreError::ReadOnly)
+    }
+
     pub(crate) fn because(self, cause: Cause) -> Self {
         Self { cause: Some(Box::new(cause)), ..self }
     }
@@ -159,7 +169,10 @@ impl From<StoreError> for Error {
             | StoreError::NotARoom(_)
             | StoreError::Newer(_)
             | StoreError::Older(_) => Code::NoRoom,
-            StoreError::Busy | StoreError::Unreachable(_) => Code::Unavailable,
+            StoreError::Busy
+            | StoreError::Held(_)
+            | StoreError::Replaced
+            | StoreError::Unreachable(_) => Code::Unavailable,
             StoreError::Unconfirmed => Code::Unconfirmed,
             _ => Code::Storage,
         };

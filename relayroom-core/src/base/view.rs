@@ -28,7 +28,9 @@ pub(crate) struct View<'a> {
 impl<'a> View<'a> {
     pub(crate) fn open(tx: Reader<'a>, world: &'a dyn World) -> Result<Self> {
         let Some(project) = tx.first(Project::KEY)? else {
-            return Err(Error::new(Code::NotFound, "this room has no such project"));
+            let message = "this room has no such project; if the room was replaced, restart the \
+                           program that has it open";
+            return Err(Error::new(Code::NotFound, message));
         };
         Ok(Self { tx, world, now: world.now(), project })
     }

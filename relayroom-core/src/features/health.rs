@@ -86,11 +86,21 @@ fn recovery(view: &View<'_>) -> Option<Check> {
     ))
 }
 
+/// Stores the project's row again, which needs the lock and the disk as any write does.
+fn failure_to_write(storage: &Storage, project: ProjectId) -> Option<Check> {
+    let written = storage.change(project, |change| {
+        change.newsworthy = false;
+        change.edit_project(|_| {})
+    });
+    Some(Check::fail("writing", "nothing can be stored from here", written.err()?.message))
+}
+
 pub(crate) fn check(storage: &Storage, project: ProjectId) -> Result<Vec<Check>> {
     let mut checks = vec![match storage.store.verify()?.first() {
         None => Check::pass("storage", "no damage found"),
         Some(problem) => Check::fail("storage", problem, "restore the room from a backup"),
     }];
+    checks.extend(failure_to_write(storage, project));
     storage.view(project, |view| {
         checks.push(replay(view)?);
         checks.push(Check::pass("waiting", stats::waiting(view)?.to_string()));

@@ -8,7 +8,6 @@ use parking_lot::Mutex;
 use relayroom_store::records::{Corpus, Entry, Message, PostingRun, Thread};
 use relayroom_store::{Listener, ProjectId, Snapshot, Store, StoreError, Transaction, Verdict};
 use relayroom_trust::State;
-use std::error::Error as _;
 use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::OnceLock;
 
@@ -102,7 +101,7 @@ impl MigratingStore {
 
 /// A rebuild fails only if the store does, or if its rows make no sense.
 fn as_store_error(error: Error) -> StoreError {
-    match error.source().and_then(|source| source.downcast_ref::<StoreError>()) {
+    match error.of_store() {
         Some(source) => source.clone(),
         None => StoreError::Damaged(error.message),
     }

@@ -5,4 +5,6 @@ pub mod agent;
 pub(crate) mod ci;
 pub(crate) mod member;
 pub(crate) mod project;
+#[cfg(feature = "sqlite")]
+pub(crate) mod restore;
 pub(crate) mod room;

@@ -44,7 +44,8 @@ impl ProjectHandle {
         self.call(|project| project.watch_part(None))
     }
 
-    /// Checks the storage, and that the ledger and the signals account for every entry's state.
+    /// Checks that the storage is sound and takes a write, and that the ledger and the signals
+    /// account for every entry's state.
     pub fn health(&self) -> Call<Vec<Check>> {
         self.call(|project| health::check(project.storage(), project.id))
     }

@@ -21,6 +21,13 @@ pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
 }
 
+/// Keeps Ctrl+Z from stopping this process while it holds a room's lock.
+pub fn suspend_only_between_writes() {
+    if let Err(error) = relayroom_core::store::suspend_only_between_writes() {
+        tracing::debug!(%error, "Ctrl+Z cannot be put off");
+    }
+}
+
 /// The store's error behind a room's, if there is one.
 pub fn store_error(error: &relayroom_core::Error) -> Option<&relayroom_core::store::StoreError> {
     std::error::Error::source(error)?.downcast_ref()

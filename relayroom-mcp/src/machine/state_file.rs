@@ -54,9 +54,20 @@ pub(crate) fn open(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.write(true).create(true).truncate(false).mode(0o600);
     let file = options.open(path).or_else(|_| {
+        check_not_abandoned(path)?;
         ownership::create_folders(path.parent().unwrap_or(path), 0o700)?;
         options.open(path)
     })?;
     ownership::inherit(path);
     Ok(file)
+}
+
+/// Fails if what held RelayRoom's own folder is gone. A process that outlives its repository's
+/// name, or its worktree, must not make them again.
+fn check_not_abandoned(path: &Path) -> io::Result<()> {
+    let is_own = |folder: &&Path| folder.ends_with("relayroom") || folder.ends_with(".relayroom");
+    match path.ancestors().find(is_own).and_then(Path::parent) {
+        Some(holder) => fs::metadata(holder).map(drop),
+        None => Ok(()),
+    }
 }

@@ -18,6 +18,8 @@ mod url;
 pub use url::PostgresUrl;
 
 use crate::pool::Pool;
+use crate::suspension::StayAwake;
+use crate::{Column, Value};
 use crate::{
     Listener, ProjectId, Snapshot, Store, StoreError, Transaction, Verdict, migration, sql,
 };
@@ -96,6 +98,22 @@ impl PostgresStore {
         })
     }
 
+    /// The error for having waited in vain for a project's lock.
+    fn holder_of(&self, project: ProjectId) -> StoreError {
+        let Value::Integer(project) = project.to_value() else { return StoreError::Busy };
+        let query = format!(
+            "SELECT format('the database''s session %s (%s, from %s)', pid, application_name,
+                    coalesce(host(client_addr), 'its own machine'))
+             FROM pg_locks JOIN pg_stat_activity USING (pid)
+             WHERE locktype = 'advisory' AND granted AND datname = current_database()
+                AND ((classid::int8 << 32) | objid::int8)
+                    = ({project}::int8 # 'room_format'::regclass::oid::int8)"
+        );
+        let holder = self.pool.with(|connection| connection.run(&query, ANSWER_TIME));
+        let holder = holder.inspect_err(|error| tracing::debug!(%error, "cannot name a holder"));
+        holder.ok().flatten().map_or(StoreError::Busy, StoreError::Held)
+    }
+
     fn at(url: &PostgresUrl) -> Result<Self, StoreError> {
         let server = Arc::new(Server::new(url)?);
         let connector = server.clone();
@@ -120,14 +138,19 @@ impl Store for PostgresStore {
         project: ProjectId,
         job: &mut dyn FnMut(&dyn Transaction) -> Verdict,
     ) -> Result<(), StoreError> {
-        self.pool.with(|connection| {
+        let _awake = StayAwake::begin();
+        let outcome = self.pool.with(|connection| {
             let session =
                 Session::writing(connection, project, || self.caches.lock().remove(&project))?;
             let verdict = job(&session);
             let cache = session.finish(verdict)?;
             self.caches.lock().extend(cache.map(|cache| (project, cache)));
             Ok(())
-        })
+        });
+        match outcome {
+            Err(StoreError::Busy) => Err(self.holder_of(project)),
+            outcome => outcome,
+        }
     }
 
     fn listen(&self, listener: Listener) -> Result<(), StoreError> {
@@ -138,10 +161,33 @@ impl Store for PostgresStore {
         &self,
         rebuild: &mut dyn FnMut(&dyn Transaction) -> Verdict,
     ) -> Result<(), StoreError> {
+        let _awake = StayAwake::begin();
         if self.was_outdated { self.migrate_by(&migration::steps_from, rebuild) } else { Ok(()) }
     }
 
     fn scrub(&self) -> Result<(), StoreError> {
+        let _awake = StayAwake::begin();
         scrub::rewrite_tables(self.server.connect()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs PostgreSQL"]
+    fn the_holder_of_a_projects_lock_is_named() -> Result<(), Box<dyn std::error::Error>> {
+        let database = std::env::var("TEST_POSTGRES")?;
+        let url = format!("{database}?schema=holder_{}", std::process::id()).parse()?;
+        let (holder, waiter) = (PostgresStore::open_or_create(&url)?, PostgresStore::open(&url)?);
+        let project = ProjectId::from_bits(1 << 59 | 7);
+        (&holder as &dyn Store).write(project, |tx| {
+            tx.all(crate::records::Mailbox::KEY)?;
+            assert!(waiter.holder_of(project).to_string().contains("from 127.0.0.1"));
+            assert_eq!(waiter.holder_of(ProjectId::from_bits(7)), StoreError::Busy);
+            Ok::<_, StoreError>(())
+        })?;
+        Ok(())
     }
 }

@@ -1,24 +1,27 @@
-use super::{Connection, private_file};
+use super::{Connection, generation::Generation, private_file};
 use crate::StoreError;
-use std::{fs, path::Path};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 /// Copies one moment of the room to a new, private file, while others go on writing.
 pub(super) fn write(connection: &Connection, to: &Path) -> Result<(), StoreError> {
-    let cannot = |error: std::io::Error| {
+    let cannot = |error: io::Error| {
         StoreError::failed(format!("cannot write {}: {error}", to.display()), error)
     };
     // It gets its name only once it is whole, and a link never replaces a file.
-    let draft = std::path::absolute(to)
-        .map_err(cannot)?
-        .with_added_extension(format!("{}.partial", std::process::id()));
+    let draft = draft_of(to).map_err(cannot)?;
     private_file().create_new(true).open(&draft).map_err(cannot)?;
     crate::ownership::inherit(&draft);
     let copy = || {
         connection.copy_into(&draft)?;
-        Connection::open(&draft)?.run_all("PRAGMA journal_mode = WAL")?;
+        let copy = Connection::open(&draft)?;
+        Generation::unrelated().store(&copy)?;
+        copy.run_all("PRAGMA journal_mode = WAL")?;
+        drop(copy);
         fs::File::open(&draft)
             .and_then(|file| file.sync_all())
             .and_then(|()| fs::hard_link(&draft, to))
+            .and_then(|()| sync_name(&draft))
             .map_err(cannot)
     };
     let copied = copy();
@@ -52,7 +55,17 @@ pub(super) fn delete(copy: &Path) -> Result<(), StoreError> {
     })
 }
 
-fn discard(file: &Path) {
+/// The name under which this process writes `file`, until it is whole.
+pub(super) fn draft_of(file: &Path) -> io::Result<PathBuf> {
+    Ok(std::path::absolute(file)?.with_added_extension(format!("{}.partial", std::process::id())))
+}
+
+/// Makes the names in a file's folder outlast a crash.
+pub(super) fn sync_name(file: &Path) -> io::Result<()> {
+    fs::File::open(std::path::absolute(file)?.parent().unwrap_or(file))?.sync_all()
+}
+
+pub(super) fn discard(file: &Path) {
     if let Err(error) = fs::remove_file(file) {
         tracing::debug!(%error, file = %file.display(), "cannot remove a file");
     }

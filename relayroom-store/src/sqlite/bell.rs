@@ -1,19 +1,22 @@
 //! Hints between processes. Each listening process reads a named pipe in the sync folder, and a
 //! writer sends its hints to every pipe there, one per line, without ever waiting.
 
-use super::{private_file, private_folder};
-use crate::{Hint, Listener, ownership};
+use super::{private_file, private_folder, random};
+use crate::{Hint, Listener, StoreError, ownership};
 use nix::{errno::Errno, fcntl::OFlag, sys::stat::Mode};
 use parking_lot::{Mutex, RwLock};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 /// POSIX keeps a write of up to this many bytes to a pipe in one piece.
 const ATOMIC_WRITE: usize = 512;
 const STOP: &str = "stop";
+/// How often listeners are told to look, where no bell can be hung.
+const POLL: Duration = Duration::from_millis(250);
 
 pub(super) struct Bells {
     folder: PathBuf,
@@ -31,13 +34,28 @@ impl Bells {
         Self { folder, listeners: Arc::default(), own: Mutex::default() }
     }
 
-    pub(super) fn listen(&self, listener: Listener) -> io::Result<()> {
+    pub(super) fn listen(&self, listener: Listener) -> Result<(), StoreError> {
         let mut own = self.own.lock();
-        if own.is_none() {
-            *own = Some(Bell::hang(&self.folder, self.listeners.clone())?);
+        if self.listeners.read().is_empty() {
+            match Bell::hang(&self.folder, self.listeners.clone()).map_err(StoreError::from) {
+                Ok(bell) => *own = Some(bell),
+                Err(StoreError::ReadOnly) => poll(Arc::downgrade(&self.listeners))?,
+                Err(error) => return Err(error),
+            }
         }
         self.listeners.write().push(listener);
         Ok(())
+    }
+
+    /// Follows a room that was replaced, perhaps with its folder, and tells the listeners.
+    pub(super) fn start_afresh(&self) {
+        if let Some(own) = &mut *self.own.lock() {
+            match Bell::hang(&self.folder, self.listeners.clone()) {
+                Ok(bell) => *own = bell,
+                Err(error) => tracing::debug!(%error, "cannot hang a bell again"),
+            }
+        }
+        self.listeners.read().iter().for_each(|listener| listener(&Hint::ANYTHING));
     }
 
     /// Failures are ignored: the write is already durable, and a lost hint only delays.
@@ -65,6 +83,16 @@ impl Bells {
     }
 }
 
+fn poll(listeners: Weak<RwLock<Vec<Listener>>>) -> io::Result<()> {
+    let tell = move || {
+        while let Some(listeners) = listeners.upgrade() {
+            listeners.read().iter().for_each(|listener| listener(&Hint::ANYTHING));
+            std::thread::sleep(POLL);
+        }
+    };
+    std::thread::Builder::new().name("relayroom-poll".into()).spawn(tell).map(drop)
+}
+
 fn pack(hints: &[Hint]) -> Vec<String> {
     let mut packets: Vec<String> = Vec::new();
     for line in hints.iter().map(|hint| format!("{hint}\n")) {
@@ -87,11 +115,9 @@ fn send(path: &Path, packets: &[String]) {
 
 impl Bell {
     fn hang(folder: &Path, listeners: Arc<RwLock<Vec<Listener>>>) -> io::Result<Self> {
-        use std::hash::{BuildHasher, RandomState};
-
         private_folder(folder)?;
         // It gets its real name only once it is open, or a writer could take it for a dead one.
-        let draft = folder.join(format!("{:x}", RandomState::new().hash_one(std::process::id())));
+        let draft = folder.join(format!("{:x}", random()));
         nix::unistd::mkfifo(&draft, Mode::S_IRUSR | Mode::S_IWUSR)?;
         ownership::inherit(&draft);
         let bell = Self {

@@ -1,14 +1,17 @@
 //! One SQLite connection, speaking in rows.
 
-use super::{PATIENCE, schema::DIALECT};
+use super::{Files, PATIENCE, files::Identity, schema::DIALECT};
 use crate::pool::Pooled;
 use crate::sql::{self, Shape};
 use crate::{
     Column, Hint, ProjectId, Row, Select, Snapshot, StoreError, Table, Transaction, Value, Verdict,
 };
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::types::ValueRef;
 use rusqlite::{CachedStatement, ErrorCode, OpenFlags, config::DbConfig};
-use std::{cell::RefCell, collections::HashMap, path::Path, time::Duration};
+use std::cell::{OnceCell, RefCell};
+use std::{collections::HashMap, path::Path, sync::Arc, time::Duration};
 
 const SETTINGS: &str = "
     PRAGMA synchronous = FULL;
@@ -18,7 +21,13 @@ const SETTINGS: &str = "
     PRAGMA journal_size_limit = 20000000;
 ";
 
+/// Long enough for ordinary reads to end, and no burden if one is a backup.
+const READER_TIME: Duration = Duration::from_millis(100);
+
 pub(super) struct Connection {
+    is_frozen: bool,
+    /// The log that it has open, once it has been used.
+    pub(super) log: OnceCell<Arc<Identity>>,
     sqlite: rusqlite::Connection,
     statements: RefCell<HashMap<Shape, String>>,
     /// Hints from the open transaction.
@@ -26,21 +35,83 @@ pub(super) struct Connection {
 }
 
 impl Connection {
+    /// A connection to a room, which only reads if the room's folder cannot be written.
+    pub(super) fn to(files: &Files) -> Result<Self, StoreError> {
+        match Self::open(&files.room) {
+            // SQLite could not make a log. With none, the file is the whole room.
+            Err(StoreError::ReadOnly | StoreError::Failed { .. })
+                if !files.log.exists() && files.turns().are_read_only() =>
+            {
+                Self::open_frozen(&files.room)
+            }
+            outcome => outcome,
+        }
+    }
+
     pub(super) fn open(path: &Path) -> Result<Self, StoreError> {
         let open = || {
             let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
             let sqlite = rusqlite::Connection::open_with_flags(path, flags)?;
             sqlite.busy_timeout(PATIENCE)?;
-            sqlite.set_prepared_statement_cache_capacity(128);
-            // Otherwise binding a value can make SQLite plan the statement again.
-            sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             sqlite.execute_batch(SETTINGS)?;
-            Ok(Self { sqlite, statements: RefCell::default(), hints: RefCell::default() })
+            Self::new(sqlite, false)
         };
-        open().map_err(|error: rusqlite::Error| match error.sqlite_error_code() {
-            Some(ErrorCode::NotADatabase) => StoreError::NotARoom(path.display().to_string()),
-            _ => error.into(),
+        open().map_err(naming(path))
+    }
+
+    /// Reads the file as it is, with no lock and no log. It notices no change, so it is used once.
+    pub(super) fn open_frozen(path: &Path) -> Result<Self, StoreError> {
+        let open = || {
+            let name = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+                | OpenFlags::SQLITE_OPEN_URI
+                | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+            let uri = format!("file:{name}?immutable=1");
+            Self::new(rusqlite::Connection::open_with_flags(uri, flags)?, true)
+        };
+        open().map_err(naming(path))
+    }
+
+    fn new(sqlite: rusqlite::Connection, is_frozen: bool) -> rusqlite::Result<Self> {
+        sqlite.set_prepared_statement_cache_capacity(128);
+        // Otherwise binding a value can make SQLite plan the statement again.
+        sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+        Ok(Self {
+            is_frozen,
+            log: OnceCell::new(),
+            sqlite,
+            statements: RefCell::default(),
+            hints: RefCell::default(),
         })
+    }
+
+    pub(super) fn is_frozen(&self) -> bool {
+        self.is_frozen
+    }
+
+    /// The number in the file's header that SQLite calls its schema cookie.
+    pub(super) fn cookie_in(path: &Path) -> Result<u32, StoreError> {
+        let sqlite = Self::open_frozen(path)?.sqlite;
+        // In the middle of a checkpoint the header counts pages that are not there yet.
+        sqlite.set_db_config(DbConfig::SQLITE_DBCONFIG_WRITABLE_SCHEMA, true)?;
+        let cookie = sqlite.query_row("PRAGMA schema_version", [], |row| row.get(0));
+        cookie.map(i32::cast_unsigned).map_err(naming(path))
+    }
+
+    /// Keeps the log from being moved into a file that it does not belong to.
+    pub(super) fn leave_log_on_close(&self) {
+        let option = DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
+        if let Err(error) = self.sqlite.set_db_config(option, true) {
+            tracing::debug!(%error, "cannot turn off the last checkpoint");
+        }
+    }
+
+    /// Replaces every page with those of `source`, in one transaction.
+    pub(super) fn overwrite_with(&mut self, source: &Self) -> Result<(), StoreError> {
+        match Backup::new(&source.sqlite, &mut self.sqlite)?.step(-1)? {
+            StepResult::Done => Ok(()),
+            _ => Err(StoreError::Busy),
+        }
     }
 
     pub(super) fn run(&self, sql: &str) -> Result<(), StoreError> {
@@ -95,6 +166,12 @@ impl Connection {
         if blocked? != 0 { Err(StoreError::Busy) } else { Ok(()) }
     }
 
+    /// Like [`empty_log`](Self::empty_log), where that can as well be left for later.
+    pub(super) fn try_to_empty_log(&self) -> bool {
+        let emptied = self.empty_log(READER_TIME);
+        emptied.inspect_err(|error| tracing::debug!(%error, "cannot empty the log")).is_ok()
+    }
+
     pub(super) fn integrity_problems(&self) -> Result<Vec<String>, StoreError> {
         let mut check = self.sqlite.prepare("PRAGMA integrity_check(5)")?;
         let findings: Vec<String> =
@@ -128,7 +205,7 @@ impl Connection {
 impl Pooled for Connection {
     /// One that a failure left in a transaction is closed, which ends the transaction.
     fn is_reusable(&self) -> bool {
-        !self.in_transaction()
+        !self.in_transaction() && !self.is_frozen
     }
 }
 
@@ -204,6 +281,14 @@ impl Row for rusqlite::Row<'_> {
             ValueRef::Blob(bytes) => Value::Bytes(bytes.into()),
             ValueRef::Real(_) => return Err(damaged()),
         })
+    }
+}
+
+/// For `map_err`, where a file is first read.
+fn naming(path: &Path) -> impl Fn(rusqlite::Error) -> StoreError {
+    move |error| match error.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase) => StoreError::NotARoom(path.display().to_string()),
+        _ => error.into(),
     }
 }
 

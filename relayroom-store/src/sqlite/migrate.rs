@@ -8,8 +8,8 @@ use crate::{SCHEMA_VERSION, StoreError, Transaction, Value, Verdict, sql};
 
 impl SqliteStore {
     /// Where the room is copied before it is migrated from this version.
-    pub(super) fn backup_of(&self, version: u32) -> std::path::PathBuf {
-        self.path.with_added_extension(format!("v{version}.backup"))
+    fn backup_of(&self, version: u32) -> std::path::PathBuf {
+        self.files.room.with_added_extension(format!("v{version}.backup"))
     }
 
     /// Of several processes that start together, the first copies the room and migrates it in one
@@ -19,13 +19,13 @@ impl SqliteStore {
         steps_from: &dyn Fn(u32) -> Vec<Step>,
         rebuild: &mut dyn FnMut(&dyn Transaction) -> Verdict,
     ) -> Result<(), StoreError> {
-        let _migrator = self.writer.turns.take_migration()?;
-        self.readers.with(|connection| {
+        let _migrator = self.files.turns().take_migration()?;
+        self.with_connection(|connection| {
             let Some(version) = sql::outdated(schema::version(connection)?)? else {
                 return Ok(());
             };
             // Taken before the copy, so that the copy lacks no write of the earlier release.
-            let _turn = self.writer.turns.take()?;
+            let _turn = self.files.take_turn()?;
             backup::replace(connection, &self.backup_of(version))?;
             apply(connection, &steps_from(version), rebuild)
         })

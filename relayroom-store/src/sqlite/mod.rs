@@ -4,37 +4,45 @@
 //! a crash costs only writes that nobody was told of. Beside `room.db`, the folder `room.db-sync`
 //! holds no data, only what processes use to take [turns](turn) and to ring each other's
 //! [bells](bell).
+//!
+//! Every read and write first makes sure that the [opened] file is still the one at the room's
+//! path, and otherwise opens the one that is.
 
 mod backup;
 mod bell;
 mod connection;
+mod files;
+mod generation;
+mod holder;
 mod migrate;
+mod opened;
+mod restore;
 pub(crate) mod schema;
 mod turn;
 mod writer;
 
-use crate::ownership;
-use crate::pool::Pool;
 use crate::{
-    Listener, ProjectId, Snapshot, Store, StoreError, Transaction, Verdict, migration, sql,
+    Listener, ProjectId, Snapshot, Store, StoreError, Transaction, Verdict, migration, ownership,
+    sql,
 };
 use bell::Bells;
 use connection::Connection;
-use std::fmt;
-use std::fs::OpenOptions;
-use std::os::unix::fs::OpenOptionsExt;
+use files::Files;
+use opened::Opened;
+use parking_lot::Mutex;
+use std::fs::{DirBuilder, OpenOptions};
+use std::hash::{BuildHasher, RandomState};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
-use turn::Turns;
-use writer::Writer;
+use std::{fmt, io, sync::Arc, time::Duration};
 
 /// How long a writer waits for other processes before it reports [`StoreError::Busy`].
 const PATIENCE: Duration = Duration::from_secs(20);
 
-/// Each connection has its own page cache, so their number bounds memory.
-const MAX_READERS: usize = 4;
-
 /// A room in a SQLite file.
+///
+/// It follows its path. If the file there is replaced, the next call uses the new one, and while
+/// there is none, calls fail with [`StoreError::Missing`].
 ///
 /// ```
 /// use relayroom_store::SqliteStore;
@@ -47,9 +55,9 @@ const MAX_READERS: usize = 4;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct SqliteStore {
-    path: PathBuf,
-    readers: Pool<Connection>,
-    writer: Writer,
+    files: Files,
+    /// Empty after a replacement, until the new file has been opened.
+    opened: Mutex<Option<Arc<Opened>>>,
     bells: Bells,
     /// Whether an earlier release had written the room when it was opened.
     was_outdated: bool,
@@ -74,19 +82,9 @@ impl SqliteStore {
     /// Opens the room at `path`, first creating it, private to this user, if there is none.
     pub fn open_or_create(path: impl AsRef<Path>) -> Result<Self, StoreError> {
         let path = path.as_ref();
-        if let Some(folder) = path.parent() {
-            private_folder(folder)?;
-        }
-        // Closing a descriptor drops this process's locks on the file, so never open an old one.
-        match private_file().create_new(true).open(path) {
-            Err(error) if !path.exists() => return Err(error.into()),
-            Err(_) => {}
-            Ok(_) => ownership::inherit(path),
-        }
+        Files::create(path)?;
         let store = Self::at(path)?;
-        store
-            .readers
-            .with(|connection| schema::create_if_blank(connection, &store.path, &store.writer))?;
+        store.with_connection(|connection| schema::create_if_blank(connection, &store.files))?;
         store.recognised()
     }
 
@@ -96,8 +94,8 @@ impl SqliteStore {
     }
 
     fn version(&self) -> Result<u32, StoreError> {
-        self.readers.with(|connection| {
-            schema::check_is_room(connection, &self.path)?;
+        self.with_connection(|connection| {
+            schema::check_is_room(connection, &self.files.room)?;
             schema::version(connection)
         })
     }
@@ -105,48 +103,52 @@ impl SqliteStore {
     /// Runs statements, then gives the text that a query selects.
     #[cfg(test)]
     pub(crate) fn run_sql(&self, statements: &str, query: &str) -> Result<String, StoreError> {
-        self.readers.with(|connection| {
+        self.with_connection(|connection| {
             connection.run_all(statements)?;
             connection.text(query)
         })
     }
 
     fn at(path: &Path) -> Result<Self, StoreError> {
-        // Every name of the file must lead to the same locks and bells.
-        let path = path.canonicalize().map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => StoreError::Missing(path.display().to_string()),
-            _ => StoreError::failed(format!("cannot reach {}: {error}", path.display()), error),
-        })?;
-        if !path.is_file() {
-            return Err(StoreError::NotARoom(path.display().to_string()));
+        let files = Files::find(path)?;
+        let opened = Mutex::new(Some(Arc::new(Opened::new(files.clone())?)));
+        let bells = Bells::new(files.sync_folder.clone());
+        Ok(Self { files, opened, bells, was_outdated: false })
+    }
+
+    /// The connections to the file that is at the room's path now.
+    fn current(&self) -> Result<Arc<Opened>, StoreError> {
+        let mut slot = self.opened.lock();
+        if let Some(opened) = &*slot
+            && opened.generation()?.is_some()
+        {
+            return Ok(opened.clone());
         }
-        let mut sync_folder = path.clone().into_os_string();
-        sync_folder.push("-sync");
-        let sync_folder = PathBuf::from(sync_folder);
-        let writer = Writer::new(Turns::new(&sync_folder));
-        let file = path.clone();
-        let borrow = writer.lender();
-        let readers =
-            Pool::new(MAX_READERS, move || borrow().map_or_else(|| Connection::open(&file), Ok));
-        Ok(Self { path, readers, writer, bells: Bells::new(sync_folder), was_outdated: false })
+        *slot = None;
+        let opened = Arc::new(Opened::new(self.files.clone())?);
+        *slot = Some(opened.clone());
+        drop(slot);
+        self.bells.start_afresh();
+        Ok(opened)
+    }
+
+    fn with_connection<T>(
+        &self,
+        job: impl FnOnce(&Connection) -> Result<T, StoreError>,
+    ) -> Result<T, StoreError> {
+        self.current()?.readers.with(job)
     }
 }
 
 impl fmt::Debug for SqliteStore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SqliteStore").field("path", &self.path).finish_non_exhaustive()
+        f.debug_struct("SqliteStore").field("path", &self.files.room).finish_non_exhaustive()
     }
 }
 
 impl Store for SqliteStore {
     fn snapshot(&self, job: &mut dyn FnMut(&dyn Snapshot)) -> Result<(), StoreError> {
-        self.readers.with(|connection| {
-            connection.run("BEGIN")?;
-            // A later release may have migrated the room since this process opened it.
-            schema::check_version(connection)?;
-            job(connection);
-            connection.run("COMMIT")
-        })
+        self.current()?.read(job)
     }
 
     fn transact(
@@ -154,12 +156,12 @@ impl Store for SqliteStore {
         _: ProjectId,
         job: &mut dyn FnMut(&dyn Transaction) -> Verdict,
     ) -> Result<(), StoreError> {
-        self.bells.ring(self.writer.write(&self.readers, &self.path, job)?);
+        self.bells.ring(self.current()?.write(job)?);
         Ok(())
     }
 
     fn listen(&self, listener: Listener) -> Result<(), StoreError> {
-        Ok(self.bells.listen(listener)?)
+        self.bells.listen(listener)
     }
 
     fn migrate(
@@ -170,16 +172,15 @@ impl Store for SqliteStore {
     }
 
     fn verify(&self) -> Result<Vec<String>, StoreError> {
-        self.readers.with(Connection::integrity_problems)
+        self.with_connection(Connection::integrity_problems)
     }
 
     fn backup(&self, file: &Path) -> Result<(), StoreError> {
-        self.readers.with(|connection| backup::write(connection, file))
+        self.with_connection(|connection| backup::write(connection, file))
     }
 
     fn migration_backups(&self) -> Vec<PathBuf> {
-        let versions = 1..crate::SCHEMA_VERSION;
-        versions.map(|version| self.backup_of(version)).filter(|file| file.exists()).collect()
+        self.files.earlier_copies()
     }
 
     fn delete_migration_backups(&self) -> Result<(), StoreError> {
@@ -188,8 +189,8 @@ impl Store for SqliteStore {
 
     fn scrub(&self) -> Result<(), StoreError> {
         // `secure_delete` misses the copies that rebalancing a page leaves, so rewrite the file.
-        let _turn = self.writer.turns.take()?;
-        self.readers.with(|connection| {
+        self.with_connection(|connection| {
+            let _turn = self.files.take_turn()?;
             // The copy that this makes is as large as the room.
             connection.run_all("PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY")?;
             connection.empty_log(PATIENCE)
@@ -203,11 +204,20 @@ fn private_file() -> OpenOptions {
     options
 }
 
-fn private_folder(path: &Path) -> std::io::Result<()> {
-    ownership::create_folders(path, 0o700)?;
+/// It makes no folder above this one: if those are gone, so is the room.
+fn private_folder(path: &Path) -> io::Result<()> {
+    match DirBuilder::new().mode(0o700).create(path) {
+        Err(_) if path.is_dir() => return Ok(()),
+        outcome => outcome?,
+    }
     // A user's room may lie in a folder that is not theirs, such as /tmp.
-    if let Some(room) = path.to_str().and_then(|path| path.strip_suffix("-sync")) {
-        ownership::copy(room.as_ref(), path);
+    match path.to_str().and_then(|path| path.strip_suffix("-sync")).map(Path::new) {
+        Some(room) if room.exists() => ownership::copy(room, path),
+        _ => ownership::inherit(path),
     }
     Ok(())
+}
+
+fn random() -> u64 {
+    RandomState::new().hash_one(std::process::id())
 }

@@ -1,6 +1,6 @@
 //! Recognising a room, and making a new one.
 
-use super::{Connection, Writer};
+use super::{Connection, Files, generation::Generation};
 use crate::{ColumnType, SCHEMA_VERSION, StoreError, records::TABLES, sql};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -36,23 +36,22 @@ pub(super) fn check_version(connection: &Connection) -> Result<(), StoreError> {
     sql::check_version(version(connection)?)
 }
 
-pub(super) fn create_if_blank(
-    connection: &Connection,
-    path: &Path,
-    writer: &Writer,
-) -> Result<(), StoreError> {
+pub(super) fn create_if_blank(connection: &Connection, files: &Files) -> Result<(), StoreError> {
     let is_blank =
         || connection.number("SELECT count(*) FROM sqlite_schema").map(|objects| objects == 0);
     if is_blank()? {
-        let _turn = writer.turns.take()?;
+        let _turn = files.take_turn()?;
         if is_blank()? {
-            std::fs::set_permissions(path, PermissionsExt::from_mode(0o600))?;
+            std::fs::set_permissions(&files.room, PermissionsExt::from_mode(0o600))?;
+            Generation::unrelated().store(connection)?;
             connection.run_all(&format!(
                 "PRAGMA journal_mode = WAL; BEGIN IMMEDIATE; {}
                  PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {SCHEMA_VERSION}; \
                  COMMIT",
                 definitions()
             ))?;
+            // The next log then starts with a generation.
+            connection.try_to_empty_log();
         }
     }
     Ok(())

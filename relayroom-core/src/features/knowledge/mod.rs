@@ -52,7 +52,7 @@ pub(crate) use judge::{
 pub(crate) use learn::{learn, revise, write};
 pub(crate) use likeness::bare_words;
 pub(crate) use meaning::{Closeness, Meanings};
-pub(crate) use recall::{find_trusted, hand_out, mark_used};
+pub(crate) use recall::{find_trusted, hand_out, mark_used, recall_unrecorded};
 pub(crate) use recheck::{recheck, set_when};
 pub(crate) use retraction::{note_handouts, tell_retractions};
 pub(crate) use upgrade::upgrade;

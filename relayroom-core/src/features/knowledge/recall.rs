@@ -60,6 +60,10 @@ pub struct Recalled {
     /// Where the list goes on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
+    /// Whether the room was read-only. No retraction of these entries then follows, and
+    /// `recall_used` does not know the `query_id`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unrecorded: bool,
 }
 
 /// Say that a recalled entry helped, so that useful knowledge is offered first.
@@ -148,16 +152,14 @@ pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<F
     Ok(found)
 }
 
-/// Gives out those that are still trusted, and records that in the same transaction, so no
-/// retraction can slip between.
-pub(crate) fn hand_out(
-    change: &mut Change<'_>,
-    me: &Actor,
-    found: Found,
+/// Those that are still trusted and fit the page, and the cursor for the rest.
+fn fill(
+    view: &View<'_>,
+    found: &Found,
     mut page: Page,
-) -> Result<Recalled> {
+) -> Result<(Vec<TrustedEntry>, Option<String>)> {
     let mut stored =
-        change.gather(found.entries.iter().take(found.limit).map(|(_, id)| Entry::KEY.is(id)))?;
+        view.gather(found.entries.iter().take(found.limit).map(|(_, id)| Entry::KEY.is(id)))?;
     let (mut entries, mut next) = (Vec::new(), None);
     for (index, &(position, id)) in found.entries.iter().enumerate() {
         if index == found.limit {
@@ -185,7 +187,28 @@ pub(crate) fn hand_out(
             break;
         }
     }
+    Ok((entries, next.map(|cursor| cursor.text(found.listing))))
+}
 
+/// A recall that writes nothing.
+pub(crate) fn recall_unrecorded(
+    view: &View<'_>,
+    request: &RecallRequest,
+    page: Page,
+) -> Result<Recalled> {
+    let (entries, next_cursor) = fill(view, &find_trusted(view, request)?, page)?;
+    Ok(Recalled { query_id: RecallId::new(0, 0), entries, next_cursor, unrecorded: true })
+}
+
+/// Gives out those that are still trusted, and records that in the same transaction, so no
+/// retraction can slip between.
+pub(crate) fn hand_out(
+    change: &mut Change<'_>,
+    me: &Actor,
+    found: Found,
+    page: Page,
+) -> Result<Recalled> {
+    let (entries, next_cursor) = fill(change, &found, page)?;
     let given: Vec<_> = entries.iter().map(|entry| entry.id).collect();
     retraction::note_handouts(change, &me.part, &given)?;
     let id = change.next_id(RecallId::new, |tallies| &mut tallies.recalls)?;
@@ -206,11 +229,7 @@ pub(crate) fn hand_out(
         entries: given,
         used: Vec::new(),
     })?;
-    Ok(Recalled {
-        query_id: id,
-        entries,
-        next_cursor: next.map(|cursor| cursor.text(found.listing)),
-    })
+    Ok(Recalled { query_id: id, entries, next_cursor, unrecorded: false })
 }
 
 pub(crate) fn mark_used(

@@ -129,7 +129,7 @@ impl fmt::Display for Link {
             Self::Correction => "trusted correction",
             Self::Source => "source",
             Self::Quote => "has the words",
-            Self::Backup => "migration's backup",
+            Self::Backup => "backup of the room",
         })
     }
 }

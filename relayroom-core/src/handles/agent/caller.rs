@@ -36,7 +36,7 @@ impl Caller {
         Page::new(self.options.reserving(ENVELOPE).max_bytes)
     }
 
-    pub(super) fn read<T: Serialize + Send + 'static>(
+    pub(super) fn read<T: Clone + Serialize + Send + 'static>(
         self,
         job: impl FnOnce(&View<'_>, &Actor) -> Result<T> + Send + 'static,
     ) -> Call<Answer<T>> {
@@ -44,8 +44,8 @@ impl Caller {
     }
 
     /// A read that may show mail. It takes the writer only if some is seen for the first time, or
-    /// there is a retraction to tell.
-    pub(super) fn read_mail<T: Serialize + Send + 'static>(
+    /// there is a retraction to tell. In a read-only room, both wait for a later call.
+    pub(super) fn read_mail<T: Clone + Serialize + Send + 'static>(
         self,
         job: impl FnOnce(&View<'_>, &Actor) -> Result<(T, Vec<Sighting>)> + Send + 'static,
     ) -> Call<Answer<T>> {
@@ -54,10 +54,15 @@ impl Caller {
                 let (result, seen) = job(view, me)?;
                 Ok((result, seen, view.mailbox(&me.part)?))
             })?;
+            let unmarked = Answer { unread: mailbox.unread, ..Answer::bare(result) };
             if self.options.peek || (seen.is_empty() && mailbox.retractions == 0) {
-                return Ok(Answer { unread: mailbox.unread, ..Answer::bare(result) });
+                return Ok(unmarked);
             }
-            self.write(|change, _| mail::mark_seen(change, seen).map(|()| result)).wait()
+            let result = unmarked.result.clone();
+            match self.write(|change, _| mail::mark_seen(change, seen).map(|()| result)).wait() {
+                Err(error) if error.is_read_only() => Ok(unmarked),
+                outcome => outcome,
+            }
         })
     }
 

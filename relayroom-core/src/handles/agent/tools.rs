@@ -94,7 +94,17 @@ impl Runs<knowledge::RecallRequest> for Caller {
         Call::blocking(move || {
             // Ranking is the slow part, and needs no writer.
             let found = self.agent.view(|view, _| knowledge::find_trusted(view, &request))?;
-            self.write(move |change, me| knowledge::hand_out(change, me, found, page)).wait()
+            let reader = Self { agent: self.agent.clone(), options: self.options };
+            match self.write(move |change, me| knowledge::hand_out(change, me, found, page)).wait()
+            {
+                Err(error) if error.is_read_only() => {
+                    let page = reader.page();
+                    reader
+                        .read(move |view, _| knowledge::recall_unrecorded(view, &request, page))
+                        .wait()
+                }
+                outcome => outcome,
+            }
         })
     }
 }

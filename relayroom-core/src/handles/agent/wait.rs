@@ -19,7 +19,10 @@ impl AgentHandle {
             |view, me| Ok(wake::worth_a_look(view, me)?.map_or(Continue(RECHECK), Break));
         let Some(delivery) = self.wait_for(seconds, look).await? else { return Ok(false) };
         if delivery.position > 0 && !delivery.part.is_human() {
-            self.queue(move |change, me| wake::charge_wait(change, me, &delivery)).await?;
+            let charged = self.queue(move |change, me| wake::charge_wait(change, me, &delivery));
+            charged
+                .await
+                .or_else(|error| if error.is_read_only() { Ok(()) } else { Err(error) })?;
         }
         Ok(true)
     }

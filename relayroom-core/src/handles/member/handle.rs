@@ -43,6 +43,12 @@ impl MemberHandle {
         AgentHandle { project: self.project.clone(), credential }
     }
 
+    /// The member as an actor, if they are an owner at this moment.
+    #[cfg(feature = "sqlite")]
+    pub(crate) fn as_owner(&self) -> Result<Actor> {
+        self.project.view(|view| self.pass.check_owner(view))
+    }
+
     pub(super) fn view<T: Send + 'static>(
         &self,
         job: impl FnOnce(&View<'_>) -> Result<T> + Send + 'static,

@@ -75,7 +75,7 @@ pub fn keep_out_of_git(room: &Database) {
     let Database::File(file) = room else { return };
     let excluded = file.canonicalize().and_then(|file| {
         state_folder::hide(file.parent().unwrap_or(&file));
-        exclude(&file, &["", "-wal", "-shm", "-sync", ".v*.backup"])
+        exclude(&file, &["", "-wal", "-shm", "-sync", ".v*.backup", ".replaced-*", "-wal.orphan"])
     });
     if let Err(error) = excluded {
         tracing::debug!(%error, "git was not told to ignore the room");
