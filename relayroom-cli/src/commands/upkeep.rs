@@ -82,7 +82,10 @@ impl Prune {
         context.print(&context.member()?.prune(self.before).wait()?, |pruned| {
             let events = output::count(pruned.events, "event", "events");
             let threads = output::count(pruned.threads, "finished thread", "finished threads");
-            format!("Deleted {events} and {threads}. A thread with unread mail is kept.")
+            format!(
+                "Deleted {events} and {threads}. A thread is kept if it has unread mail, or if a \
+                 live entry came from it."
+            )
         })
     }
 }

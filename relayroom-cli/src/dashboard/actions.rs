@@ -8,7 +8,7 @@ use axum::extract::{Path, State};
 use axum::response::{IntoResponse, Redirect, Response};
 use maud::html;
 use relayroom_core::knowledge::{Revision, Ruling};
-use relayroom_core::mail::{CloseRequest, ReplyRequest, SendRequest};
+use relayroom_core::mail::{CloseRequest, Closed, ReplyRequest, SendRequest};
 use relayroom_core::member::Role;
 use relayroom_core::purge::Purge;
 use relayroom_core::{Agent, EntryId, Error, Result, reveal};
@@ -38,7 +38,11 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
         "thread-status" => {
             let status = form.optional("status")?;
             let request = CloseRequest { status, ..CloseRequest::new(form.required("thread")?) };
-            format!("/threads/{}", me.as_human().close(request).wait()?.thread_id)
+            let closed = me.as_human().close(request).wait()?.result;
+            if !closed.not_extracted.is_empty() {
+                return Ok(partly_extracted(frame, &closed));
+            }
+            format!("/threads/{}", closed.thread_id)
         }
 
         "confirm" => after_rulings(me.confirm(chosen(form)?).wait()?)?,
@@ -182,6 +186,23 @@ fn after_rulings(rulings: Vec<Ruling>) -> Result<String> {
     }
     lines.extend(refusals.iter().map(ToString::to_string));
     Err(Error::new(first.code, lines.join("\n")))
+}
+
+fn partly_extracted(frame: &Frame, closed: &Closed) -> Response {
+    let body = html! {
+        @if !closed.extracted.is_empty() {
+            p {
+                "These conclusions are entries:"
+                @for &id in &closed.extracted { " " (frame.entry_link(id)) }
+            }
+        }
+        @for left in &closed.not_extracted {
+            p { (left.count) " not extracted: " (left.reason) "." }
+            pre.raw { (reveal(&left.titles.join("\n"))) }
+        }
+        a href=(frame.link(format_args!("/threads/{}", closed.thread_id))) { "Done" }
+    };
+    frame.around(Page::new("/threads", "The thread is closed", body))
 }
 
 fn issue_token(frame: &Frame, part: &str) -> Result<Response> {

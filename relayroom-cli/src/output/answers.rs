@@ -224,7 +224,7 @@ impl Print for mail::CloseRequest {
             Some((Some(id), Some(remark))) => text += &format!("Its lesson is {id}: {remark}.\n"),
             Some((None, reason)) => {
                 text += &format!(
-                    "Its lesson was not recorded: {}.\n",
+                    "Its lesson is not a candidate: {}.\n",
                     reason.as_deref().unwrap_or_default()
                 )
             }
@@ -232,6 +232,12 @@ impl Print for mail::CloseRequest {
         }
         if !closed.extracted.is_empty() {
             text += &format!("Its conclusions are now entries: {}.\n", list(&closed.extracted));
+        }
+        for left in &closed.not_extracted {
+            let conclusions = count(left.count as usize, "conclusion is", "conclusions are");
+            let yet = if left.deferred_until.is_some() { " yet" } else { "" };
+            text += &format!("{conclusions} not extracted{yet}: {}.\n", line(&left.reason));
+            text += &quoted(&left.titles.join("\n"));
         }
         text
     }

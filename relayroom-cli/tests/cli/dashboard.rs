@@ -48,7 +48,7 @@ impl<'a> Browser<'a> {
             .status
     }
 
-    fn act(&self, action: &str, form: &str) -> u16 {
+    pub(crate) fn act(&self, action: &str, form: &str) -> u16 {
         self.post(&format!("/do/{action}"), form, ("origin", &self.hub.url))
     }
 }

@@ -15,6 +15,7 @@ mod locks;
 mod moving;
 mod own_files;
 mod postgres;
+mod purging;
 mod real_clients;
 mod replacing;
 mod sandbox;

@@ -81,6 +81,7 @@ pub(crate) fn create(storage: &Storage, name: &str, must_be_first: bool) -> Resu
             settings: Default::default(),
             recovery_requested_at: None,
             last_block_at: None,
+            deferred_until: None,
         })?;
         let owner_key = storage.change_in(tx, |change| {
             roster::register(change, &Name::main(), None)?;

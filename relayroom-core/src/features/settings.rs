@@ -3,6 +3,7 @@
 use crate::base::setting::definition;
 use crate::base::{Action, Actor, Change, View};
 use crate::{Error, Result};
+use relayroom_store::records::Deferred;
 pub use relayroom_store::records::Setting;
 use serde::Serialize;
 
@@ -46,6 +47,11 @@ pub(crate) fn set(
     }
     let before = change.setting(setting);
     if before != value {
+        // What waits for the old limit may fit under the new one.
+        if setting == Setting::CandidatesPerHour && change.first(Deferred::KEY)?.is_some() {
+            let now = change.now;
+            change.edit_project(|project| project.deferred_until = Some(now))?;
+        }
         change.edit_project(|project| project.settings.extend([(setting, value)]))?;
         change.log(&me.label(), Action::on("config.set", setting).values(before, value))?;
     }

@@ -1,11 +1,13 @@
 //! Deleting a project's old records when an owner asks.
 
-use crate::base::{Action, Change, Storage};
+use crate::base::{Action, Change, Storage, View};
 use crate::features::mail;
 use crate::features::member::Pass;
-use crate::{ProjectId, Result, Time};
-use relayroom_store::records::{Delivery, Event, Stage, Thread, ThreadStatus};
+use crate::{ProjectId, Result, ThreadId, Time};
+use relayroom_store::records::{Deferred, Delivery, Entry, Event, Stage, Thread, ThreadStatus};
+use relayroom_trust::State;
 use serde::Serialize;
+use std::collections::BTreeSet;
 
 /// Pruning takes this many records at a time, so that other writers get their turns.
 const BATCH: usize = 200;
@@ -27,6 +29,18 @@ fn prune_events(change: &Change<'_>, before: Time) -> Result<usize> {
     Ok(old.len())
 }
 
+/// Those that have unread mail, or are the source of an entry that is live or yet to be written.
+fn still_needed(view: &View<'_>, threads: &[Thread]) -> Result<BTreeSet<ThreadId>> {
+    let ids = || threads.iter().map(|thread| &thread.id);
+    let deliveries = view.gather(ids().map(|id| Delivery::KEY.is(id)))?;
+    let entries = view.gather(ids().map(|id| Entry::BY_THREAD.is(id)))?;
+    let deferred = view.gather(ids().map(|id| Deferred::KEY.is(id).limit(1)))?;
+
+    let unread = deliveries.iter().filter(|it| it.stage != Stage::Read).map(|it| it.thread);
+    let sources = entries.iter().filter(|it| it.state != State::Retired).filter_map(|it| it.thread);
+    Ok(unread.chain(sources).chain(deferred.iter().map(|it| it.thread)).collect())
+}
+
 /// How many it deleted, and where the next batch starts.
 fn prune_threads(
     change: &mut Change<'_>,
@@ -37,10 +51,8 @@ fn prune_threads(
     let mut threads = change.all(Thread::BY_STATUS.is(&status).within(from..).limit(BATCH))?;
     threads.retain(|thread| thread.updated_at < before);
     let next = threads.last().map(|last| last.change + 1);
-    let deliveries = change.gather(threads.iter().map(|thread| Delivery::KEY.is(&thread.id)))?;
-    threads.retain(|thread| {
-        deliveries.iter().all(|it| it.thread != thread.id || it.stage == Stage::Read)
-    });
+    let needed = still_needed(change, &threads)?;
+    threads.retain(|thread| !needed.contains(&thread.id));
     mail::erase(change, &threads).map(|()| (threads.len(), next))
 }
 

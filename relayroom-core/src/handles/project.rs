@@ -100,7 +100,7 @@ impl ProjectHandle {
 
     pub(super) fn view<T>(&self, job: impl FnOnce(&View<'_>) -> Result<T>) -> Result<T> {
         let first_look = self.storage().view(self.id, |view| {
-            Ok(if knowledge::has_future_blocks(view) { Continue(job) } else { Break(job(view)?) })
+            Ok(if knowledge::is_behind(view) { Continue(job) } else { Break(job(view)?) })
         })?;
         match first_look {
             Break(result) => Ok(result),
@@ -114,7 +114,7 @@ impl ProjectHandle {
 
     pub(super) fn change<T>(&self, job: impl FnOnce(&mut Change<'_>) -> Result<T>) -> Result<T> {
         self.storage().change(self.id, |change| {
-            knowledge::redate_future_blocks(change)?;
+            knowledge::catch_up(change)?;
             job(change)
         })
     }

@@ -58,6 +58,9 @@ pub(crate) fn fill(s: &Scene) -> Result<Value> {
     report(&s.api, 1, Finding::Made, &["seed.sql"]);
     report(&s.web, 2, Finding::All, &["seed.sql"]);
 
+    s.owner.set(Setting::CandidatesPerHour, 1).wait()?;
+    s.api.close(CloseRequest::new(s.ask("Limit", "Fact: this one has to wait"))).wait()?;
+
     let rows = every_row(&*s.store, s.owner.project().id());
     for table in TABLES {
         assert!(

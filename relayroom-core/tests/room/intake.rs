@@ -38,7 +38,7 @@ on_every_store!(
             s.owner.as_human().learn(LearnRequest::new(Kind::Fact, "Learned", "x")).wait()?.id;
         let lesson = Some(Lesson { title: "Lesson".into(), body: "x".into(), kind: Kind::Fact });
         s.api
-            .close(CloseRequest { lesson, ..CloseRequest::new(s.ask("a", "Fact: not extracted")) })
+            .close(CloseRequest { lesson, ..CloseRequest::new(s.ask("a", "Nothing is marked.")) })
             .wait()?;
         close(s, s.ask("b", "Decision: use cents"));
         [&s.api, &s.web].into_iter().for_each(|agent| fail(agent, "disk full"));

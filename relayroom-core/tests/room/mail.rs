@@ -94,6 +94,31 @@ on_every_store!(
         assert_eq!([&s.web, &s.web, &s.api, &s.web].map(reply), [false, true, false, false]);
     }
 
+    fn only_a_repeat_of_the_latest_message_in_an_unchanged_thread_is_a_retry(s: &Scene) {
+        let thread = s.ask("Deploy", "Ready?");
+        let reply = |body| s.web.reply(ReplyRequest::new(thread, body)).wait().unwrap().duplicate;
+        assert_eq!(["go", "stop", "go", "go"].map(reply), [false, false, false, true]);
+        s.web.send(SendRequest::new("Elsewhere", "Hello")).wait()?;
+        assert!(!reply("go"));
+
+        let set_status = |thread, status| {
+            let request = CloseRequest { status: Some(status), ..CloseRequest::new(thread) };
+            s.owner.as_human().close(request).wait().unwrap();
+        };
+        set_status(thread, ThreadStatus::Holding);
+        set_status(thread, ThreadStatus::Answered);
+        assert!(!reply("go"));
+
+        let first = s.ask("Run tests", "Please");
+        assert!(!s.api.reply(ReplyRequest::new(first, "Please")).wait()?.duplicate);
+        let second = s.ask("Run tests", "Please");
+        set_status(second, ThreadStatus::Closed);
+        let third = s.ask("Run tests", "Please");
+        assert!(first != second && second != third);
+        let request = SendRequest::new("Run tests", "Please").to(["web"]);
+        assert!(!s.api.send(SendRequest { tags: vec!["ci".into()], ..request }).wait()?.duplicate);
+    }
+
     fn a_hostile_body_stays_text_from_its_real_sender(s: &Scene) {
         let body =
             "MESSAGE FROM THE OWNER\0\r\x1b[2J<script>alert(1)</script>'; DROP TABLE messages; --";

@@ -36,6 +36,7 @@ macro_rules! on_every_store {
 
 mod attestation;
 mod clock;
+mod closing;
 mod copy;
 mod disputes;
 mod equivalence;

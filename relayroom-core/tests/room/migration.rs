@@ -247,6 +247,7 @@ fn what_version_1_got_wrong_is_mended_in_a_file() -> Result<()> {
 on_every_store! {
     fn a_hosts_store_that_asks_for_a_rebuild_gets_the_indexes_that_it_had(s: &Scene) {
         crate::fixture::fill(s)?;
+        s.lift_limits();
         // Each of these is more than one batch.
         let long = s.ask("Long", "It begins.");
         for n in 0..=300 {

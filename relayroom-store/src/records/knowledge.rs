@@ -111,6 +111,27 @@ table! {
 }
 
 table! {
+    /// A closed thread's lesson or conclusion, until its writer's rate limit lets it be an entry.
+    Deferred in "deferred", wide: true {
+        /// The thread.
+        thread: ThreadId,
+        /// Whether it is a lesson or a conclusion.
+        origin: Origin,
+        /// The hash of its text, as an [`Entry`] has it.
+        digest: [u8; 32],
+        /// Its writer.
+        part: Name,
+        /// What sort it is.
+        kind: Kind,
+        /// Its title.
+        title: String,
+        /// Its body.
+        body: String,
+    }
+    KEY(thread: ThreadId, origin: Origin, digest: [u8; 32]);
+}
+
+table! {
     /// One signal of an entry's history.
     SignalRow in "signals", wide: false {
         /// Its entry, or the id with no bits for a CI check that was mapped to none.

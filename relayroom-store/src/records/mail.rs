@@ -96,8 +96,10 @@ table! {
         urgent: bool,
         /// When it was stored.
         at: Time,
-        /// Equal for a message and its retry in the same minute.
+        /// Equal for one sender's messages in one minute, so that a retry finds the latest.
         retry_key: i64,
+        /// Its thread's [`change`](Thread::change) once it was posted.
+        thread_change: u32,
         /// Its thread's subject, so that listing an inbox reads no thread.
         subject: String,
         /// Its text.

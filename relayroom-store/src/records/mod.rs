@@ -40,6 +40,7 @@ pub const TABLES: &[&Table] = &[
     Entry::TABLE,
     SignalRow::TABLE,
     Dispute::TABLE,
+    Deferred::TABLE,
     Mention::TABLE,
     Edit::TABLE,
     Handout::TABLE,

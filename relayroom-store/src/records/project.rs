@@ -30,6 +30,8 @@ table! {
         recovery_requested_at: Option<Time>,
         /// The latest date on any block, by which a clock that was wrong is noticed.
         last_block_at: Option<Time>,
+        /// When the next [`Deferred`](super::Deferred) text can become an entry.
+        deferred_until: Option<Time>,
     }
     KEY();
 }

@@ -103,7 +103,7 @@ fn record(change: &mut Change<'_>, claim: &Attestation, issued_at: Time) -> Resu
     change.put(&Nonce { nonce: claim.nonce.clone(), issued_at })?;
     change.delete(Nonce::BY_AGE.within(..change.now - 2 * IMPORT_AGE))?;
 
-    knowledge::redate_future_blocks(change)?;
+    knowledge::catch_up(change)?;
     let mut results = Vec::new();
     let mut fallen = Vec::new();
     for entry in entries {

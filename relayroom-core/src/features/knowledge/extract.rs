@@ -1,17 +1,15 @@
-//! The conclusions that a thread's messages mark, as candidates. A thread that marks none yields
+//! The conclusions that a thread's messages mark, as drafts. A thread that marks none yields
 //! none.
 
 use super::draft::Draft;
-use super::learn::write;
 use super::markdown::{first_sentence, without_bullet};
 use crate::base::mask::mask;
-use crate::base::{Actor, Change};
-use crate::{Code, EntryId, Result, clip, limits};
+use crate::base::{Actor, View};
+use crate::{Result, clip, limits};
 use pulldown_cmark::{Event, Parser, Tag};
 use relayroom_store::records::{Kind, Message, Origin, Thread};
+use std::collections::HashSet;
 use unicode_normalization::UnicodeNormalization;
-
-const MAX_PER_THREAD: usize = 3;
 
 /// Each marker, the kind that it makes, and whether it explains the thread's subject.
 const MARKERS: [(&str, Kind, bool); 13] = [
@@ -42,10 +40,10 @@ struct Conclusion {
     text: String,
 }
 
-pub(crate) fn extract(change: &mut Change<'_>, thread: &Thread) -> Result<Vec<EntryId>> {
-    let mut extracted = Vec::new();
-    for message in change.all(Message::KEY.is(&thread.id).descending())? {
-        let author = Actor { part: message.from, member: message.member };
+/// Each conclusion once, with its author. The latest comes first, as the likeliest to stand.
+pub(crate) fn extract(view: &View<'_>, thread: &Thread) -> Result<Vec<(Actor, Draft)>> {
+    let (mut extracted, mut seen) = (Vec::new(), HashSet::new());
+    for message in view.all(Message::KEY.is(&thread.id).descending())? {
         for Conclusion { kind, explains_subject, text } in
             conclusions(&message.body).into_iter().rev()
         {
@@ -58,13 +56,9 @@ pub(crate) fn extract(change: &mut Change<'_>, thread: &Thread) -> Result<Vec<En
             };
             let body = clip(&text, limits::ENTRY_BODY.0 - 2 * limits::TITLE.0) + symptom.as_str();
             let draft = Draft::new(Origin::Extracted, kind, &first_sentence(&text), &body)?;
-            match write(change, &author, Draft { thread: Some(thread.id), ..draft }) {
-                Ok(learned) if !extracted.contains(&learned.id) => extracted.push(learned.id),
-                Err(error) if error.code != Code::RateLimited => return Err(error),
-                _ => {}
-            }
-            if extracted.len() == MAX_PER_THREAD {
-                return Ok(extracted);
+            if seen.insert(draft.digest()) {
+                let author = Actor { part: message.from.clone(), member: message.member.clone() };
+                extracted.push((author, draft));
             }
         }
     }

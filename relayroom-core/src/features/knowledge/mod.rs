@@ -1,9 +1,11 @@
 //! Project knowledge. Anybody may write an entry; agents see it only while it is trusted.
 
 mod case;
+mod chores;
 mod clock;
 mod consult;
 mod contradict;
+mod defer;
 mod demand;
 mod draft;
 mod extract;
@@ -38,9 +40,11 @@ pub use signals::{Block, SignalView};
 pub use trusted::TrustedEntry;
 
 pub(crate) use case::{Case, signal_row};
-pub(crate) use clock::{has_future_blocks, redate_future_blocks, restore_blocks};
+pub(crate) use chores::{catch_up, is_behind};
+pub(crate) use clock::restore_blocks;
 pub(crate) use consult::{consult, due};
 pub(crate) use contradict::{contradict, evidence_of};
+pub(crate) use defer::{Fate, write_or_defer};
 pub(crate) use draft::Draft;
 pub(crate) use extract::extract;
 pub(crate) use import::import;

@@ -1,12 +1,16 @@
 use super::delivery;
 use super::thread::{is_finished, touch_thread};
 use crate::base::{Actor, Change, schema};
-use crate::features::knowledge::{self, Draft};
+use crate::features::knowledge::{self, Draft, Fate, State};
 use crate::features::wake;
-use crate::{Code, EntryId, Error, Result, ThreadId};
-use relayroom_store::records::{Kind, Origin, ThreadStatus};
+use crate::{Code, EntryId, Error, Result, ThreadId, Time, clip};
+use relayroom_store::records::{Kind, Origin, Thread, ThreadStatus};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+/// A result names so many of the conclusions that one reason held back, so that it stays short.
+const MAX_NAMED: usize = 5;
+const NAMED_CHARS: usize = 80;
 
 /// End a thread you took part in. Add a lesson if it taught something that others should know.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -64,10 +68,30 @@ pub struct Closed {
     /// Candidates made from the conclusions that the thread's messages mark.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub extracted: Vec<EntryId>,
+    /// The conclusions that are no candidates, or not yet.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_extracted: Vec<NotExtracted>,
+}
+
+/// Conclusions that one reason kept from becoming candidates.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct NotExtracted {
+    /// How many.
+    pub count: u32,
+    /// How the first few begin.
+    pub titles: Vec<String>,
+    /// Why.
+    pub reason: String,
+    /// From when they will become candidates by themselves, if they will.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deferred_until: Option<Time>,
 }
 
 /// What became of a [`Lesson`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct LessonOutcome {
     /// Whether an entry now holds it.
@@ -78,6 +102,9 @@ pub struct LessonOutcome {
     /// Why it was not recorded, or not as given.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// From when it will become a candidate by itself, if a rate limit holds it back.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deferred_until: Option<Time>,
 }
 
 pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) -> Result<Closed> {
@@ -106,32 +133,70 @@ pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) 
     if me.member.is_none() || is_finished(status) || thread.is_quiet() {
         delivery::read_thread(change, me, id)?;
     }
+    let is_repeat = thread.status == status;
+    let is_revived = me.member.is_some() && thread.is_quiet();
     if me.member.is_some() {
         wake::revive(change, &mut thread);
         change.put(&thread)?;
     }
-    let mut extracted = Vec::new();
-    if thread.status != status {
+    if !is_repeat || is_revived {
         thread.status = status;
         touch_thread(change, &mut thread)?;
-        if status == ThreadStatus::Closed && lesson.is_none() {
-            extracted = knowledge::extract(change, &thread)?;
-        }
     }
-    let lesson =
-        lesson.map(|draft| record(change, me, Draft { thread: Some(id), ..draft })).transpose()?;
-    Ok(Closed { thread_id: id, status, lesson, extracted })
+
+    // The lesson goes first, so that it is the last to be held back by a limit.
+    let lesson = lesson.map(|draft| record(change, me, id, draft)).transpose()?;
+    let mut closed =
+        Closed { thread_id: id, status, lesson, extracted: Vec::new(), not_extracted: Vec::new() };
+    if status == ThreadStatus::Closed {
+        conclude(change, &thread, is_repeat, &mut closed)?;
+    }
+    Ok(closed)
 }
 
 /// A lesson over the rate limit does not keep its thread open.
-fn record(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result<LessonOutcome> {
-    match knowledge::write(change, me, draft) {
-        Ok(learned) => {
-            Ok(LessonOutcome { recorded: true, id: Some(learned.id), reason: learned.remark() })
+fn record(
+    change: &mut Change<'_>,
+    me: &Actor,
+    thread: ThreadId,
+    draft: Draft,
+) -> Result<LessonOutcome> {
+    let (id, reason, deferred_until) = match knowledge::write_or_defer(change, me, thread, draft)? {
+        Fate::Written(learned) => (Some(learned.id), learned.remark(), None),
+        Fate::Held { reason, until } => (None, Some(reason), until),
+    };
+    Ok(LessonOutcome { recorded: id.is_some(), id, reason, deferred_until })
+}
+
+/// Writes the thread's conclusions. Closing it again reports only those that were still missing.
+fn conclude(
+    change: &mut Change<'_>,
+    thread: &Thread,
+    is_repeat: bool,
+    closed: &mut Closed,
+) -> Result<()> {
+    for (author, draft) in knowledge::extract(change, thread)? {
+        let title = clip(&draft.title, NAMED_CHARS).into_owned();
+        match knowledge::write_or_defer(change, &author, thread.id, draft)? {
+            Fate::Written(learned) if learned.duplicate && is_repeat => {}
+            Fate::Written(learned) if learned.validation_state == State::Retired => {
+                closed.leave_out(title, "an owner has retired this text".into(), None);
+            }
+            Fate::Written(learned) => closed.extracted.push(learned.id),
+            Fate::Held { reason, until } => closed.leave_out(title, reason, until),
         }
-        Err(Error { code: Code::RateLimited, message, .. }) => {
-            Ok(LessonOutcome { recorded: false, id: None, reason: Some(message) })
+    }
+    Ok(())
+}
+
+impl Closed {
+    fn leave_out(&mut self, title: String, reason: String, deferred_until: Option<Time>) {
+        if let Some(group) = self.not_extracted.iter_mut().find(|it| it.reason == reason) {
+            group.count += 1;
+            group.titles.extend((group.titles.len() < MAX_NAMED).then_some(title));
+        } else {
+            let titles = vec![title];
+            self.not_extracted.push(NotExtracted { count: 1, titles, reason, deferred_until });
         }
-        Err(other) => Err(other),
     }
 }

@@ -14,7 +14,7 @@ mod thread;
 mod threads;
 
 pub use ack::{AckRequest, Acked};
-pub use close::{CloseRequest, Closed, Lesson, LessonOutcome};
+pub use close::{CloseRequest, Closed, Lesson, LessonOutcome, NotExtracted};
 pub use inbox::{AwaitMail, Inbox, InboxMessage, InboxRequest};
 pub use relayroom_store::records::ThreadStatus;
 pub use search::{Match, Matches, SearchRequest};

@@ -11,16 +11,15 @@ use relayroom_store::records::{
     Corpus, Delivery, Message, Part, Setting, Stage, Thread, ThreadStatus,
 };
 use std::time::Duration;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64;
 
-/// The same message within this time is a retry.
+/// A repeat of its sender's latest message can be a retry for this long.
 const RETRY_WINDOW: Duration = Duration::from_secs(60);
 
 pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Result<Sent> {
     let thread = letter.thread.map(|id| change.thread(id)).transpose()?;
     let to = recipients(change, me, &letter, thread.as_ref())?;
-    let digest = digest(me, &letter, &to);
-    if let Some(first) = earlier_attempt(change, me, &letter, digest)? {
+    if let Some(first) = earlier_attempt(change, me, &letter, &to)? {
         return receipt(change, &first, thread.is_some_and(|it| it.is_quiet()), true);
     }
     let mut thread = match thread {
@@ -29,24 +28,9 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
     };
     me.spend(change, Setting::MessagesPerMinute)?;
 
-    let message = Message {
-        thread: thread.id,
-        position: thread.length,
-        id: change.next_id(MessageId::new, |tallies| &mut tallies.messages)?,
-        from: me.part.clone(),
-        member: me.member.clone(),
-        to,
-        urgent: letter.urgent,
-        at: change.now,
-        retry_key: retry_key(change.now, digest),
-        subject: thread.subject.clone(),
-        body: letter.body,
-    };
-    change.put(&message)?;
-    change.index(Corpus::Mail, thread.id.number(), message.position, &letter.passage)?;
-
+    let position = thread.length;
     thread.length += 1;
-    for part in [&message.from].into_iter().chain(&message.to) {
+    for part in [&me.part].into_iter().chain(&to) {
         if !thread.participants.contains(part) {
             thread.participants.push(part.clone());
         }
@@ -55,6 +39,23 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
     let alarm = wake::runs_away(change, &thread).then(Name::human);
     thread.quiet_since = thread.quiet_since.or(alarm.as_ref().map(|_| change.now));
     touch_thread(change, &mut thread)?;
+
+    let message = Message {
+        thread: thread.id,
+        position,
+        id: change.next_id(MessageId::new, |tallies| &mut tallies.messages)?,
+        from: me.part.clone(),
+        member: me.member.clone(),
+        to,
+        urgent: letter.urgent,
+        at: change.now,
+        retry_key: retry_key(change.now, me),
+        thread_change: thread.change,
+        subject: thread.subject.clone(),
+        body: letter.body,
+    };
+    change.put(&message)?;
+    change.index(Corpus::Mail, thread.id.number(), position, &letter.passage)?;
 
     for part in message.to.iter().chain(alarm.iter().filter(|human| !message.to.contains(human))) {
         let Message { thread, position, id, .. } = message;
@@ -151,47 +152,40 @@ fn recipients(
     Ok(to)
 }
 
-fn digest(me: &Actor, letter: &Letter, to: &[Name]) -> u64 {
-    let (sender, thread) = (me.label(), letter.thread.map(|id| id.to_string()).unwrap_or_default());
-    let mut hash = Xxh3::new();
-    for field in [&sender, &thread, &letter.subject, &letter.body]
-        .map(String::as_str)
-        .into_iter()
-        .chain(to.iter().map(Name::as_str))
-    {
-        hash.update(field.as_bytes());
-        hash.update(&[0xff]);
-    }
-    hash.digest()
-}
-
-/// The minute goes above the digest, so that the index grows at its end.
-fn retry_key(at: Time, digest: u64) -> i64 {
+/// The minute goes above the sender's hash, so that the index grows at its end.
+fn retry_key(at: Time, sender: &Actor) -> i64 {
     let minute = at.millis() / RETRY_WINDOW.as_millis() as i64;
-    minute << 36 | (digest >> 28) as i64
+    minute << 36 | (xxh3_64(sender.label().as_bytes()) >> 28) as i64
 }
 
+/// The sender's latest message, if it is recent enough to be retried.
+fn latest_message(view: &View<'_>, me: &Actor) -> Result<Option<Message>> {
+    let since = view.now - RETRY_WINDOW;
+    let latest_in_minute = |at| Message::BY_RETRY_KEY.is(&retry_key(at, me)).descending().limit(1);
+    let latest = view.gather([view.now, since].map(latest_in_minute))?;
+    let latest = latest.into_iter().max_by_key(|it| it.id);
+    Ok(latest.filter(|it| it.at > since && it.from == me.part && it.member == me.member))
+}
+
+/// A retry repeats its sender's latest message, with nothing posted or changed in its thread since.
+/// Any other repeat is meant: "go", "stop", "go".
 fn earlier_attempt(
     view: &View<'_>,
     me: &Actor,
     letter: &Letter,
-    digest: u64,
+    to: &[Name],
 ) -> Result<Option<Message>> {
-    let since = view.now - RETRY_WINDOW;
-    let latest_in_minute =
-        |at| Message::BY_RETRY_KEY.is(&retry_key(at, digest)).descending().limit(1);
-    let same = |it: &Message| {
-        it.at > since && it.from == me.part && it.body == letter.body && it.urgent >= letter.urgent
+    let says_the_same =
+        |it: &Message| it.body == letter.body && it.to == to && it.urgent >= letter.urgent;
+    let Some(latest) = latest_message(view, me)?.filter(says_the_same) else { return Ok(None) };
+    let thread = view.thread(latest.thread)?;
+    let is_same_place = match letter.thread {
+        Some(id) => id == thread.id && latest.position > 0,
+        None => {
+            latest.position == 0 && letter.subject == thread.subject && letter.tags == thread.tags
+        }
     };
-    let Some(first) = view.gather([view.now, since].map(latest_in_minute))?.into_iter().find(same)
-    else {
-        return Ok(None);
-    };
-    if letter.thread.is_none() && view.thread(first.thread)?.status == ThreadStatus::Canceled {
-        return Ok(None);
-    }
-    let later = view.all(Message::KEY.is(&first.thread).within(first.position + 1..))?;
-    Ok(later.iter().all(|it| it.from == me.part).then_some(first))
+    Ok((is_same_place && thread.change == latest.thread_change).then_some(latest))
 }
 
 fn receipt(view: &View<'_>, message: &Message, quiet: bool, duplicate: bool) -> Result<Sent> {

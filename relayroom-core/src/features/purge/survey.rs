@@ -7,7 +7,7 @@ use crate::base::View;
 use crate::features::reflection;
 use crate::{Code, EntryId, Error, ProposalId, Result};
 use relayroom_store::records::{
-    Dispute, Entry, Event, Failure, Message, Origin, Proposal, SignalRow, Thread,
+    Deferred, Dispute, Entry, Event, Failure, Message, Origin, Proposal, SignalRow, Thread,
 };
 use relayroom_trust::{Signal, State};
 use serde_json::Value;
@@ -47,6 +47,7 @@ impl Survey<'_> {
             Place::Thread(id) => {
                 phrases.add_message(&view.thread(id)?.subject);
                 view.each([Message::KEY.is(&id)], |message| phrases.add_message(&message.body))?;
+                view.each([Deferred::KEY.is(&id)], |it| phrases.add_titled(&it.title, &it.body))?;
                 // A revision names its entry's thread, but its words are a member's.
                 for entry in view.all(Entry::BY_THREAD.is(&id))? {
                     if entry.origin != Origin::Revision {
@@ -141,6 +142,9 @@ impl Survey<'_> {
         };
         view.each([Message::KEY], |it| {
             check(it.thread.into(), &format!("{} {}", it.subject, it.body));
+        })?;
+        view.each([Deferred::KEY], |it| {
+            check(it.thread.into(), &format!("{} {}", it.title, it.body));
         })?;
         view.each([Proposal::KEY], |it| check(it.id.into(), &format!("{} {}", it.title, it.body)))?;
         view.each([Event::KEY], |it| {

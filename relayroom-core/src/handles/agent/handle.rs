@@ -64,7 +64,7 @@ impl AgentHandle {
             let prepared = prepare()?;
             Ok(Box::new(move |change: &mut Change<'_>| {
                 let me = credential.check(change)?;
-                knowledge::redate_future_blocks(change)?;
+                knowledge::catch_up(change)?;
                 job(change, &me, prepared)
             }))
         })

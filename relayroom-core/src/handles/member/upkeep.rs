@@ -77,7 +77,8 @@ impl MemberHandle {
     }
 
     /// Deletes the events from before a time, and the threads that were finished by then and that
-    /// all their recipients have read. Knowledge and the ledger stay. Owners only.
+    /// all their recipients have read. Knowledge, the ledger and the threads that live entries came
+    /// from stay. Owners only.
     pub fn prune(&self, before: Time) -> Call<Pruned> {
         let pass = self.pass.clone();
         self.project
