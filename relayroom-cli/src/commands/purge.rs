@@ -73,7 +73,6 @@ fn advice(purged: &Purged) -> String {
             text += "With --everywhere, a purge erases those too.\n";
         }
     } else {
-        // The words are gone now, so a second purge could not find these places by them.
         let records = places(|link| !matches!(link, Link::Correction | Link::Backup));
         if !records.is_empty() {
             text += &format!("To erase those: relayroom knowledge purge {records}\n");

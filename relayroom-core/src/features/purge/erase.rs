@@ -1,22 +1,24 @@
 //! Erasing the places that a survey chose.
 
-use super::{Place, Trace};
-use crate::base::{Action, Actor, Change, Storage};
+use super::{Link, Place, Purged, Trace};
+use crate::base::{Action, Actor, Change, Storage, View};
 use crate::features::knowledge::{Case, passage};
 use crate::features::{mail, reflection};
 use crate::{EntryId, Error, Result};
 use relayroom_store::StoreError;
-use relayroom_store::records::{Corpus, Dispute, Entry, Event, SignalRow, Thread};
+use relayroom_store::records::{Corpus, Dispute, Entry, Event, LedgerRow, SignalRow, Thread};
 use relayroom_trust::Signal;
 
 const PURGED: &str = "(purged)";
+const LEFT_IN: &str = "words left in ";
 
 /// A thread or an event that was pruned since the survey is passed over.
-pub(crate) fn erase(change: &mut Change<'_>, me: &Actor, traces: &[Trace]) -> Result<()> {
-    for Trace { place, .. } in traces {
+pub(crate) fn erase(change: &mut Change<'_>, me: &Actor, purged: &Purged) -> Result<()> {
+    let left = note_of_quotes(&purged.remaining);
+    for Trace { place, .. } in &purged.erased {
         match *place {
             Place::Entry(id) => {
-                erase_entry(change, me, id)?;
+                erase_entry(change, me, id, left.clone())?;
                 continue;
             }
             Place::Evidence(id) => erase_evidence(change, id)?,
@@ -34,7 +36,26 @@ pub(crate) fn erase(change: &mut Change<'_>, me: &Actor, traces: &[Trace]) -> Re
     Ok(())
 }
 
-fn erase_entry(change: &mut Change<'_>, me: &Actor, id: EntryId) -> Result<()> {
+/// Once the words are gone nothing can be found by them, so the ledger keeps where they were left.
+fn note_of_quotes(remaining: &[Trace]) -> Option<String> {
+    let quotes = remaining.iter().filter(|trace| trace.link == Link::Quote);
+    let places: Vec<_> = quotes.map(|trace| trace.place.to_string()).collect();
+    (!places.is_empty()).then(|| format!("{LEFT_IN}{}", places.join(" ")))
+}
+
+/// The places where an earlier purge of the entry left its words.
+pub(super) fn quotes_left(view: &View<'_>, id: EntryId) -> Result<Vec<Place>> {
+    let rows = view.all(LedgerRow::BY_ENTRY.is(&id))?;
+    let notes = rows.iter().filter_map(|row| row.subject.as_ref()?.strip_prefix(LEFT_IN));
+    notes.flat_map(str::split_whitespace).map(str::parse).collect()
+}
+
+fn erase_entry(
+    change: &mut Change<'_>,
+    me: &Actor,
+    id: EntryId,
+    left: Option<String>,
+) -> Result<()> {
     // Evidence against an entry often quotes it, even if it came after an earlier purge.
     erase_evidence(change, id)?;
     erase_details(change, change.all(Event::BY_ENTRY.is(&id))?)?;
@@ -54,7 +75,7 @@ fn erase_entry(change: &mut Change<'_>, me: &Actor, id: EntryId) -> Result<()> {
         purged: true,
         ..case.entry
     })?;
-    change.log(&me.label(), Action::on_entry("purge", id))
+    change.log(&me.label(), Action { subject: left, ..Action::on_entry("purge", id) })
 }
 
 /// Blocks and disputes stand without their words.

@@ -1,6 +1,7 @@
 //! Finding what a purge would erase and leave. It reads all of the project's text, so it runs
 //! before the write and holds up nobody.
 
+use super::erase::quotes_left;
 use super::words::{Finder, Phrases};
 use super::{Link, Place, Purge, Purged, Trace};
 use crate::base::View;
@@ -42,6 +43,7 @@ impl Survey<'_> {
             Place::Entry(id) => {
                 let entry = view.entry(id)?;
                 phrases.add_titled(&entry.title, &entry.body);
+                phrases.add_keys(&text_of(&entry));
             }
             Place::Evidence(id) => _ = view.entry(id)?,
             Place::Thread(id) => {
@@ -52,6 +54,7 @@ impl Survey<'_> {
                 for entry in view.all(Entry::BY_THREAD.is(&id))? {
                     if entry.origin != Origin::Revision {
                         phrases.add_titled(&entry.title, &entry.body);
+                        phrases.add_keys(&text_of(&entry));
                         self.asked.entry(entry.id.into()).or_insert(Link::Derived);
                     }
                 }
@@ -108,11 +111,18 @@ impl Survey<'_> {
             for twin in view.all(Entry::BY_LIKENESS.is(&entry.likeness))? {
                 self.note(twin.id, Link::LookAlike);
             }
+            for place in quotes_left(view, entry.id)? {
+                self.note(place, Link::Quote);
+            }
             for revision in line_of(view, entry.id)? {
-                let corrects = revision.state == State::Trusted
-                    && revision.id > entry.id
-                    && !finder.is_in(&text_of(&revision));
-                self.note(revision.id, if corrects { Link::Correction } else { Link::Revision });
+                let link = if finder.is_in(&text_of(&revision)) {
+                    Link::Quote
+                } else if revision.state == State::Trusted && revision.id > entry.id {
+                    Link::Correction
+                } else {
+                    Link::Revision
+                };
+                self.note(revision.id, link);
             }
             self.note_proposals_against(entry.id)?;
             if let Some(thread) = entry.thread {

@@ -39,7 +39,7 @@ impl Phrases {
     }
 
     /// A secret that masking missed travels without the sentence around it.
-    fn add_keys(&mut self, text: &str) {
+    pub(super) fn add_keys(&mut self, text: &str) {
         let is_key = |run: &&str| {
             run.len() >= MIN_KEY
                 && run.contains(|c: char| c.is_ascii_digit())

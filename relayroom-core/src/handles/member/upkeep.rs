@@ -66,10 +66,8 @@ impl MemberHandle {
             let survey = owner.view_as_owner(move |view| purge::survey(view, &request, backups));
             let purged = survey.wait()?;
             if !purged.dry_run {
-                let traces = purged.erased.clone();
-                owner
-                    .change_as_owner(move |change, me| purge::erase(change, me, &traces))
-                    .wait()?;
+                let plan = purged.clone();
+                owner.change_as_owner(move |change, me| purge::erase(change, me, &plan)).wait()?;
                 purge::scrub(&storage, &purged.erased)?;
             }
             Ok(purged)
