@@ -22,6 +22,7 @@
 //! | Put the tools in an MCP server of your own | [`tools`] |
 //! | Serve a room over HTTP, to agents on other machines | [`hub`] |
 //! | Act as an agent on such a hub | [`remote`] |
+//! | Find entries by their meaning too | [`model`] |
 //!
 //! The `postgres` feature adds rooms on PostgreSQL.
 //!
@@ -31,6 +32,7 @@ pub mod advice;
 pub mod hub;
 #[doc(hidden)]
 pub mod machine;
+pub mod model;
 pub mod remote;
 pub mod stdio;
 pub mod tools;

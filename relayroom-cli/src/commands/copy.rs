@@ -15,7 +15,7 @@ Examples:
 pub(crate) struct Copy {
     /// A file or a postgres:// URL; the room there is made if need be
     #[arg(long, value_name = "DB")]
-    to: Database,
+    pub(super) to: Database,
     /// If that room has other projects, read the key of one of their owners from this file
     #[arg(long, value_name = "FILE")]
     to_key_file: Option<PathBuf>,

@@ -51,6 +51,10 @@ fn examine(location: &Location) -> Vec<Check> {
             ));
         }
     }
+    // A hub embeds for its agents.
+    if let RoomAccess::Database(_) = location.access {
+        checks.push(super::model::check());
+    }
     checks.extend(crate::setup::checks(location));
     checks
 }

@@ -27,7 +27,9 @@ impl Init {
                 output::line(&project.name),
                 shown_once("Your owner's key", &owner_key),
             )
-        })
+        })?;
+        super::model::offer(context);
+        Ok(())
     }
 }
 

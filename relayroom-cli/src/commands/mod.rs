@@ -12,6 +12,7 @@ mod knowledge;
 mod leaving;
 mod ledger;
 mod member;
+mod model;
 mod part;
 mod project;
 mod proposal;
@@ -92,6 +93,9 @@ pub(crate) enum Command {
     /// See and change a project's settings
     #[command(subcommand)]
     Config(config::Config),
+    /// Install the sentence model, which finds entries by their meaning
+    #[command(subcommand)]
+    Model(model::Model),
     /// Copy the room to a file, while it is in use
     Backup(upkeep::Backup),
     /// Replace the room with a backup, while it is in use (owner)
@@ -109,6 +113,32 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(self, context: &Context) -> Outcome {
+        let may_trust = self.may_trust_entries();
+        let copy_target = if let Self::Copy(copy) = &self { Some(copy.to.clone()) } else { None };
+        let outcome = self.dispatch(context);
+        // Even a command that fails may have trusted some of its entries.
+        if may_trust {
+            let here = || context.location()?.db().cloned();
+            model::background::start(|| copy_target.map_or_else(here, Ok));
+        }
+        outcome
+    }
+
+    fn may_trust_entries(&self) -> bool {
+        matches!(
+            self,
+            Self::Knowledge(_)
+                | Self::Review
+                | Self::Proposal(_)
+                | Self::Ci(_)
+                | Self::Attest(_)
+                | Self::Config(_)
+                | Self::Copy(_)
+                | Self::Restore(_)
+        )
+    }
+
+    fn dispatch(self, context: &Context) -> Outcome {
         match self {
             Self::Demo(command) => command.run(context),
             Self::Init(command) => command.run(context),
@@ -133,6 +163,7 @@ impl Command {
             Self::Member(command) => command.run(context),
             Self::Project(command) => command.run(context),
             Self::Config(command) => command.run(context),
+            Self::Model(command) => command.run(context),
             Self::Backup(command) => command.run(context),
             Self::Restore(command) => command.run(context),
             Self::Copy(command) => command.run(context),

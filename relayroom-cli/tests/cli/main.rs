@@ -12,6 +12,7 @@ mod hub;
 mod kills;
 mod leaving;
 mod locks;
+mod model;
 mod moving;
 mod own_files;
 mod postgres;

@@ -50,7 +50,7 @@ fn replace(path: &Path, value: &impl Serialize) -> io::Result<()> {
 }
 
 /// Opens a file for writing, making it and its folder if need be.
-pub(crate) fn open(path: &Path) -> io::Result<File> {
+pub fn open(path: &Path) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.write(true).create(true).truncate(false).mode(0o600);
     let file = options.open(path).or_else(|_| {

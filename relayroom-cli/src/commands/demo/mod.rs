@@ -9,6 +9,7 @@ use console::style;
 use relayroom_core::{Code, EntryId, Error, MemberHandle, Room};
 use relayroom_mcp::hub::Exposure;
 use relayroom_mcp::machine::probe::Probe;
+use relayroom_mcp::model::SentenceModel;
 use serde_json::{Value, json};
 use std::{net::SocketAddr, path::Path, process::Command};
 use workday::Workday;
@@ -28,6 +29,9 @@ impl Demo {
         let folder = tempfile::tempdir()?;
         let db = folder.path().join("room.db");
         let room = Room::open_or_create(&db)?;
+        if let Some(model) = SentenceModel::of_user() {
+            room.set_embedder(model);
+        }
         let owner_key = room.init("shop").wait()?.owner_key;
         let owner = room.sign_in(&owner_key).wait()?;
         if self.serve {

@@ -16,6 +16,7 @@ pub use moving::Presence;
 pub use postgres::ServerUrl;
 
 use super::{clients::Client, variable};
+use crate::model::SentenceModel;
 use crate::remote::{HubUrl, RemoteAgent};
 use relayroom_core::files::Checkout;
 use relayroom_core::{Agent, AgentHandle, Code, Error, ProjectHandle, ProjectId, Result, Room};
@@ -204,9 +205,13 @@ impl Location {
         }
     }
 
-    /// Opens the room.
+    /// Opens the room, with the user's sentence model.
     pub fn room(&self) -> Result<Room> {
-        self.db()?.open(self.open_mode)
+        let room = self.db()?.open(self.open_mode)?;
+        if let Some(model) = SentenceModel::of_user() {
+            room.set_embedder(model);
+        }
+        Ok(room)
     }
 
     /// Opens the project.
