@@ -57,8 +57,7 @@ pub(crate) fn run(folder: &Path) -> Result<()> {
 
     let agent = bench.agent(0)?;
     let recall = |query: &str| {
-        let request =
-            RecallRequest { limit: Some(10), ..RecallRequest::new(clip(query, limits::QUERY.0)) };
+        let request = RecallRequest { limit: Some(10), ..RecallRequest::new(query) };
         Ok(agent.recall(request).wait()?.result.entries)
     };
     let mut hits = 0.0;

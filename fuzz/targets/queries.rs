@@ -3,12 +3,12 @@
 
 use relayroom_core::knowledge::RecallRequest;
 use relayroom_core::mail::{SearchRequest, SendRequest};
-use relayroom_core::{Agent, limits};
+use relayroom_core::Agent;
 use relayroom_fuzz::{Scene, accepted};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (query, text) = input.split_once('\n').unwrap_or((input, input));
-    if query.trim().is_empty() || query.chars().count() > limits::QUERY.0 {
+    if query.trim().is_empty() || query.trim() == "*" {
         return;
     }
     let Scene { api, web, trusted, .. } = Scene::new().unwrap();

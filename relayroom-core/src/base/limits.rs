@@ -13,8 +13,7 @@ pub const TITLE: Chars = Chars(200);
 pub const WHEN: Chars = Chars(200);
 /// An entry's body, or the reason for a contradiction.
 pub const ENTRY_BODY: Chars = Chars(4_000);
-/// A query.
-pub const QUERY: Chars = Chars(500);
+
 /// A project's name.
 pub const PROJECT_NAME: Chars = Chars(64);
 /// A tag, an event's type, or a client's name.

@@ -1,6 +1,6 @@
 //! What a use case reads through.
 
-use crate::base::text::{self, Hit, Query};
+use crate::base::text::{self, Hit, Query, Scores};
 use crate::{Code, EntryId, Error, ProjectId, Result, ThreadId, Time, World};
 use relayroom_store::Reader;
 use relayroom_store::records::{Corpus, Entry, Project, Tallies, Thread};
@@ -63,8 +63,12 @@ impl<'a> View<'a> {
         corpus: Corpus,
         query: &Query,
     ) -> Result<impl Iterator<Item = Hit> + use<>> {
+        Ok(self.score(corpus, query)?.ranked())
+    }
+
+    pub(crate) fn score(&self, corpus: Corpus, query: &Query) -> Result<Scores> {
         let size = self.stored_tallies()?.corpora[corpus as usize];
-        text::rank(&self.tx, corpus, size, query)
+        text::score(&self.tx, corpus, size, query)
     }
 }
 

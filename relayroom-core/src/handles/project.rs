@@ -6,7 +6,7 @@ use crate::features::settings::{self, SettingValue};
 use crate::features::stats::{self, Waiting};
 use crate::features::{knowledge, projects};
 use crate::handles::room::Room;
-use crate::{Call, Name, ProjectId, Result, Watch};
+use crate::{Call, EntryId, Name, ProjectId, Result, Watch};
 use relayroom_store::Hint;
 use std::fmt;
 use std::ops::ControlFlow::{Break, Continue};
@@ -82,6 +82,16 @@ impl ProjectHandle {
         self.room.meanings().map(|meanings| meanings.closeness(self.id, text)).unwrap_or_default()
     }
 
+    /// This too runs the model.
+    pub(super) fn resemblance(&self, entry: EntryId) -> Result<knowledge::Resemblance> {
+        let Some(meanings) = self.room.meanings() else { return Ok(Default::default()) };
+        let (text, blocked) = self.view(|view| knowledge::texts_to_compare(view, entry))?;
+        Ok(knowledge::Resemblance {
+            to_trusted: meanings.closeness(self.id, &text),
+            to_blocked: meanings.compare(&text, blocked),
+        })
+    }
+
     pub(super) fn watch_part(&self, part: Option<Name>) -> Result<Watch> {
         self.room.0.watchers.watch(&*self.storage().store, Hint { project: self.id, part })
     }
@@ -106,7 +116,9 @@ impl ProjectHandle {
             Break(result) => Ok(result),
             Continue(job) => {
                 // A room that cannot be written can still be read.
-                self.change(|_| Ok(())).ok();
+                if let Err(error) = self.change(|_| Ok(())) {
+                    tracing::debug!(%error, "blocks were not redated");
+                }
                 self.storage().view(self.id, job)
             }
         }

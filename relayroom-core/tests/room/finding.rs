@@ -98,6 +98,55 @@ on_every_store!(
         );
     }
 
+    fn a_word_is_found_by_its_start_its_synonym_and_its_other_forms(s: &Scene) {
+        each_is_found(
+            s,
+            &[
+                ("Authorization headers are stripped", &["auth", "authoriz"]),
+                ("La configuración está en Vault", &["configuracion", "CONFIGURACIONES"]),
+                ("Не редактируйте миграции", &["миграция", "миграцию"]),
+                ("更新库存前要先加锁再读取", &["锁"]),
+                ("小心死链", &["链"]),
+                ("Die Straße heißt anders", &["strasse"]),
+                ("Every folder has an owner", &["directory", "dirs"]),
+            ],
+        );
+        let exact = s.trusted("Note", "auth is done by the gateway");
+        assert_eq!(s.recall("auth")[0], exact);
+        assert_eq!(s.recall("auth").len(), 2);
+    }
+
+    fn more_words_never_lose_a_hit(s: &Scene) {
+        let words = ["pnpm", "redis", "timezone", "logging", "flags"];
+        let mut entries =
+            words.map(|word| s.trusted(&format!("About {word}"), "Mind it.")).to_vec();
+        entries.push(s.trusted("Retries", "They are safe, since each call is idempotent."));
+        let noise: String = (0..5_000).map(|n| format!("at frame{n} 0x{n:x}ff ")).collect();
+        let all = format!("{} idempotent", words.join(" "));
+        for query in
+            [all.clone(), format!("zebra {all} quartz marmot"), format!("{noise}{all} {noise}")]
+        {
+            let request = RecallRequest { limit: Some(10), ..RecallRequest::new(query) };
+            let mut found: Vec<_> =
+                s.web.recall(request).wait()?.entries.iter().map(|it| it.id).collect();
+            found.sort();
+            assert_eq!(found, entries);
+        }
+        let thread = s.ask("Cache", "Redis evicts carts.");
+        assert_eq!(search(s, &format!("{noise} redis"))[0].thread_id, thread);
+    }
+
+    fn a_star_lists_everything(s: &Scene) {
+        let entries = [s.trusted("One", "First."), s.trusted("Two", "Second.")];
+        assert_eq!(s.recall(" * "), entries);
+        let [older, newer] = [s.ask("One", "First."), s.ask("Two", "Second.")];
+        let request = SearchRequest { limit: Some(1), ..SearchRequest::new("*") };
+        let first = s.web.search(request.clone()).wait()?.result;
+        let second = s.web.search(SearchRequest { cursor: first.next_cursor, ..request }).wait()?;
+        assert_eq!([first.threads[0].thread_id, second.threads[0].thread_id], [newer, older]);
+        assert_eq!(second.next_cursor, None);
+    }
+
     fn stop_words_and_passing_words_find_nothing(s: &Scene) {
         let text = format!(
             "What is the way to do it? {} on a rainy day",

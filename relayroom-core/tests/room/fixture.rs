@@ -2,6 +2,7 @@
 //! beside what was read from it then. Once a version is released, its two files never change.
 
 use crate::files::{about, report};
+use crate::meaning::Topics;
 use crate::scene::*;
 use relayroom_core::ci::Attestation;
 use relayroom_core::files::{Checkout, Finding};
@@ -60,6 +61,8 @@ pub(crate) fn fill(s: &Scene) -> Result<Value> {
 
     s.owner.set(Setting::CandidatesPerHour, 1).wait()?;
     s.api.close(CloseRequest::new(s.ask("Limit", "Fact: this one has to wait"))).wait()?;
+    s.room.set_embedder(Topics::default());
+    s.owner.project().embed(|_, _| {}).wait()?;
 
     let rows = every_row(&*s.store, s.owner.project().id());
     for table in TABLES {

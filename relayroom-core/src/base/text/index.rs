@@ -5,13 +5,14 @@
 //! write is one small insert, no merge grows with the corpus, and a term's postings lie in the
 //! four nodes from the root to its leaf.
 
-use super::passage::Passage;
+use super::passage::{Counted, Passage};
 use super::run::{self, Posting, Run};
-use super::tokenize::Term;
+use super::term::Term;
 use crate::Result;
 use relayroom_store::records::{Corpus, CorpusSize, PostingRun};
 use relayroom_store::{Reader, Writer};
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 const NODE_BYTES: usize = 48 * 1024;
 /// A small row is charged this much, which bounds the rows in a node as well as its bytes.
@@ -51,9 +52,9 @@ impl NewPostings {
     pub(crate) fn add(&mut self, document: u32, position: u32, passage: &Passage) {
         let position = position.try_into().unwrap_or(u16::MAX);
         let length = run::pack_length(passage.length);
-        self.0.extend(passage.terms.iter().map(|&(term, count)| {
-            let count = count.try_into().unwrap_or(u8::MAX);
-            (term, Posting { document, passage: position, count, length })
+        self.0.extend(passage.terms.iter().map(|&Counted { term, count, in_title }| {
+            let count = count.min(run::MAX_COUNT.into()) as u8;
+            (term, Posting { document, passage: position, count, in_title, length })
         }));
     }
 
@@ -123,7 +124,7 @@ pub(crate) fn remove(
         size.terms = size.terms.saturating_sub(passage.length.into());
     }
     let mut terms: Vec<_> =
-        passages.iter().flat_map(|passage| passage.terms.iter().map(|&(term, _)| term)).collect();
+        passages.iter().flat_map(|passage| passage.terms.iter().map(|it| it.term)).collect();
     terms.sort_unstable();
     terms.dedup();
 
@@ -132,8 +133,9 @@ pub(crate) fn remove(
         let nodes = nodes_at(depth, &terms).map(|node| PostingRun::KEY.is(&corpus).is(&node));
         tx.each(nodes, |stored| {
             let run = Run::new(&stored.data);
-            let holds =
-                |&term| run.postings_of(term).any(|posting| documents.contains(&posting.document));
+            let holds = |&term| {
+                run.postings_of(&(term..=term)).any(|posting| documents.contains(&posting.document))
+            };
             if terms[under(stored.node, &terms)].iter().any(holds) {
                 let kept: Vec<_> =
                     run.all().filter(|(_, it)| !documents.contains(&it.document)).collect();
@@ -153,13 +155,18 @@ pub(super) struct Occurrences {
     pub(super) total: usize,
 }
 
-/// The occurrences of each of the sorted `terms`.
-pub(super) fn look_up(tx: &Reader<'_>, corpus: Corpus, terms: &[Term]) -> Result<Vec<Occurrences>> {
+/// The occurrences in each of the `ranges`, which are sorted and each lie within one leaf.
+pub(super) fn look_up(
+    tx: &Reader<'_>,
+    corpus: Corpus,
+    ranges: &[RangeInclusive<Term>],
+) -> Result<Vec<Occurrences>> {
+    let terms: &[Term] = &ranges.iter().map(|range| *range.start()).collect::<Vec<_>>();
     let mut found = vec![Occurrences::default(); terms.len()];
     let collect = |found: &mut [Occurrences], stored: &PostingRun| {
         for index in under(stored.node, terms) {
             let (new, Occurrences { postings, total }) =
-                (Run::new(&stored.data).postings_of(terms[index]), &mut found[index]);
+                (Run::new(&stored.data).postings_of(&ranges[index]), &mut found[index]);
             *total += new.len();
             postings.extend(new.rev().take(MAX_POSTINGS - postings.len()));
         }

@@ -6,10 +6,12 @@
 //!
 //! Numbers are little-endian, and terms ascend.
 
-use super::tokenize::Term;
+use super::term::Term;
+use std::ops::{Range, RangeInclusive};
 
 const HEAD_BYTES: usize = 12;
 const POSTING_BYTES: usize = 8;
+pub(super) const MAX_COUNT: u8 = 127;
 
 /// One term's occurrences in one passage.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +20,9 @@ pub(crate) struct Posting {
     pub(super) document: u32,
     /// The message's place in its thread.
     pub(super) passage: u16,
+    /// At most [`MAX_COUNT`].
     pub(super) count: u8,
+    pub(super) in_title: bool,
     /// The passage's length, as [`pack_length`] gives it.
     pub(super) length: u8,
 }
@@ -34,10 +38,11 @@ pub(super) fn unpack_length(packed: u8) -> f32 {
 
 impl Posting {
     fn to_bytes(self) -> [u8; POSTING_BYTES] {
-        let Self { document, passage, count, length } = self;
+        let Self { document, passage, count, in_title, length } = self;
         (u64::from(document)
             | u64::from(passage) << 32
             | u64::from(count) << 48
+            | u64::from(in_title) << 55
             | u64::from(length) << 56)
             .to_le_bytes()
     }
@@ -47,7 +52,8 @@ impl Posting {
         Self {
             document: bits as u32,
             passage: (bits >> 32) as u16,
-            count: (bits >> 48) as u8,
+            count: (bits >> 48) as u8 & MAX_COUNT,
+            in_title: bits >> 55 & 1 == 1,
             length: (bits >> 56) as u8,
         }
     }
@@ -88,23 +94,29 @@ impl<'a> Run<'a> {
 
     pub(super) fn postings_of(
         self,
-        term: Term,
-    ) -> impl DoubleEndedIterator<Item = Posting> + ExactSizeIterator {
-        let found = self.heads.binary_search_by_key(&term, |head| read_head(head).0);
-        found.map_or(&[][..], |index| self.group(index)).iter().map(Posting::from_bytes)
+        terms: &RangeInclusive<Term>,
+    ) -> impl DoubleEndedIterator<Item = Posting> + ExactSizeIterator + use<'a> {
+        let first = self.heads.partition_point(|head| read_head(head).0 < *terms.start());
+        let inside =
+            self.heads[first..].iter().take_while(|head| read_head(head).0 <= *terms.end());
+        self.groups(first..first + inside.count()).iter().map(Posting::from_bytes)
     }
 
     pub(super) fn all(self) -> impl Iterator<Item = (Term, Posting)> {
         self.heads.iter().enumerate().flat_map(move |(index, head)| {
-            self.group(index)
+            self.groups(index..index + 1)
                 .iter()
                 .map(move |bytes| (read_head(head).0, Posting::from_bytes(bytes)))
         })
     }
 
-    fn group(self, index: usize) -> &'a [[u8; POSTING_BYTES]] {
-        let start = index.checked_sub(1).map_or(0, |previous| read_head(&self.heads[previous]).1);
-        self.postings.get(start..read_head(&self.heads[index]).1).unwrap_or_default()
+    /// The postings of the terms at these places.
+    fn groups(self, places: Range<usize>) -> &'a [[u8; POSTING_BYTES]] {
+        let start_of = |place: usize| match place.checked_sub(1) {
+            Some(previous) => read_head(&self.heads[previous]).1,
+            None => 0,
+        };
+        self.postings.get(start_of(places.start)..start_of(places.end)).unwrap_or_default()
     }
 }
 

@@ -15,3 +15,12 @@ pub fn clip(text: &str, chars: usize) -> Cow<'_, str> {
 pub(crate) fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
+
+/// The text's start and its end, in at most `bytes` together. A short text is all in its start.
+pub(crate) fn ends(text: &str, bytes: usize) -> [&str; 2] {
+    if text.len() <= bytes {
+        return [text, ""];
+    }
+    let start = &text[..text.floor_char_boundary(bytes / 2)];
+    [start, &text[text.ceil_char_boundary(text.len() - bytes / 2)..]]
+}

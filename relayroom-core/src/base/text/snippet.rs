@@ -1,4 +1,4 @@
-use super::passage::Query;
+use super::query::Query;
 use super::shorten::{clip, one_line};
 use super::tokenize::tokenize;
 
@@ -11,8 +11,8 @@ const SPAN: usize = 110;
 /// One line of `text`, from where most of the query's terms stand together.
 pub(crate) fn snippet(text: &str, query: &Query) -> String {
     let mut matches = Vec::new();
-    tokenize(text, &mut |term, _, at| {
-        matches.extend(query.terms.binary_search(&term).ok().map(|index| (at, index)))
+    tokenize(text, &mut |token| {
+        matches.extend(query.word_for(token.term).map(|index| (token.at, index)));
     });
     let distinct_from = |first: usize| {
         let near = matches[first..].iter().take_while(|(at, _)| *at <= matches[first].0 + SPAN);

@@ -2,35 +2,42 @@
 //!
 //! - `src/getUserById.ts` gives its words (`src`, `get`, `user`, `id`, `ts`), the identifier
 //!   (`getuserbyid`, as `get_user_by_id` does too) and the whole path.
-//! - English words are stemmed, and stop words dropped unless they are written in capitals.
+//! - Words are stemmed and lose their accents. Stop words are dropped, unless in capitals.
 //! - Korean, Chinese and Japanese give overlapping pairs of characters, so a word is found inside a
 //!   run that has particles or no spaces.
 
+use super::stem;
 use super::stop_words::is_stop_word;
-use rust_stemmers::{Algorithm, Stemmer};
+use super::term::{self, Term};
 use std::borrow::Cow;
-use std::cell::RefCell;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
-use xxhash_rust::xxh3::xxh3_64;
 
-/// A word as the index knows it: a hash of its normal form.
-pub(crate) type Term = u64;
-
-/// Longer words are hashes or data, which stemming would only slow down.
-const MAX_STEMMED: usize = 32;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Token {
-    /// A word, or a pair of characters.
-    Word,
-    /// Another view of words that are also given on their own. A match on it ranks a text higher,
-    /// but its absence says nothing.
-    Extra,
+pub(super) struct Token<'a> {
+    pub(super) term: Term,
+    pub(super) sort: Sort,
+    /// In lower case, before stemming.
+    pub(super) text: &'a str,
+    /// About where it starts in the whole text.
+    pub(super) at: usize,
 }
 
-/// Calls `emit` with each term and about where it starts in `text`.
-pub(super) fn tokenize(text: &str, emit: &mut dyn FnMut(Term, Token, usize)) {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sort {
+    Word,
+    /// A whole identifier or path, whose words are also given on their own.
+    Compound,
+    /// A character of a script without spaces that stands alone.
+    LoneCharacter,
+    /// The first or the last character of a run.
+    EndCharacter,
+    /// The pair of characters with which a run starts.
+    FirstPair,
+    LaterPair,
+}
+
+/// Calls `emit` with each token.
+pub(super) fn tokenize(text: &str, emit: &mut dyn FnMut(Token<'_>)) {
     let mut tokenizer = Tokenizer { lower: String::new(), at: 0, emit };
     for chunk in text.split_whitespace() {
         let start = chunk.as_ptr().addr() - text.as_ptr().addr();
@@ -38,7 +45,7 @@ pub(super) fn tokenize(text: &str, emit: &mut dyn FnMut(Term, Token, usize)) {
             if chunk.is_ascii() { chunk.into() } else { chunk.nfkc().collect::<String>().into() };
         if chunk.bytes().all(|c| c.is_ascii_lowercase()) {
             tokenizer.at = start;
-            tokenizer.word(chunk, Token::Word);
+            tokenizer.word(chunk, Sort::Word);
             continue;
         }
         let mut rest = &*normal;
@@ -86,7 +93,7 @@ impl Class {
 struct Tokenizer<'a> {
     lower: String,
     at: usize,
-    emit: &'a mut dyn FnMut(Term, Token, usize),
+    emit: &'a mut dyn FnMut(Token<'_>),
 }
 
 impl Tokenizer<'_> {
@@ -99,14 +106,14 @@ impl Tokenizer<'_> {
             identifiers += 1;
         }
         if identifiers > 1 {
-            self.give(&path.to_lowercase().replace('\\', "/"), Token::Extra);
+            self.whole(&path.to_lowercase().replace('\\', "/"), Sort::Compound);
         }
         // C++, g++, C# and F#.
         if let Some(suffix) = ["++", "#"]
             .into_iter()
             .find(|it| after.starts_with(it) && (1..=3).contains(&path.len()))
         {
-            self.give(&(path.to_lowercase() + suffix), Token::Word);
+            self.whole(&(path.to_lowercase() + suffix), Sort::Word);
         }
     }
 
@@ -115,65 +122,63 @@ impl Tokenizer<'_> {
         for mut rest in identifier.split(['_', '-', '\'', '’']) {
             while !rest.is_empty() {
                 let (word, after) = rest.split_at(first_word_len(rest));
-                self.word(word, Token::Word);
+                self.word(word, Sort::Word);
                 words += 1;
                 rest = after;
             }
         }
         if words > 1 {
-            self.word(&identifier.replace(['_', '-', '\'', '’'], ""), Token::Extra);
+            self.word(&identifier.replace(['_', '-', '\'', '’'], ""), Sort::Compound);
         }
     }
 
-    fn word(&mut self, word: &str, token: Token) {
+    fn word(&mut self, word: &str, sort: Sort) {
         self.lower.clear();
         self.lower.extend(word.chars().flat_map(char::to_lowercase));
-        let lower = self.lower.as_str();
-        let normal = if is_stop_word(lower) {
+        let text = self.lower.as_str();
+        let term = if is_stop_word(text) {
             // AND, NOT and IT are keywords and acronyms.
             if word.len() == 1 || !word.bytes().all(|c| c.is_ascii_uppercase()) {
                 return;
             }
-            word.into()
-        } else if lower.len() <= MAX_STEMMED && lower.bytes().all(|c| c.is_ascii_lowercase()) {
-            return (self.emit)(stem_of(lower), token, self.at);
+            term::whole(word)
         } else {
-            Cow::Borrowed(lower)
+            stem::term_of(text)
         };
-        (self.emit)(xxh3_64(normal.as_bytes()), token, self.at);
+        (self.emit)(Token { term, sort, text, at: self.at });
     }
 
     fn pairs(&mut self, run: &str) {
         let mut bounds = run.char_indices().map(|(at, _)| at).chain([run.len()]).skip(1);
-        let (start, mut from, mut middle) = (self.at, 0, bounds.next().unwrap_or_default());
+        let start = self.at;
+        let (mut from, mut middle) = (0, bounds.next().unwrap_or_default());
         // A Korean word starts with its stem, which may be one syllable.
-        self.give(&run[..middle], if middle == run.len() { Token::Word } else { Token::Extra });
+        let sort = if middle == run.len() { Sort::LoneCharacter } else { Sort::EndCharacter };
+        self.give(term::character(&run[..middle]), sort, &run[..middle]);
         for end in bounds {
             self.at = start + from;
-            self.give(&run[from..end], Token::Word);
+            let sort = if from == 0 { Sort::FirstPair } else { Sort::LaterPair };
+            self.give(term::pair(&run[from..middle], &run[from..end]), sort, &run[from..end]);
             (from, middle) = (middle, end);
+        }
+        // No pair starts with the last character, and in Chinese it may be a word.
+        let last = &run[from..];
+        if from > 0 && last.starts_with(is_han) {
+            self.give(term::character(last), Sort::EndCharacter, last);
         }
     }
 
-    fn give(&mut self, normal: &str, token: Token) {
-        (self.emit)(xxh3_64(normal.as_bytes()), token, self.at);
+    fn whole(&mut self, text: &str, sort: Sort) {
+        self.give(term::whole(text), sort, text);
+    }
+
+    fn give(&mut self, term: Term, sort: Sort, text: &str) {
+        (self.emit)(Token { term, sort, text, at: self.at });
     }
 }
 
-/// Stemming costs more than all the rest, and most words have come by before.
-fn stem_of(word: &str) -> Term {
-    /// Each holds a word's hash, and its stem's.
-    const SLOTS: usize = 4_096;
-    thread_local!(static STEMS: RefCell<Vec<(u64, Term)>> = RefCell::new(vec![(0, 0); SLOTS]));
-
-    let hash = xxh3_64(word.as_bytes());
-    STEMS.with_borrow_mut(|stems| {
-        let slot = &mut stems[hash as usize % SLOTS];
-        if slot.0 != hash {
-            *slot = (hash, xxh3_64(Stemmer::create(Algorithm::English).stem(word).as_bytes()));
-        }
-        slot.1
-    })
+pub(super) fn is_han(character: char) -> bool {
+    matches!(character, '\u{3400}'..='\u{9fff}' | '\u{20000}'..='\u{323af}')
 }
 
 fn without_contraction(word: &str) -> &str {

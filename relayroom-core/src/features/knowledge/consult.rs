@@ -1,6 +1,6 @@
 //! Trusted entries that come unasked, because an agent has used a file that they are about.
 
-use super::retraction;
+use super::given::Conversation;
 use super::trusted::TrustedEntry;
 use crate::base::page::{Page, Placed};
 use crate::base::{Change, View};
@@ -9,12 +9,9 @@ use crate::{EntryId, Name, Result, limits};
 use relayroom_store::records::{Entry, Handout, Mention};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-use xxhash_rust::xxh3::xxh3_64;
 
 /// Only this many of the newest entries about one path come unasked.
 const MAX_PER_PATH: usize = 100;
-/// An entry is remembered as given for this many of a part's conversations.
-const MAX_CONVERSATIONS: usize = 16;
 
 /// Asks for the trusted entries about some files that a conversation has not been given.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,9 +47,9 @@ pub(crate) fn due(
     let mentions = view
         .gather(paths.iter().map(|path| Mention::KEY.is(path).descending().limit(MAX_PER_PATH)))?;
     let mut due: BTreeMap<_, _> = mentions.into_iter().map(|it| (it.entry, it.path)).collect();
-    let conversation = xxh3_64(request.conversation.as_bytes());
+    let conversation = Conversation::new(&request.conversation);
     for handout in view.gather(due.keys().map(|entry| Handout::KEY.is(entry).is(part)))? {
-        if !handout.told && handout.conversations.contains(&conversation) {
+        if conversation.has(&handout, true) {
             due.remove(&handout.entry);
         }
     }
@@ -76,12 +73,7 @@ pub(crate) fn consult(
     }
 
     let given: Vec<_> = entries.iter().map(|(_, entry)| entry.id).collect();
-    retraction::note_handouts(change, part, &given)?;
-    for mut handout in change.gather(given.iter().map(|entry| Handout::KEY.is(entry).is(part)))? {
-        handout.conversations.insert(0, xxh3_64(request.conversation.as_bytes()));
-        handout.conversations.truncate(MAX_CONVERSATIONS);
-        change.put(&handout)?;
-    }
+    Conversation::new(&request.conversation).note_given(change, part, &given, true)?;
     Ok(Consulted { more: due.len() - entries.len(), entries })
 }
 

@@ -1,5 +1,5 @@
 //! Which candidates a person should see first: those that several parts wrote, and those that would
-//! have answered a recall which found nothing.
+//! have answered a recall, a prompt or a failure.
 
 use super::index::numbered;
 use crate::base::text::{Passage, Query};
@@ -28,12 +28,23 @@ impl Misses {
     }
 }
 
+/// The candidates that match the query better than any trusted entry does.
 pub(super) fn would_answer(view: &View<'_>, query: &Query) -> Result<Vec<EntryId>> {
-    if view.stored_tallies()?.states.candidate == 0 {
+    if !has_candidates(view)? {
         return Ok(Vec::new());
     }
     let best = view.rank(Corpus::Entries, query)?.take(WANTED_PER_MISS).map(|hit| hit.document);
-    Ok(numbered(view, best)?.into_iter().map(|entry| entry.id).collect())
+    Ok(leading_candidates(numbered(view, best)?))
+}
+
+pub(super) fn has_candidates(view: &View<'_>) -> Result<bool> {
+    Ok(view.stored_tallies()?.states.candidate > 0)
+}
+
+/// The candidates that come before the first trusted entry.
+pub(super) fn leading_candidates(best_first: impl IntoIterator<Item = Entry>) -> Vec<EntryId> {
+    let leading = best_first.into_iter().take_while(|entry| entry.state != State::Trusted);
+    leading.filter(|entry| entry.state == State::Candidate).map(|entry| entry.id).collect()
 }
 
 pub(super) fn raise(change: &Change<'_>, wanted: &[EntryId]) -> Result<()> {

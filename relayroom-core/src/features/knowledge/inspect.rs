@@ -5,9 +5,10 @@ use super::contradict::{self, DisputeView};
 use super::index::{claim, numbered, passage};
 use super::row::EntryRow;
 use super::signals::{Block, SignalView, signal_views};
+use super::similar::{self, MAX_SIMILAR, Resemblance};
 use crate::base::View;
 use crate::base::text::{Passage, Query};
-use crate::{EntryId, Name, Result, ThreadId, limits};
+use crate::{EntryId, Name, Result, ThreadId};
 use relayroom_store::records::{Corpus, Entry, Handout, Origin};
 use relayroom_trust::State;
 use serde::Serialize;
@@ -15,7 +16,7 @@ use std::ops::Bound;
 
 /// The share of two texts' terms that they must have in common to resemble each other.
 const RESEMBLANCE: f32 = 0.5;
-const MAX_SIMILAR: usize = 3;
+
 /// A search looks no further than this for entries in the wanted state.
 const MAX_SEARCHED: usize = 2_000;
 
@@ -98,18 +99,21 @@ pub(super) fn resembled<'a>(
         .map(|(_, entry)| entry)
 }
 
-pub(crate) fn dossier(view: &View<'_>, id: EntryId) -> Result<Dossier> {
+pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Result<Dossier> {
     let case = Case::find(view, id)?;
     let Entry { origin, thread, predecessor, successor, .. } = case.entry;
-    let hits = view.rank(Corpus::Trusted, &Query::like(&passage(&case.entry)))?;
-    let similar = numbered(
-        view,
-        hits.map(|hit| hit.document).filter(|&number| number != id.number()).take(MAX_SIMILAR),
-    )?;
+    let similar = similar::trusted(view, &case.entry, &meaning.to_trusted)?;
     let live_block = |case: &Case| case.history.block(view.now.into()).map(Block::from);
     let mut resembles = Vec::new();
-    for other in resembled(view, &case, &blocked_entries(view)?).take(MAX_SIMILAR) {
-        let other = Case::of(view, other.clone())?;
+    let mut alike: Vec<_> =
+        resembled(view, &case, &blocked_entries(view)?).map(|it| it.id).collect();
+    for paraphrase in meaning.paraphrases() {
+        if !alike.contains(&paraphrase) {
+            alike.push(paraphrase);
+        }
+    }
+    for other in alike.into_iter().take(MAX_SIMILAR) {
+        let other = Case::find(view, other)?;
         resembles.extend(live_block(&other).map(|block| (EntryRow::new(view, other.entry), block)));
     }
     let mut revisions = view.all(Entry::BY_PREDECESSOR.is(&id))?;
@@ -142,14 +146,14 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId) -> Result<Dossier> {
 
 fn matching(view: &View<'_>, filter: &EntryFilter) -> Result<Vec<Entry>> {
     let limit = filter.limit.unwrap_or(usize::MAX);
-    let Some(query) = &filter.query else {
+    let Some(query) = filter.query.as_ref().filter(|query| query.trim() != "*") else {
         return Ok(match filter.state {
             Some(state) => view
                 .all(Entry::BY_STATE.is(&state).before(filter.before).descending().limit(limit))?,
             None => view.all(Entry::KEY.before(filter.before).descending().limit(limit))?,
         });
     };
-    limits::QUERY.check("query", query)?;
+
     let corpus =
         if filter.state == Some(State::Trusted) { Corpus::Trusted } else { Corpus::Entries };
     let mut hits = view

@@ -1,12 +1,13 @@
 //! Trusted entries that an agent asks for.
 
 use super::index::numbered;
+use super::meaning::Closeness;
 use super::trusted::TrustedEntry;
-use super::{demand, retraction};
+use super::{demand, relevance, retraction};
 use crate::base::page::{Cursor, Page, Placed};
 use crate::base::text::Query;
 use crate::base::{Actor, Change, Done, View, schema};
-use crate::{Code, EntryId, Error, RecallId, Result, limits};
+use crate::{Code, EntryId, Error, RecallId, Result};
 use relayroom_store::records::{Corpus, Entry, Kind, Recall};
 use relayroom_trust::State;
 use schemars::JsonSchema;
@@ -16,6 +17,8 @@ const DEFAULT_LIMIT: u32 = 5;
 const MAX_LIMIT: u32 = 20;
 /// The log keeps this many recalls. The totals that `stats` shows outlive it.
 const LOGGED: u32 = 100_000;
+/// So many terms of a search that found nothing are logged.
+const MAX_MISSED_TERMS: usize = 32;
 
 /// Trusted knowledge about this project, best first. Call before you start on a task.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -45,6 +48,19 @@ impl RecallRequest {
     /// A search for the five best entries.
     pub fn new(query: impl Into<String>) -> Self {
         Self { query: Some(query.into()), ..Self::default() }
+    }
+
+    /// The query, which is empty for a listing.
+    fn words(&self) -> &str {
+        match self.query.as_deref().unwrap_or_default().trim() {
+            "*" => "",
+            words => words,
+        }
+    }
+
+    /// The query, unless it asks for a listing or for one entry.
+    pub(crate) fn search_text(&self) -> Option<&str> {
+        Some(self.words()).filter(|words| !words.is_empty() && words.parse::<EntryId>().is_err())
     }
 }
 
@@ -89,13 +105,16 @@ pub(crate) struct Found {
     with_when: bool,
     /// The query, if this was the first page of a search.
     asked: Option<Query>,
-    /// If that found nothing, the candidates that would have answered it.
+    /// The candidates that would have answered that better.
     wanted: Vec<EntryId>,
 }
 
-pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<Found> {
-    let words = request.query.as_deref().unwrap_or_default().trim();
-    limits::QUERY.check("query", words)?;
+pub(crate) fn find_trusted(
+    view: &View<'_>,
+    request: &RecallRequest,
+    closeness: &Closeness,
+) -> Result<Found> {
+    let words = request.words();
     let limit = request.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT) as usize;
     let listing = if words.is_empty() { 'k' } else { 'r' };
     let start = Cursor::parse(listing, request.cursor.as_deref())?;
@@ -130,8 +149,8 @@ pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<F
         }
     } else {
         let query = Query::new(words);
-        let mut hits =
-            (0..).zip(view.rank(Corpus::Trusted, &query)?).skip(position as usize).peekable();
+        let ranked = relevance::ranked(view.score(Corpus::Trusted, &query)?, closeness);
+        let mut hits = (0..).zip(ranked).skip(position as usize).peekable();
         while found.entries.len() <= limit && hits.peek().is_some() {
             let batch: Vec<_> = hits.by_ref().take(limit + 1).collect();
             let entries = numbered(view, batch.iter().map(|(_, hit)| hit.document))?;
@@ -143,7 +162,7 @@ pub(crate) fn find_trusted(view: &View<'_>, request: &RecallRequest) -> Result<F
                     .map(|((rank, _), it)| (*rank, it.id)),
             );
         }
-        if start.is_none() && found.entries.is_empty() {
+        if start.is_none() {
             found.wanted = demand::would_answer(view, &query)?;
         }
         found.asked = start.is_none().then_some(query);
@@ -194,9 +213,10 @@ fn fill(
 pub(crate) fn recall_unrecorded(
     view: &View<'_>,
     request: &RecallRequest,
+    closeness: &Closeness,
     page: Page,
 ) -> Result<Recalled> {
-    let (entries, next_cursor) = fill(view, &find_trusted(view, request)?, page)?;
+    let (entries, next_cursor) = fill(view, &find_trusted(view, request, closeness)?, page)?;
     Ok(Recalled { query_id: RecallId::new(0, 0), entries, next_cursor, unrecorded: true })
 }
 
@@ -218,7 +238,10 @@ pub(crate) fn hand_out(
     let learning = &mut change.tallies()?.learning;
     learning.asked += u32::from(searched);
     learning.found += u32::from(searched && !given.is_empty());
-    let missed = found.asked.filter(|_| given.is_empty()).map(|query| query.terms().to_vec());
+    let missed = found
+        .asked
+        .filter(|_| given.is_empty())
+        .map(|query| query.telling_terms().take(MAX_MISSED_TERMS).collect::<Vec<_>>());
     change.put(&Recall {
         id,
         part: me.part.clone(),

@@ -5,6 +5,7 @@ use crate::{Result, ThreadId, limits};
 use relayroom_store::records::{Corpus, Message, Thread, ThreadStatus};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 const DEFAULT_LIMIT: u32 = 10;
@@ -15,7 +16,7 @@ const RARE: usize = 2_000;
 /// Find past threads by words, identifiers or error text, best first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SearchRequest {
-    /// Plain text, at most 500 characters.
+    /// Plain text.
     pub query: String,
     /// Default 10.
     pub limit: Option<u32>,
@@ -59,19 +60,42 @@ pub struct Match {
 }
 
 pub(super) struct Found {
-    pub(super) rank: u32,
+    /// The cursor that follows it.
+    pub(super) next: u32,
     pub(super) thread: Thread,
     /// The message that matches best.
     position: u32,
 }
 
-pub(super) fn query(text: &str) -> Result<Query> {
-    limits::QUERY.check("query", text)?;
-    Ok(Query::new(text))
+/// `None` for a text that asks for every thread.
+pub(super) fn query(text: &str) -> Option<Query> {
+    (!matches!(text.trim(), "" | "*")).then(|| Query::new(text))
+}
+
+/// Up to `count` threads: the best matches, or else the latest changed.
+pub(super) fn find(
+    view: &View<'_>,
+    query: Option<&Query>,
+    cursor: Option<u32>,
+    count: usize,
+    status: Option<ThreadStatus>,
+) -> Result<Vec<Found>> {
+    if let Some(query) = query {
+        return ranked(view, query, cursor.unwrap_or(0), count, status);
+    }
+    let statuses = status.as_ref().map_or(ThreadStatus::ALL, std::slice::from_ref);
+    let latest = |status| Thread::BY_STATUS.is(status).before(cursor).descending().limit(count);
+    let mut threads = view.gather(statuses.iter().map(latest))?;
+    threads.sort_unstable_by_key(|thread| Reverse(thread.change));
+    threads.truncate(count);
+    Ok(threads
+        .into_iter()
+        .map(|thread| Found { next: thread.change, thread, position: 0 })
+        .collect())
 }
 
 /// Up to `count` threads, from the rank `start` on.
-pub(super) fn ranked(
+fn ranked(
     view: &View<'_>,
     query: &Query,
     start: u32,
@@ -98,17 +122,23 @@ pub(super) fn ranked(
         )? {
             let hit =
                 batch.iter().find(|(_, hit)| hit.document == thread.id.number() && wanted(&thread));
-            found.extend(hit.map(|&(rank, hit)| Found { rank, thread, position: hit.passage }));
+            found.extend(hit.map(|&(rank, hit)| Found {
+                next: rank + 1,
+                thread,
+                position: hit.passage,
+            }));
         }
     }
     Ok(found)
 }
 
 pub(crate) fn search(view: &View<'_>, request: &SearchRequest, mut page: Page) -> Result<Matches> {
-    let query = query(limits::present("query", &request.query)?)?;
+    let query = query(limits::present("query", &request.query)?);
     let limit = request.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MAX_LIMIT) as usize;
-    let start = Cursor::parse('s', request.cursor.as_deref())?.unwrap_or_default().position;
-    let found = ranked(view, &query, start, limit + 1, None)?;
+    let listing = if query.is_some() { 's' } else { 't' };
+    let cursor = Cursor::parse(listing, request.cursor.as_deref())?.map(|cursor| cursor.position);
+    let found = find(view, query.as_ref(), cursor, limit + 1, None)?;
+    let query = query.unwrap_or_default();
     let messages =
         view.gather(found.iter().map(|it| Message::KEY.is(&it.thread.id).is(&it.position)))?;
 
@@ -124,7 +154,7 @@ pub(crate) fn search(view: &View<'_>, request: &SearchRequest, mut page: Page) -
     });
     let (threads, more) = page.fill(rows, limit);
     Ok(Matches {
-        next_cursor: more.then(|| Cursor::at(found[threads.len()].rank).text('s')),
+        next_cursor: more.then(|| Cursor::at(found[threads.len() - 1].next).text(listing)),
         threads,
     })
 }

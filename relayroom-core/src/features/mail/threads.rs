@@ -5,7 +5,6 @@ use crate::{Result, ThreadId, Time};
 use relayroom_store::records::{Thread, ThreadStatus};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use std::cmp::Reverse;
 
 const PER_PAGE: usize = 50;
 
@@ -55,32 +54,12 @@ pub(crate) fn threads(
     request: &ThreadsRequest,
     mut page: Page,
 ) -> Result<Threads> {
-    let query = request.q.as_deref().filter(|query| !query.trim().is_empty());
+    let query = request.q.as_deref().and_then(search::query);
     let listing = if query.is_some() { 'q' } else { 't' };
     let cursor = Cursor::parse(listing, request.cursor.as_deref())?.map(|cursor| cursor.position);
-    // Each thread, with the cursor that follows it.
-    let found: Vec<(u32, Thread)> = match query {
-        Some(query) => {
-            let ranked = search::ranked(
-                view,
-                &search::query(query)?,
-                cursor.unwrap_or(0),
-                PER_PAGE + 1,
-                request.status,
-            )?;
-            ranked.into_iter().map(|found| (found.rank + 1, found.thread)).collect()
-        }
-        None => {
-            let statuses = request.status.as_ref().map_or(ThreadStatus::ALL, std::slice::from_ref);
-            let latest = |status| {
-                Thread::BY_STATUS.is(status).before(cursor).descending().limit(PER_PAGE + 1)
-            };
-            let mut threads = view.gather(statuses.iter().map(latest))?;
-            threads.sort_unstable_by_key(|thread| Reverse(thread.change));
-            threads.into_iter().map(|thread| (thread.change, thread)).collect()
-        }
-    };
-    let (cursors, found): (Vec<_>, Vec<_>) = found.into_iter().unzip();
+    let found = search::find(view, query.as_ref(), cursor, PER_PAGE + 1, request.status)?;
+    let (cursors, found): (Vec<_>, Vec<_>) =
+        found.into_iter().map(|it| (it.next, it.thread)).unzip();
     let row = |Thread { id, subject, status, updated_at, .. }| ThreadRow {
         thread_id: id,
         subject,

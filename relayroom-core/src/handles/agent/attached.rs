@@ -7,7 +7,8 @@ use super::options::CallOptions;
 use crate::base::page::json_len;
 use crate::features::files::Checkout;
 use crate::features::knowledge::{
-    ConsultRequest, Consulted, LearnRequest, Learned, RecallRequest, Recalled,
+    ConsultRequest, Consulted, LearnRequest, Learned, RecallRequest, Recalled, SuggestRequest,
+    Suggested,
 };
 use crate::{Call, Result, limits};
 use std::sync::Arc;
@@ -34,6 +35,7 @@ impl Agent for Attached {
             }
             Request::Recall(it) => self.with_files(it, options, Self::run_recall),
             Request::Consult(it) => self.with_files(it, options, Self::run_consult),
+            Request::Suggest(it) => self.with_files(it, options, Self::run_suggest),
             other => self.agent.perform(other, options),
         }
     }
@@ -72,6 +74,18 @@ impl Attached {
         let mut answer = self.agent.call(request, options).wait()?;
         for entry in &mut answer.result.entries {
             entry.compare_with(&self.checkout);
+        }
+        Ok(answer)
+    }
+
+    fn run_suggest(
+        self,
+        request: SuggestRequest,
+        options: CallOptions,
+    ) -> Result<Answer<Suggested>> {
+        let mut answer = self.agent.call(request, options).wait()?;
+        for suggestion in &mut answer.result.entries {
+            suggestion.entry.compare_with(&self.checkout);
         }
         Ok(answer)
     }

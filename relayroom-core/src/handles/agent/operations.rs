@@ -255,6 +255,9 @@ operations! {
         /// Gives, once in a conversation, the trusted entries about files that it has used.
         consult: Consult(knowledge::ConsultRequest) -> knowledge::Consulted,
             Behaviour::writes(Retry::Safe);
+        /// Gives, once in a conversation, the trusted entries that bear on a prompt or a failure.
+        suggest: Suggest(knowledge::SuggestRequest) -> knowledge::Suggested,
+            Behaviour::writes(Retry::Safe);
         /// Says which files have uncommitted edits.
         report_edits: ReportEdits(files::Edits) -> Done,
             Behaviour::writes(Retry::Safe);

@@ -96,6 +96,23 @@ impl Runs<knowledge::ConsultRequest> for Caller {
     }
 }
 
+impl Runs<knowledge::SuggestRequest> for Caller {
+    fn run(self, request: knowledge::SuggestRequest) -> Call<Answer<knowledge::Suggested>> {
+        let page = self.page();
+        Call::blocking(move || {
+            let closeness = request.prompt().map(|text| self.agent.project.closeness(text));
+            let closeness = closeness.unwrap_or_default();
+            let due = self
+                .agent
+                .view(|view, me| knowledge::Due::find(view, &me.part, &request, &closeness))?;
+            if due.is_empty() {
+                return Ok(Answer::bare(knowledge::Suggested::default()));
+            }
+            self.write_without_news(move |change, me| due.hand_out(change, &me.part, page)).wait()
+        })
+    }
+}
+
 impl Runs<files::Edits> for Caller {
     fn run(self, request: files::Edits) -> Call<Answer<Done>> {
         Call::blocking(move || {

@@ -93,16 +93,18 @@ impl Runs<knowledge::RecallRequest> for Caller {
         let page = self.page();
         Call::blocking(move || {
             // Ranking is the slow part, and needs no writer.
-            let found = self.agent.view(|view, _| knowledge::find_trusted(view, &request))?;
+            let closeness = request.search_text().map(|text| self.agent.project.closeness(text));
+            let closeness = closeness.unwrap_or_default();
+            let found =
+                self.agent.view(|view, _| knowledge::find_trusted(view, &request, &closeness))?;
             let reader = Self { agent: self.agent.clone(), options: self.options };
             match self.write(move |change, me| knowledge::hand_out(change, me, found, page)).wait()
             {
-                Err(error) if error.is_read_only() => {
-                    let page = reader.page();
-                    reader
-                        .read(move |view, _| knowledge::recall_unrecorded(view, &request, page))
-                        .wait()
-                }
+                Err(error) if error.is_read_only() => reader
+                    .read(move |view, _| {
+                        knowledge::recall_unrecorded(view, &request, &closeness, page)
+                    })
+                    .wait(),
                 outcome => outcome,
             }
         })

@@ -24,7 +24,11 @@ impl MemberHandle {
 
     /// Everything about one entry.
     pub fn entry(&self, id: EntryId) -> Call<Dossier> {
-        self.view(move |view| knowledge::dossier(view, id))
+        let member = self.clone();
+        Call::blocking(move || {
+            let meaning = member.project.resemblance(id)?;
+            member.view(move |view| knowledge::dossier(view, id, &meaning)).wait()
+        })
     }
 
     /// Supports entries as one issuer: "trust this once another agrees".

@@ -59,6 +59,24 @@ impl Meanings {
         })
     }
 
+    /// The cosine between a text and each of the others that the model can judge.
+    pub(crate) fn compare<K>(&self, text: &str, others: Vec<(K, String)>) -> Vec<(K, f32)> {
+        if others.is_empty() || self.model().is_none() {
+            return Vec::new();
+        }
+        let embed = |text: &str| {
+            self.embed(text).unwrap_or_else(|error| {
+                tracing::debug!(%error, "texts are compared by their words alone");
+                None
+            })
+        };
+        let Some(own) = embed(text) else { return Vec::new() };
+        others
+            .into_iter()
+            .filter_map(|(key, text)| Some((key, embed(&text)?.cosine(&own))))
+            .collect()
+    }
+
     fn measure(self: &Arc<Self>, project: ProjectId, text: &str) -> Result<Closeness> {
         let Some(model) = self.model() else { return Ok(Closeness::default()) };
         let vectors = self.vectors_for_search(project, model)?;

@@ -40,7 +40,7 @@ impl Vectors {
 /// What is embedded of an entry. Models read only the start, so the body comes last.
 pub(in crate::features::knowledge) fn text_of(entry: &Entry) -> String {
     match &entry.when {
-        Some(when) => format!("{}. {when}. {}", entry.title, entry.body),
+        Some(when) => format!("{when}. {}. {}", entry.title, entry.body),
         None => format!("{}. {}", entry.title, entry.body),
     }
 }
