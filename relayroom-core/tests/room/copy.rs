@@ -1,6 +1,7 @@
 //! Copying a project between stores.
 
 use crate::fixture::{contents, fill};
+use crate::meaning::Topics;
 use crate::scene::*;
 use relayroom_core::Result;
 use relayroom_core::store::{MemoryStore, SqliteStore, Store};
@@ -20,6 +21,7 @@ fn goes_there_and_back_unchanged(there: Arc<dyn Store>) -> Result<()> {
         assert_eq!((copied.rows as usize + 1, copied.changed_meanwhile), (rows.len(), false));
         assert_eq!(every_row(&*store, copied.project.id), rows);
         refused(s.owner.copy_to(&room, || {}), Code::Conflict);
+        room.set_embedder(Topics::default());
         owners.push(room.sign_in(&s.owner_key).wait()?);
     }
     let all = owners.iter().map(contents).collect::<Result<Vec<_>>>()?;

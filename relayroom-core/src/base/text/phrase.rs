@@ -4,28 +4,37 @@
 use super::rank::Scores;
 use super::term::Term;
 use super::tokenize::{Sort, tokenize};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
-/// The pairs of neighbouring words in some lines.
-pub(crate) struct Phrases(BTreeSet<(Term, Term)>);
+/// The pairs of neighbouring words in some lines, each with the weight of its weightiest line.
+pub(crate) struct Phrases(BTreeMap<(Term, Term), f32>);
 
 impl Phrases {
-    pub(crate) fn of<'a>(lines: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut pairs = BTreeSet::new();
-        for line in lines {
+    pub(crate) fn of(lines: &[(&str, f32)]) -> Self {
+        let mut pairs = BTreeMap::new();
+        for &(line, weight) in lines {
             let mut previous = None;
             tokenize(line, &mut |token| {
-                if !matches!(token.sort, Sort::Compound | Sort::EndCharacter) {
-                    pairs.extend(previous.replace(token.term).map(|first| (first, token.term)));
+                if !matches!(token.sort, Sort::Compound | Sort::EndCharacter)
+                    && let Some(first) = previous.replace(token.term)
+                {
+                    let greatest: &mut f32 = pairs.entry((first, token.term)).or_default();
+                    *greatest = greatest.max(weight);
                 }
             });
         }
         Self(pairs)
     }
 
-    /// The weight of the words in each pair that both have.
-    pub(crate) fn shared_with(&self, other: &Self, scores: &Scores) -> f32 {
+    /// The weight of those that the text has too.
+    pub(crate) fn quoted_in(&self, text: &str, scores: &Scores) -> f32 {
         let weight = |term| scores.weights.get(term).copied().unwrap_or_default();
-        self.0.intersection(&other.0).map(|(first, second)| weight(first) + weight(second)).sum()
+        let mut quoted = 0.0;
+        for pair in Self::of(&[(text, 1.0)]).0.keys() {
+            if let Some((words, line)) = self.0.get_key_value(pair) {
+                quoted += line * (weight(&words.0) + weight(&words.1));
+            }
+        }
+        quoted
     }
 }

@@ -127,7 +127,7 @@ impl Word {
             Sort::Word => Self::of_word(token, source),
             Sort::Compound if source == Source::Output => Self::plain(token.term),
             Sort::Compound => Self { weight: 0.7, is_typed: false, ..Self::plain(token.term) },
-            _ => Self::of_characters(token),
+            _ => Self::of_characters(token, source),
         }
     }
 
@@ -162,7 +162,7 @@ impl Word {
 
     /// Pairs overlap, so each is worth less than a word. Grammar is worth less still: Korean puts
     /// it at the end of a word, and Japanese writes it in hiragana.
-    fn of_characters(token: &Token<'_>) -> Self {
+    fn of_characters(token: &Token<'_>, source: Source) -> Self {
         let is_hangul = token.text.starts_with(|c| matches!(c, '\u{ac00}'..='\u{d7af}'));
         let hiragana = token.text.matches(|c| matches!(c, '\u{3040}'..='\u{309f}')).count();
         let (weight, specificity) = match token.sort {
@@ -170,6 +170,7 @@ impl Word {
             _ if hiragana > 0 => (0.15, Specificity::Vague),
             Sort::LoneCharacter => (1.0, Specificity::Everyday),
             Sort::FirstPair if is_hangul => (1.0, Specificity::Everyday),
+            Sort::LaterPair if is_hangul && source == Source::Search => (0.5, Specificity::Vague),
             Sort::LaterPair if is_hangul => (0.3, Specificity::Vague),
             Sort::EndCharacter if is_hangul => (0.5, Specificity::Vague),
             Sort::EndCharacter => (0.2, Specificity::Vague),

@@ -2,7 +2,7 @@
 
 use super::case::Case;
 use super::contradict::{self, DisputeView};
-use super::index::{claim, numbered, passage};
+use super::index::{claim, numbered};
 use super::row::EntryRow;
 use super::signals::{Block, SignalView, signal_views};
 use super::similar::{self, MAX_SIMILAR, Resemblance};

@@ -15,7 +15,7 @@ const MAX_MATCHES: usize = 3;
 // The scores from which an entry is worth an interruption, among sixty entries.
 const FAILURE_BAR: f32 = 4.2;
 const PROMPT_BAR: f32 = 4.8;
-const PROMPT_BAR_BY_WORDS: f32 = 2.0;
+const PROMPT_BAR_BY_WORDS: f32 = 2.1;
 
 /// An entry with less than this share of the best one's strength only distracts from it.
 const SHARE_OF_BEST: f32 = 0.5;
@@ -58,10 +58,10 @@ fn for_failure(view: &View<'_>, corpus: Corpus, log: &str) -> Result<Vec<(Entry,
     let lines = output::telling_lines(log);
     let scores = view.score(corpus, &Query::of_output(&lines))?;
     let hits: Vec<_> = best_first(scores.hits.clone()).take(READ_FOR_PHRASES).collect();
-    let phrases = Phrases::of(lines.iter().map(|(line, _)| *line));
+    let phrases = Phrases::of(&lines);
     let mut matches = load(view, &hits)?;
     for (entry, score) in &mut matches {
-        let quoted = phrases.shared_with(&Phrases::of([text_of(entry).as_str()]), &scores);
+        let quoted = phrases.quoted_in(&text_of(entry), &scores);
         *score = (*score + quoted) / FAILURE_BAR;
     }
     Ok(matches)

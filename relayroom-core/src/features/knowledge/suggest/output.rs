@@ -26,7 +26,8 @@ const COMPLAINTS: &[&str] = &[
     "could not", "couldn't", "unable", "not found", "no such", "not exist", "invalid", "timed out",
     "timeout", "missing", "unexpected", "abort", "killed", "violat", "conflict", "exceed",
     "undefined", "reject", "forbidden", "mismatch", "caused by", "fault", "already", "\ne  ", "✗",
-    "×", "✕", "❌", "오류", "실패", "エラー", "失敗", "错误", "失败", "шибка",
+    "traceback", "unknown", "exit status", "×", "✕", "❌",
+    "오류", "실패", "エラー", "失敗", "错误", "失败", "шибка",
 ];
 const PROGRESS: &[&str] =
     &["=== run", "compiling ", "checking ", "download", "collecting ", "installing ", "✓", "√"];

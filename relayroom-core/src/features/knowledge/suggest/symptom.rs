@@ -15,7 +15,8 @@ const ANNOUNCEMENTS: &[&str] = &[
     "Failed", "fatal", "Fatal", "FATAL", "panic", "Traceback", "denied", "refused", "not found",
     "No such", "annot ", "ould not ", "nable to ", "imed out", "Killed", "Aborted", "rejected",
     "Segmentation fault", "CONFLICT", "nvalid ", "does not exist", "already in use", "✗", "×", "✕",
-    "❌", "오류", "실패", "エラー", "失敗", "错误", "失败", "шибка",
+    " errors", "Unknown ", "undefined", "exit status ", "❌",
+    "오류", "실패", "エラー", "失敗", "错误", "失败", "шибка",
 ];
 
 /// How a summary says that there were none.
