@@ -13,7 +13,9 @@ use relayroom_store::records::{Corpus, Entry};
 const MAX_MATCHES: usize = 3;
 
 // The scores from which an entry is worth an interruption, among sixty entries.
-const FAILURE_BAR: f32 = 4.2;
+const FAILURE_BAR: f32 = 4.5;
+/// An entry that lists no symptoms shares fewer words with a log, by chance or otherwise.
+const FAILURE_BAR_WITHOUT_WHEN: f32 = 3.4;
 const PROMPT_BAR: f32 = 4.8;
 const PROMPT_BAR_BY_WORDS: f32 = 2.1;
 
@@ -62,7 +64,8 @@ fn for_failure(view: &View<'_>, corpus: Corpus, log: &str) -> Result<Vec<(Entry,
     let mut matches = load(view, &hits)?;
     for (entry, score) in &mut matches {
         let quoted = phrases.quoted_in(&text_of(entry), &scores);
-        *score = (*score + quoted) / FAILURE_BAR;
+        let bar = if entry.when.is_some() { FAILURE_BAR } else { FAILURE_BAR_WITHOUT_WHEN };
+        *score = (*score + quoted) / bar;
     }
     Ok(matches)
 }
