@@ -3,6 +3,7 @@
 mod ceiling;
 mod dashboard;
 mod files;
+mod hooks;
 mod http;
 mod hub;
 mod knowledge;
@@ -24,10 +25,20 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 enum Suite {
-    /// How well recall finds things, on a folder with docs.jsonl and queries.jsonl
-    Retrieval { folder: PathBuf },
-    /// Import, confirm, recall and search, at size
-    Knowledge,
+    /// How well recall and hooks find things, on folders with docs.jsonl and queries.jsonl
+    Retrieval {
+        #[arg(required = true)]
+        folders: Vec<PathBuf>,
+        /// Measure with the sentence model too, whose files are in this folder
+        #[arg(long, value_name = "FOLDER")]
+        model: Option<PathBuf>,
+    },
+    /// Import, confirm, recall, hooks and search, at size
+    Knowledge {
+        /// Measure with the sentence model too, whose files are in this folder
+        #[arg(long, value_name = "FOLDER")]
+        model: Option<PathBuf>,
+    },
     /// Every tool through every interface, in a new room and a large one
     Tools,
     /// The hub's throughput against the ceiling's, and a thousand waiting agents
@@ -60,8 +71,8 @@ fn main() -> anyhow::Result<()> {
         "a debug build measures nothing useful; add --release"
     );
     match Suite::parse() {
-        Suite::Retrieval { folder } => retrieval::run(&folder),
-        Suite::Knowledge => knowledge::run(),
+        Suite::Retrieval { folders, model } => retrieval::run(&folders, model.as_deref()),
+        Suite::Knowledge { model } => knowledge::run(model.as_deref()),
         Suite::Tools => matrix::run(),
         Suite::Hub => hub::run(),
         Suite::Processes => processes::run(),
@@ -74,7 +85,7 @@ fn main() -> anyhow::Result<()> {
             hub::run,
             processes::run,
             matrix::run,
-            knowledge::run,
+            || knowledge::run(None),
             dashboard::run,
             refusals::run,
             files::run,

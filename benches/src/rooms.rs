@@ -148,6 +148,13 @@ impl Folder {
         ]))
     }
 
+    /// Installs the sentence model in this room's own HOME, and embeds the room's entries.
+    pub(crate) fn install_model(&self, from: &Path) -> Result<()> {
+        let from = std::path::absolute(from)?;
+        output_of(self.program("relayroom").args(["model", "install", "--from"]).arg(from))
+            .map(drop)
+    }
+
     /// Runs `relayroom`, and gives what it prints.
     pub(crate) fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         output_of(self.program("relayroom").args(arguments))

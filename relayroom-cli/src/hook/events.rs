@@ -11,6 +11,8 @@ use relayroom_mcp::machine::{client_state::ClientState, locate::Location};
 use std::process;
 use std::sync::Arc;
 
+/// Clients cut a hook's words at about this size.
+const CONTEXT_BYTES: usize = 9_000;
 /// Enough for the longest retraction. More wait for the next hook.
 const NEWS_BYTES: usize = 1_500;
 /// The status with which a waiting hook tells its client to give its stderr to the model.
@@ -40,7 +42,7 @@ impl<'a> Handler<'a> {
 
     pub(super) fn handle_event(&mut self) -> Result<()> {
         match &self.input.event {
-            Event::Prompt => self.during_turn(None),
+            Event::Prompt(_) => self.during_turn(None),
             Event::AfterTool(tool) => self.during_turn(Some(tool)),
             _ if self.is_in_sub_agent() => Ok(()),
             Event::Start(cause) => self.start(*cause),
@@ -106,6 +108,11 @@ impl<'a> Handler<'a> {
         if !self.is_in_sub_agent() {
             self.tell_news()?;
         }
+        // The rest is still worth saying if this fails, as it does on an older hub.
+        match self.suggestions() {
+            Ok(lines) => self.add_context(lines),
+            Err(error) => tracing::debug!(%error, "nothing was suggested"),
+        }
         let knowledge = self.knowledge_of(files)?;
         self.add_context(text::knowledge(&knowledge));
         Ok(())
@@ -162,6 +169,18 @@ impl<'a> Handler<'a> {
     /// A sub-agent must not take news or wakes, which are meant for its parent.
     fn is_in_sub_agent(&self) -> bool {
         self.input.sub_agent.is_some()
+    }
+
+    /// What tells this conversation from the part's others. Compaction may lose what the agent was
+    /// given, so it counts as a new one.
+    pub(super) fn conversation(&self) -> String {
+        let key = (&self.input.conversation, &self.input.sub_agent, self.state.compacted_at());
+        format!("{key:?}")
+    }
+
+    /// How much more the hook may say.
+    pub(super) fn bytes_left(&self) -> usize {
+        CONTEXT_BYTES.saturating_sub(self.context.iter().map(|line| line.len() + 1).sum())
     }
 
     fn add_context(&mut self, lines: impl IntoIterator<Item = String>) {

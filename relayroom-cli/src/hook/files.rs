@@ -10,8 +10,10 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::{env, io, time::Duration};
 
-/// With the news, this keeps a hook's words under the 9 KB at which clients cut them.
+/// The most that the entries about a tool's files may take of the model's context.
 const KNOWLEDGE_BYTES: usize = 5_500;
+/// With less room than the start of any entry needs, they wait for the file's next use.
+const MIN_KNOWLEDGE_BYTES: usize = 2_500;
 /// A file that a command names and that is this fresh was probably written by it.
 const JUST_NOW: Duration = Duration::from_secs(2);
 
@@ -32,14 +34,13 @@ impl Handler<'_> {
 
     /// The trusted entries about these files that the conversation has not been given yet.
     pub(super) fn knowledge_of(&self, mut paths: Vec<String>) -> Result<Consulted> {
-        if paths.is_empty() {
+        let max_bytes = self.bytes_left().min(KNOWLEDGE_BYTES);
+        if paths.is_empty() || max_bytes < MIN_KNOWLEDGE_BYTES {
             return Ok(Consulted::default());
         }
         paths.truncate(limits::LIST_ITEMS);
-        // Compaction may lose what the agent was given, so it counts as a new conversation.
-        let key = (&self.input.conversation, &self.input.sub_agent, self.state.compacted_at());
-        let request = ConsultRequest { conversation: format!("{key:?}"), paths };
-        let options = CallOptions { max_bytes: Some(KNOWLEDGE_BYTES), ..CallOptions::default() };
+        let request = ConsultRequest { conversation: self.conversation(), paths };
+        let options = CallOptions { max_bytes: Some(max_bytes), ..CallOptions::default() };
         Ok(self.agent.call(request, options).wait()?.result)
     }
 
@@ -48,7 +49,7 @@ impl Handler<'_> {
         let (finding, edited) = match tool.map(|tool| &tool.action) {
             Some(ToolAction::Read(_)) => return Ok(()),
             Some(ToolAction::Edit(_)) => (Finding::Made, paths.to_vec()),
-            Some(ToolAction::Command(_)) | None => {
+            Some(ToolAction::Command(..)) | None => {
                 (Finding::Some, paths.iter().filter(|path| self.is_fresh(path)).cloned().collect())
             }
         };

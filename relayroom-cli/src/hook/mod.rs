@@ -4,6 +4,7 @@
 mod answer;
 mod events;
 mod files;
+mod suggestions;
 mod text;
 mod upgrade;
 pub(crate) mod usage;

@@ -5,7 +5,7 @@ use crate::output::{count, list};
 use relayroom_core::Answer;
 use relayroom_core::briefing::Briefing;
 use relayroom_core::files::Overlap;
-use relayroom_core::knowledge::{Consulted, Retraction, TrustedEntry};
+use relayroom_core::knowledge::{Consulted, Retraction, Suggested, TrustedEntry};
 use relayroom_core::stats::Waiting;
 use relayroom_core::wake::Notice;
 use std::collections::BTreeSet;
@@ -107,26 +107,37 @@ pub(super) fn overlaps(all: &[Overlap]) -> Vec<String> {
 }
 
 pub(super) fn knowledge(consulted: &Consulted) -> Vec<String> {
-    let entry = |(path, entry): &(String, TrustedEntry)| {
-        let TrustedEntry { id, kind, title, body, piece, changed, missing, .. } = entry;
-        let mut text = format!("RelayRoom: a trusted {kind} about {path} ({id}): {title}\n{body}");
-        if piece.more {
-            text += "… (recall its id for the rest)";
-        }
-        if entry.disputed {
-            text += "\nIt is disputed, so check it.";
-        }
-        for (what, paths) in [("Changed since it was written", changed), ("Missing here", missing)]
-        {
-            if !paths.is_empty() {
-                text += &format!("\n{what}, so check it: {}.", some_of(paths.clone(), PATH_BYTES));
-            }
-        }
-        text
-    };
-    let mut lines: Vec<_> = consulted.entries.iter().map(entry).collect();
+    let about = |(path, it): &(String, TrustedEntry)| entry(it, &format!("about {path}"), true);
+    let mut lines: Vec<_> = consulted.entries.iter().map(about).collect();
     if consulted.more > 0 {
         lines.push(format!("RelayRoom: recall the path for {} more.", consulted.more));
     }
     lines
+}
+
+pub(super) fn suggestions(suggested: &Suggested, occasion: &str) -> Vec<String> {
+    suggested.entries.iter().map(|it| entry(&it.entry, occasion, it.has_body)).collect()
+}
+
+/// An entry that comes unasked, with the reason why it does.
+fn entry(entry: &TrustedEntry, reason: &str, with_body: bool) -> String {
+    let TrustedEntry { id, kind, title, body, piece, changed, missing, .. } = entry;
+    let mut text = format!("RelayRoom: a trusted {kind} {reason} ({id}): {title}");
+    if with_body {
+        text += &format!("\n{body}");
+    } else {
+        text += " (recall its id for the text)";
+    }
+    if piece.more {
+        text += "… (recall its id for the rest)";
+    }
+    if entry.disputed {
+        text += "\nIt is disputed, so check it.";
+    }
+    for (what, paths) in [("Changed since it was written", changed), ("Missing here", missing)] {
+        if !paths.is_empty() {
+            text += &format!("\n{what}, so check it: {}.", some_of(paths.clone(), PATH_BYTES));
+        }
+    }
+    text
 }

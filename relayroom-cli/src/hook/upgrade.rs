@@ -43,7 +43,7 @@ pub(super) fn explain(error: &Error, state: &ClientState, input: &HookInput) {
         _ => return,
     };
     let reply = match input.event {
-        Event::Start(_) | Event::Prompt | Event::AfterTool(_) => HookAnswer::Context(notice),
+        Event::Start(_) | Event::Prompt(_) | Event::AfterTool(_) => HookAnswer::Context(notice),
         // The last chance, since nothing will wake it.
         Event::EndOfTurn { was_extended: false } => HookAnswer::Continue(notice),
         Event::EndOfTurn { was_extended: true } | Event::Other => return,
@@ -61,7 +61,7 @@ pub(super) fn is_news(notice: &str, state: &ClientState, input: &HookInput) -> b
     }
     let is_new = record_told(notice, state, input).unwrap_or_else(|error| {
         tracing::debug!(%error, "the notice of an upgrade was not recorded");
-        matches!(input.event, Event::Prompt)
+        matches!(input.event, Event::Prompt(_))
     });
     // A conversation that is resumed or compacted may have lost the notice.
     is_new || matches!(input.event, Event::Start(_))

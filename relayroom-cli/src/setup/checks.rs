@@ -56,7 +56,7 @@ fn check(location: &Location, client: Client) -> Check {
     if !incomplete.is_empty() {
         return Check::fail(
             name,
-            format!("its server or hooks are missing from {incomplete}"),
+            format!("its server or hooks are missing or out of date in {incomplete}"),
             format!("relayroom connect {client}"),
         );
     }

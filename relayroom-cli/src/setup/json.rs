@@ -83,16 +83,23 @@ fn remove(object: &CstObject, keys: &[&str], content: &Content) -> Option<()> {
 
 fn find_item(list: &CstArray, ours: &Value) -> Option<CstNode> {
     let mut items = list.elements().into_iter();
-    items.find(|item| item.to_serde_value().is_some_and(|found| is_ours(&found, ours)))
+    items
+        .find(|item| item.to_serde_value().as_ref() == Some(ours))
+        .or_else(|| find_hook(list, ours))
 }
 
-/// A hook is known by its command, so that a time-out which the user has changed is kept.
-fn is_ours(found: &Value, ours: &Value) -> bool {
-    let command = |group: &Value| match group["hooks"].as_array().map(Vec::as_slice) {
-        Some([only]) => Some(only["command"].clone()),
-        _ => None,
-    };
-    found == ours || command(ours).is_some_and(|ours| command(found) == Some(ours))
+/// The hook of a group like ours, in any group of the list. It is known by its command, since the
+/// user may have changed its time-out, or put their own hooks beside it. A group that has no other
+/// is given whole.
+fn find_hook(groups: &CstArray, ours: &Value) -> Option<CstNode> {
+    let command = ours["hooks"][0].get("command")?;
+    let is_ours =
+        |hook: &&CstNode| hook.to_serde_value().is_some_and(|it| it["command"] == *command);
+    groups.elements().into_iter().find_map(|group| {
+        let hooks = group.as_object()?.array_value("hooks")?.elements();
+        let hook = hooks.iter().find(is_ours)?;
+        Some(if hooks.len() == 1 { group } else { hook.clone() })
+    })
 }
 
 fn input(value: &Value) -> CstInputValue {

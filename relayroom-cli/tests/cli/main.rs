@@ -22,5 +22,6 @@ mod replacing;
 mod sandbox;
 mod served;
 mod stdio;
+mod suggestions;
 mod upgrading;
 mod vouching;

@@ -71,3 +71,9 @@ fn idle_interactive_clients_are_woken() {
 fn clients_get_a_files_pitfall_and_are_warned_of_each_others_edits() {
     offline("files");
 }
+
+#[test]
+#[ignore = "needs tests/clients/install, and root for namespaces"]
+fn clients_get_the_entries_for_a_prompt_and_a_failing_command_once() {
+    offline("suggestions");
+}

@@ -1,8 +1,9 @@
 //! Claude Code. It is woken by a hook that waits for mail.
 
 use super::Adapter;
-use super::common_hooks::{self, TIMEOUT, Vocabulary};
-use super::hook::HookInput;
+use super::common_hooks::{self, INTERRUPTED, TIMEOUT, Vocabulary};
+use super::hook::{Ending, HookInput};
+use super::payload::Object;
 use super::settings::{Addition, SERVER_NAME, SettingsFile, server_arguments};
 use super::transcript::{Response, TranscriptLine, count};
 use crate::machine::{variable, waker::WakeTarget};
@@ -18,7 +19,11 @@ const VOCABULARY: Vocabulary = Vocabulary {
     start: "SessionStart",
     prompt: "UserPromptSubmit",
     after_tool: "PostToolUse",
+    after_failed_tool: Some("PostToolUseFailure"),
     end_of_turn: "Stop",
+    notices: &["<task-notification>", "<teammate-message", "<local-command-", "Stop hook feedback"],
+    insertions: &[("<system-reminder>", "</system-reminder>")],
+    ending,
     editing_tools: &["Edit", "MultiEdit", "Write", "NotebookEdit"],
     path_arguments: &["file_path", "notebook_path"],
     folder_argument: None,
@@ -41,7 +46,12 @@ impl Adapter for Claude {
     }
 
     fn settings(&self) -> Vec<SettingsFile> {
-        let server = json!({ "command": "relayroom", "args": server_arguments(self.name()) });
+        let server = json!({
+            "command": "relayroom",
+            "args": server_arguments(self.name()),
+            // Or the model sees only the tools' names until it searches for them.
+            "alwaysLoad": true,
+        });
         let waiter = json!({
             "type": "command",
             "command": "relayroom hook claude --wait",
@@ -106,6 +116,17 @@ impl Adapter for Claude {
     fn not_woken_note(&self) -> &'static str {
         "it can be woken once its hooks have run in an interactive session"
     }
+}
+
+/// A failed command's output is in `error`, after a line with its status if it has one.
+fn ending(payload: &Object<'_>) -> Option<Ending> {
+    let error = payload.text("error")?;
+    let (status, output) = match error.strip_prefix("Exit code ") {
+        Some(rest) => rest.split_once('\n').unwrap_or((rest, "")),
+        None => ("", error.as_str()),
+    };
+    let was_interrupted = payload.is_true("is_interrupt") || status.trim() == INTERRUPTED;
+    Some(if was_interrupted { Ending::NotFailed } else { Ending::Failed(output.into()) })
 }
 
 #[derive(Default, Deserialize)]

@@ -2,7 +2,8 @@
 
 use super::Adapter;
 use super::common_hooks::{TIMEOUT, Vocabulary};
-use super::hook::HookInput;
+use super::hook::{Ending, HookInput};
+use super::payload::Object;
 use super::settings::{Addition, SettingsFile, server_arguments};
 use super::transcript::{Response, TranscriptLine, count};
 use crate::machine::{variable, waker::WakeTarget};
@@ -16,7 +17,11 @@ const VOCABULARY: Vocabulary = Vocabulary {
     start: "SessionStart",
     prompt: "UserPromptSubmit",
     after_tool: "PostToolUse",
+    after_failed_tool: None,
     end_of_turn: "Stop",
+    notices: &["<hook_prompt", "<subagent_notification>", "<turn_aborted>"],
+    insertions: &[],
+    ending,
     editing_tools: &["apply_patch"],
     path_arguments: &[],
     folder_argument: None,
@@ -120,6 +125,14 @@ impl Adapter for Codex {
     fn not_woken_note(&self) -> &'static str {
         "it can be woken once its hooks have run in an interactive session"
     }
+}
+
+/// Codex gives a command's output, and no status.
+fn ending(payload: &Object<'_>) -> Option<Ending> {
+    let output = payload.text("tool_response")?;
+    let last_line = output.trim_end().lines().next_back().unwrap_or_default();
+    let was_interrupted = last_line.starts_with("aborted by user") || last_line.ends_with("^C");
+    Some(if was_interrupted { Ending::NotFailed } else { Ending::Unknown(output) })
 }
 
 #[derive(Deserialize)]

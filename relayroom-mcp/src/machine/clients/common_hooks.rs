@@ -4,15 +4,18 @@
 //! client runs it. A payload is therefore read with the vocabularies of all of them.
 
 use super::Client;
-use super::hook::{Event, HookAnswer, HookInput, StartCause, ToolAction, ToolUse};
+use super::hook::{Ending, Event, HookAnswer, HookInput, StartCause, ToolAction, ToolUse};
+use super::payload::{self, Object};
 use super::settings::Addition;
-use serde::Deserialize;
+use relayroom_core::wake::NUDGE;
+use serde::de::Error;
 use serde_json::{Value, json};
-use std::io::{BufReader, Read};
-use std::{path::PathBuf, time::Duration};
+use std::{io::Read, path::PathBuf, time::Duration};
 
 /// How long a client lets a hook run. The hook gives up by itself well before that.
 pub(super) const TIMEOUT: Duration = Duration::from_secs(10);
+/// The exit status of a command that Ctrl+C has ended.
+pub(super) const INTERRUPTED: &str = "130";
 
 /// One client's words in the common format.
 #[derive(Debug)]
@@ -20,7 +23,15 @@ pub struct Vocabulary {
     pub(super) start: &'static str,
     pub(super) prompt: &'static str,
     pub(super) after_tool: &'static str,
+    /// The event that comes instead of `after_tool` if the tool fails.
+    pub(super) after_failed_tool: Option<&'static str>,
     pub(super) end_of_turn: &'static str,
+    /// How the turns start that the client itself sends as the user's.
+    pub(super) notices: &'static [&'static str],
+    /// What opens and closes the text that the client adds to a user's prompt.
+    pub(super) insertions: &'static [(&'static str, &'static str)],
+    /// How a shell command ended, if the payload says so in this client's way.
+    pub(super) ending: fn(&Object<'_>) -> Option<Ending>,
     pub(super) editing_tools: &'static [&'static str],
     /// The arguments of a tool that name a file.
     pub(super) path_arguments: &'static [&'static str],
@@ -40,7 +51,11 @@ impl Vocabulary {
             "timeout": timeout,
         });
         let events = [self.start, self.prompt, self.after_tool, self.end_of_turn];
-        events.into_iter().map(|event| hook(event, &handler)).collect()
+        events
+            .into_iter()
+            .chain(self.after_failed_tool)
+            .map(|event| hook(event, &handler))
+            .collect()
     }
 }
 
@@ -53,30 +68,20 @@ fn vocabularies() -> impl Iterator<Item = &'static Vocabulary> {
     Client::ALL.iter().filter_map(|client| client.vocabulary())
 }
 
-#[derive(Deserialize)]
-struct Payload {
-    hook_event_name: String,
-    session_id: Option<String>,
-    agent_id: Option<String>,
-    cwd: Option<PathBuf>,
-    transcript_path: Option<PathBuf>,
-    source: Option<String>,
-    stop_hook_active: Option<bool>,
-    tool_name: Option<String>,
-    #[serde(default)]
-    tool_input: Value,
-}
-
 pub(super) fn read(input: &mut dyn Read) -> serde_json::Result<HookInput> {
-    let mut json = serde_json::Deserializer::from_reader(BufReader::new(input));
-    let payload = Payload::deserialize(&mut json)?;
-    Ok(HookInput {
-        event: vocabularies().find_map(|words| payload.event(words)).unwrap_or(Event::Other),
-        event_name: payload.hook_event_name,
-        conversation: payload.session_id,
-        sub_agent: payload.agent_id,
-        folder: payload.cwd,
-        transcript: payload.transcript_path,
+    payload::read(input, |payload| {
+        let name = payload
+            .text("hook_event_name")
+            .ok_or_else(|| Error::missing_field("hook_event_name"))?;
+        let event = vocabularies().find_map(|words| event(&name, payload, words));
+        Ok(HookInput {
+            event: event.unwrap_or(Event::Other),
+            event_name: name,
+            conversation: payload.text("session_id"),
+            sub_agent: payload.text("agent_id"),
+            folder: payload.text("cwd").map(PathBuf::from),
+            transcript: payload.text("transcript_path").map(PathBuf::from),
+        })
     })
 }
 
@@ -89,57 +94,72 @@ pub(super) fn format_answer(input: &HookInput, answer: HookAnswer<'_>) -> Value 
     }
 }
 
-impl Payload {
-    fn event(&self, words: &Vocabulary) -> Option<Event> {
-        match &self.hook_event_name {
-            name if name == words.start => Some(Event::Start(self.start_cause())),
-            name if name == words.prompt => Some(Event::Prompt),
-            name if name == words.after_tool => Some(Event::AfterTool(self.tool_use())),
-            name if name == words.end_of_turn => {
-                Some(Event::EndOfTurn { was_extended: self.stop_hook_active == Some(true) })
-            }
-            _ => None,
+fn event(name: &str, payload: &Object<'_>, words: &Vocabulary) -> Option<Event> {
+    Some(match name {
+        _ if name == words.start => Event::Start(start_cause(payload)),
+        _ if name == words.prompt => Event::Prompt(payload.text("prompt").and_then(users_words)),
+        _ if name == words.after_tool => Event::AfterTool(tool_use(payload, false)),
+        _ if Some(name) == words.after_failed_tool => Event::AfterTool(tool_use(payload, true)),
+        _ if name == words.end_of_turn => {
+            Event::EndOfTurn { was_extended: payload.is_true("stop_hook_active") }
+        }
+        _ => return None,
+    })
+}
+
+fn start_cause(payload: &Object<'_>) -> StartCause {
+    match payload.text("source").as_deref() {
+        Some("resume") => StartCause::Resumed,
+        Some("compact") => StartCause::Compacted,
+        _ => StartCause::New,
+    }
+}
+
+/// What the user wrote of a turn's text, if anything.
+fn users_words(mut turn: String) -> Option<String> {
+    for (open, close) in vocabularies().flat_map(|words| words.insertions) {
+        while let Some(start) = turn.find(open)
+            && let Some(length) = turn[start..].find(close)
+        {
+            turn.replace_range(start..start + length + close.len(), "");
         }
     }
+    let turn = turn.trim();
+    let mut notices = vocabularies().flat_map(|words| words.notices);
+    let is_automatic = turn.contains(NUDGE) || notices.any(|start| turn.starts_with(start));
+    (!is_automatic && !turn.is_empty()).then(|| turn.into())
+}
 
-    fn start_cause(&self) -> StartCause {
-        match self.source.as_deref() {
-            Some("resume") => StartCause::Resumed,
-            Some("compact") => StartCause::Compacted,
-            _ => StartCause::New,
+fn tool_use(payload: &Object<'_>, has_failed: bool) -> ToolUse {
+    let arguments = payload.object("tool_input").unwrap_or_default();
+    let command = arguments.text("command").unwrap_or_default();
+    let edits = |tool| vocabularies().any(|words| words.editing_tools.contains(&tool));
+    let action = match payload.text("tool_name").as_deref() {
+        Some(tool) if edits(tool) && !has_failed => ToolAction::Edit(paths(&arguments, &command)),
+        Some(tool) if edits(tool) || !arguments.has("command") => {
+            ToolAction::Read(paths(&arguments, &command))
+        }
+        _ => {
+            let ending = vocabularies().find_map(|words| (words.ending)(payload));
+            ToolAction::Command(command, ending.unwrap_or(Ending::NotFailed))
+        }
+    };
+    let folder = vocabularies().find_map(|words| arguments.text(words.folder_argument?));
+    ToolUse { folder: folder.unwrap_or_default().into(), action }
+}
+
+/// The paths in a tool's arguments, and in any patch among them.
+fn paths(arguments: &Object<'_>, patch: &str) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for words in vocabularies() {
+        let named = words.path_arguments.iter().filter_map(|name| arguments.text(name));
+        paths.extend(named.map(PathBuf::from));
+        for line in patch.lines() {
+            let patched = words.patch_headers.iter().find_map(|it| line.strip_prefix(it));
+            paths.extend(patched.map(PathBuf::from));
         }
     }
-
-    fn tool_use(&self) -> ToolUse {
-        let edits = |tool| vocabularies().any(|words| words.editing_tools.contains(&tool));
-        let action = match self.tool_name.as_deref() {
-            Some(tool) if edits(tool) => ToolAction::Edit(self.paths()),
-            Some(_) if self.tool_input.get("command").is_none() => ToolAction::Read(self.paths()),
-            _ => ToolAction::Command(self.command().into()),
-        };
-        let folder = vocabularies().find_map(|words| self.argument(words.folder_argument?));
-        ToolUse { folder: folder.unwrap_or_default().into(), action }
-    }
-
-    /// The paths in the tool's arguments, and in any patch among them.
-    fn paths(&self) -> Vec<PathBuf> {
-        let mut paths = Vec::new();
-        for words in vocabularies() {
-            paths.extend(words.path_arguments.iter().filter_map(|name| self.argument(name)));
-            for line in self.command().lines() {
-                paths.extend(words.patch_headers.iter().find_map(|it| line.strip_prefix(it)));
-            }
-        }
-        // Clients share some argument names.
-        paths.dedup();
-        paths.into_iter().map(PathBuf::from).collect()
-    }
-
-    fn command(&self) -> &str {
-        self.argument("command").unwrap_or_default()
-    }
-
-    fn argument(&self, name: &str) -> Option<&str> {
-        self.tool_input[name].as_str()
-    }
+    // Clients share some argument names.
+    paths.dedup();
+    paths
 }

@@ -1,7 +1,9 @@
 //! Gemini CLI. It can be woken only by typing into its tmux pane.
 
 use super::Adapter;
-use super::common_hooks::{TIMEOUT, Vocabulary};
+use super::common_hooks::{INTERRUPTED, TIMEOUT, Vocabulary};
+use super::hook::Ending;
+use super::payload::Object;
 use super::settings::{Addition, SettingsFile, server_arguments};
 use super::transcript::{Response, TranscriptLine, count};
 use crate::machine::variable;
@@ -14,12 +16,26 @@ const VOCABULARY: Vocabulary = Vocabulary {
     start: "SessionStart",
     prompt: "BeforeAgent",
     after_tool: "AfterTool",
+    after_failed_tool: None,
     end_of_turn: "AfterAgent",
+    notices: &["System: "],
+    // A headless run's prompt holds our own briefing. The other is the text of `@file`.
+    insertions: &[
+        ("<hook_context>", "</hook_context>"),
+        ("--- Content from referenced files ---", "--- End of content ---"),
+    ],
+    ending,
     editing_tools: &["replace", "write_file"],
     path_arguments: &["file_path"],
     folder_argument: Some("dir_path"),
     patch_headers: &[],
 };
+
+/// The lines that may follow a command's output, last first.
+const TRAILERS: [&str; 4] =
+    ["Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "];
+const TIMED_OUT: &str = "Command was automatically cancelled";
+const SIGINT: &str = "2";
 
 pub(super) struct Gemini;
 
@@ -81,6 +97,32 @@ impl Adapter for Gemini {
     }
 }
 
+/// Only the text for the model has a command's status, and only if that is not 0.
+fn ending(payload: &Object<'_>) -> Option<Ending> {
+    let content = payload.object("tool_response")?.text("llmContent")?;
+    let mut text = without_wrapper(&content);
+    if text.starts_with(TIMED_OUT) {
+        return Some(Ending::Failed(text.into()));
+    }
+    text = text.strip_prefix("Output: ")?;
+    let [_, _, signal, status] = TRAILERS.map(|label| {
+        let (before, last_line) = text.rsplit_once('\n')?;
+        let value = last_line.strip_prefix(label)?;
+        text = before.trim_end();
+        Some(value)
+    });
+    Some(match (status, signal) {
+        (Some(INTERRUPTED), _) | (_, Some(SIGINT)) | (None | Some("0"), None) => Ending::NotFailed,
+        _ => Ending::Failed(text.trim_start_matches("(empty)").into()),
+    })
+}
+
+fn without_wrapper(content: &str) -> &str {
+    let inside = content.strip_prefix("<untrusted_context").and_then(|rest| rest.split_once('>'));
+    let text = inside.map_or(content, |(_, text)| text).trim_end();
+    text.trim_end_matches("</untrusted_context>").trim()
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Line {
@@ -100,5 +142,31 @@ impl Line {
             cache,
         };
         Some(Response { id: self.id.to_string(), tokens })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::payload;
+    use super::*;
+
+    fn ending_of(content: &str) -> Ending {
+        let content = format!("<untrusted_context source=\"x\">\n{content}\n</untrusted_context>");
+        let json = json!({ "tool_response": { "llmContent": content } }).to_string();
+        payload::read(&mut json.as_bytes(), |it| Ok(ending(it).unwrap())).unwrap()
+    }
+
+    #[test]
+    fn the_lines_around_an_output_give_its_status_and_are_not_part_of_it() {
+        let failed = |output: &str| Ending::Failed(output.into());
+        for (content, expected) in [
+            ("Output: a\nb\nExit Code: 1\nProcess Group PGID: 7", failed("a\nb")),
+            ("Output: a\r\nExit Code: 1\r\nBackground PIDs: 8, 9", failed("a")),
+            ("Output: (empty)\nSignal: 9\nProcess Group PGID: 7", failed("")),
+            ("Output: a\nExit Code: 1\nb\nProcess Group PGID: 7", Ending::NotFailed),
+            ("Output: a\nExit Code: 130\nProcess Group PGID: 7", Ending::NotFailed),
+        ] {
+            assert_eq!(ending_of(content), expected, "{content}");
+        }
     }
 }

@@ -27,8 +27,8 @@ pub struct HookInput {
 pub enum Event {
     /// The agent needs a briefing.
     Start(StartCause),
-    /// The user has sent a prompt.
-    Prompt,
+    /// A turn begins, with this prompt. There is none if the turn is a wake or a client's notice.
+    Prompt(Option<String>),
     /// A tool has run.
     AfterTool(ToolUse),
     /// The agent is about to go idle.
@@ -68,7 +68,18 @@ pub enum ToolAction {
     /// It edited these files.
     Edit(Vec<PathBuf>),
     /// It ran this shell command, which may have changed any file.
-    Command(String),
+    Command(String, Ending),
+}
+
+/// How a shell command ended.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It succeeded, was interrupted, or goes on in the background.
+    NotFailed,
+    /// It failed, with this output.
+    Failed(String),
+    /// The client gives this output, and no status.
+    Unknown(String),
 }
 
 /// What a hook tells a client.
@@ -88,7 +99,7 @@ impl ToolUse {
             ToolAction::Read(paths) | ToolAction::Edit(paths) => {
                 paths.iter().map(|path| folder.join(path)).collect()
             }
-            ToolAction::Command(command) => files_named_by(command, folder),
+            ToolAction::Command(command, _) => files_named_by(command, folder),
         }
     }
 }

@@ -6,6 +6,7 @@
 mod adapter;
 mod common_hooks;
 pub mod hook;
+mod payload;
 pub mod settings;
 pub mod transcript;
 
