@@ -27,6 +27,8 @@ fn history() -> Vec<(u32, Step)> {
         (2, Step::add_index(Entry::BY_DISPUTE)),
         (2, Step::add_table::<Meaning>()),
         (2, Step::add_column::<Tallies>("meanings_stamp", 0i64)),
+        (2, Step::add_table::<Repository>()),
+        (2, Step::add_column::<Part>("is_vacant", false)),
         (2, Step::Rebuild),
     ]
 }

@@ -3,7 +3,7 @@ use crate::failure::Outcome;
 use crate::setup::{self, Direction, Edit};
 use crate::{Context, output};
 use relayroom_core::roster::{Identity, WhoamiRequest};
-use relayroom_core::{Agent, CallOptions, Code, Error, Result};
+use relayroom_core::{Agent, CallOptions, Code, Error, Name, Result};
 use relayroom_mcp::machine::locate::{
     Binding, Bindings, Destination, Location, Options, Presence, RoomAccess, Token,
 };
@@ -29,7 +29,12 @@ fn examples() -> String {
 }
 
 impl Setup {
-    pub(super) fn connect(self, context: &Context, moves: bool) -> Outcome {
+    pub(super) fn connect(
+        self,
+        context: &Context,
+        moves: bool,
+        repository: Option<Name>,
+    ) -> Outcome {
         let options = Options { client: Some(self.client), ..context.options.clone() };
         let mut location = if moves { plan_move(&options) } else { plan_alone(&options) }?;
         // Here a token in the environment is meant to replace the one that is bound.
@@ -45,11 +50,14 @@ impl Setup {
         if self.dry_run {
             return self.report(context, &edits, json!({}), "");
         }
-        let me = self.bind(context, &location, moves)?;
+        let me = self.bind(context, &mut location, moves, repository)?;
         edits.iter().try_for_each(Edit::apply)?;
 
-        let json =
+        let mut json =
             json!({ "part": me.part, "project": me.project, "next": self.client.next_step() });
+        if let Some(repository) = &location.repository {
+            json["repository"] = json!(repository);
+        }
         self.report(context, &edits, json, &self.advice(&me, &location, &edits, moves))
     }
 
@@ -62,6 +70,12 @@ impl Setup {
             output::line(&me.project.name),
             self.client.next_step()
         );
+        if let Some(repository) = &location.repository {
+            advice += &format!(
+                "\nThis is the repository {repository}, with parts and files apart from those of \
+                 the project's others."
+            );
+        }
         if !edits.is_empty() {
             advice += "\nThese files hold no identity or secret. Commit them, and each new \
                        worktree is a part of its own.";
@@ -81,8 +95,14 @@ impl Setup {
         advice
     }
 
-    fn bind(&self, context: &Context, location: &Location, moves: bool) -> Result<Identity> {
-        let state_folder = &location.state_folder;
+    fn bind(
+        &self,
+        context: &Context,
+        location: &mut Location,
+        moves: bool,
+        repository: Option<Name>,
+    ) -> Result<Identity> {
+        let state_folder = &location.state_folder.clone();
         let worktree = location.worktree_name();
         let target = location.destination()?;
         let origin = Bindings::load(state_folder)?
@@ -109,9 +129,13 @@ impl Setup {
             Rebinding { context, current: &current, location, target: Some(&target), moves };
         rebinding.authorise(|bindings| rebind(bindings, location.part.clone()))?;
 
+        location.enrol(repository)?;
         let me = join(location)?;
         let part = (location.part.is_some() || token.is_some()).then(|| me.part.to_string());
         Bindings::edit(state_folder, |bindings| rebind(bindings, part))?;
+        if let Err(error) = location.introduce_worktrees() {
+            tracing::debug!(%error, "the other worktrees were not put on the roster");
+        }
         Ok(me)
     }
 
@@ -188,7 +212,8 @@ fn join(location: &Location) -> Result<Identity> {
     let me = agent.call(WhoamiRequest {}, CallOptions::PEEK).wait()?.result;
     if location.db().is_ok() {
         // So that no worktree of the same name derives this part later.
-        location.project()?.claim_part(me.part.clone(), location.worktree_name()).wait()?;
+        let worktree = location.worktree_key(location.worktree_name().as_deref());
+        location.project()?.claim_part(me.part.clone(), worktree).wait()?;
     }
     Ok(me)
 }

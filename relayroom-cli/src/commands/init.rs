@@ -34,17 +34,27 @@ impl Init {
 }
 
 pub(super) fn create(location: &Location, name: Option<String>) -> Result<NewProject> {
-    let folder = location.worktree.as_ref().map_or(&location.folder, |worktree| &worktree.root);
-    let folder_name = folder.file_name().map_or("project".into(), |name| name.to_string_lossy());
+    let folder_name = match (&location.worktree, location.folder.file_name()) {
+        (Some(worktree), _) => worktree.repository_name(),
+        (None, name) => name.unwrap_or_default().to_string_lossy().into(),
+    };
+    let folder_name = if folder_name.is_empty() { "project".into() } else { folder_name };
     let name = name
         .or_else(|| location.project.clone())
         .unwrap_or_else(|| clip(&folder_name, limits::PROJECT_NAME.0).into_owned());
     let new = location.db()?.open(OpenMode::Create)?.init(name).wait()?;
     // The key must be shown whatever happens here.
-    if let Err(error) = take_over_bindings(location, &new) {
+    if let Err(error) = take_over_bindings(location, &new).and_then(|()| move_in(location, &new)) {
         crate::failure::complain(&error);
     }
     Ok(new)
+}
+
+/// Makes this repository the project's first, and its worktrees the first parts.
+fn move_in(location: &Location, new: &NewProject) -> Result<()> {
+    let mut location = Location { project_id: Some(new.project.id), ..location.clone() };
+    location.enrol(None)?;
+    location.introduce_worktrees()
 }
 
 /// The room was empty, so whatever project was bound there has been deleted.

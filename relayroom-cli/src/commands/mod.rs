@@ -45,6 +45,9 @@ pub(crate) enum Command {
         /// copy (owner)
         #[arg(long = "move")]
         moves: bool,
+        /// Which of the project's repositories this is, new or not [default: found by its history]
+        #[arg(long, value_name = "NAME")]
+        repository: Option<relayroom_core::Name>,
     },
     /// Undo `connect`
     Disconnect {
@@ -142,7 +145,9 @@ impl Command {
         match self {
             Self::Demo(command) => command.run(context),
             Self::Init(command) => command.run(context),
-            Self::Connect { command, moves } => command.connect(context, moves),
+            Self::Connect { command, moves, repository } => {
+                command.connect(context, moves, repository)
+            }
             Self::Disconnect { command, forget } => command.disconnect(context, forget),
             Self::Hook(command) => command.run(context),
             Self::Mcp => {

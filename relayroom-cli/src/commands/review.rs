@@ -74,7 +74,7 @@ pub(super) fn run(context: &Context) -> Outcome {
         .iter()
         .map(|entry| Item::Entry(entry.id))
         .chain(proposals.into_iter().map(Item::Proposal));
-    let checkout = context.location()?.checkout();
+    let checkout = context.location()?.recognised().checkout();
     let mut review = Review { me, checkout, terminal, queue: items.collect() };
     while let Some(item) = review.queue.pop_front() {
         match review.present(&item) {

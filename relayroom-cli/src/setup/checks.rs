@@ -83,6 +83,6 @@ fn incomplete_files(location: &Location, client: Client) -> Result<Vec<&'static 
 }
 
 fn is_set_up_in_main_worktree(location: &Location, client: Client) -> bool {
-    let main_root = location.worktree.as_ref().and_then(|it| it.common_dir.parent());
+    let main_root = location.worktree.as_ref().map(|it| it.main_root());
     main_root.is_some_and(|root| plan(root, client, Direction::Add).is_ok_and(|it| it.is_empty()))
 }

@@ -149,6 +149,7 @@ fn worktrees_with_one_committed_config_are_their_own_parts() {
     let mut lead = s.server("lead");
     s.git("worktree remove ../web");
     fs::remove_dir_all(&api).unwrap();
+    s.git("worktree prune");
     let refusal = lead.call("send", json!({ "to": "api", "subject": "Hi", "body": "x" })).unwrap();
     assert_eq!(refusal["error"]["code"], "unknown_part");
     assert_eq!(parts(&s), ["lead", "main", "reviewer"]);

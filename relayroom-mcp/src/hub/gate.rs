@@ -8,6 +8,7 @@ use axum::extract::{Query, Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use relayroom_core::agent;
 use relayroom_core::{Code, Error, Result, agent::Admitted};
 use serde::Deserialize;
 use std::time::{Duration, Instant};
@@ -72,7 +73,16 @@ async fn pass(hub: &Hub, door: Door, request: Request, next: Next) -> Result<Res
     if !matches!(door, Door::Mcp | Door::Agent) {
         return enter(None, door, request, next).await;
     }
-    let visit = Visit::begin(hub, &bearer(request.headers())?).await?;
+    let token = bearer(request.headers())?;
+    let visit = match Visit::begin(hub, &token).await {
+        Err(paused) if paused.code == Code::Paused && door == Door::Agent => {
+            if !is_departure(request).await {
+                return Err(paused);
+            }
+            return Ok(axum::Json(hub.0.room.depart(&token).await?).into_response());
+        }
+        visit => visit?,
+    };
     let response = async {
         check_claims(visit.admitted(), request.uri())?;
         enter(Some(&visit), door, request, next).await
@@ -81,6 +91,14 @@ async fn pass(hub: &Hub, door: Door, request: Request, next: Next) -> Result<Res
     // status.
     let response = response.await;
     visit.conclude().await.and(response)
+}
+
+/// A paused part can do nothing but leave, when its worktree has been removed.
+async fn is_departure(request: Request) -> bool {
+    let body = axum::body::to_bytes(request.into_body(), MAX_BODY_BYTES);
+    let Ok(Ok(body)) = tokio::time::timeout(BODY_TIME, body).await else { return false };
+    let call = serde_json::from_slice::<(agent::Request, agent::CallOptions)>(&body);
+    matches!(call, Ok((agent::Request::Depart(_), _)))
 }
 
 async fn enter(

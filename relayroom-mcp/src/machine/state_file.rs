@@ -30,14 +30,21 @@ pub fn edit<T: DeserializeOwned + Serialize + Default, R>(
     path: &Path,
     change: impl FnOnce(&mut T) -> R,
 ) -> Result<R> {
-    let failed =
-        |error| Error::new(Code::Storage, format!("cannot write {}: {error}", path.display()));
-    let lock = open(&path.with_extension("lock")).map_err(failed)?;
-    lock.lock().map_err(failed)?;
+    let _lock = lock(path)?;
     let mut value = load(path)?;
     let result = change(&mut value);
-    replace(path, &value).map_err(failed)?;
+    replace(path, &value).map_err(|error| cannot_write(path, &error))?;
     Ok(result)
+}
+
+/// Waits for the lock that goes with a file, and holds it until the result is dropped.
+pub(crate) fn lock(path: &Path) -> Result<File> {
+    let lock = open(&path.with_extension("lock")).and_then(|it| it.lock().map(|()| it));
+    lock.map_err(|error| cannot_write(path, &error))
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    Error::new(Code::Storage, format!("cannot write {}: {error}", path.display()))
 }
 
 fn replace(path: &Path, value: &impl Serialize) -> io::Result<()> {

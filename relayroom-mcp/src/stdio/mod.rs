@@ -45,7 +45,7 @@ pub async fn serve(agent: impl Agent + 'static) {
 /// surveys its worktree. Like [`machine`](crate::machine), it is for our own binaries.
 #[doc(hidden)]
 pub fn run(options: &Options) -> Result<()> {
-    let location = options.locate()?;
+    let location = options.locate()?.recognised();
     let agent = location.join()?;
     let waker = options.client.map(|client| Waker::new(ClientState::of(&location, client)));
     if let Some(waker) = waker.clone() {

@@ -4,11 +4,24 @@ use serde::{Deserialize, Serialize};
 /// A file that an entry is about, as it was then.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileMark {
-    /// Its path from the top of the repository.
+    /// Its path from the top of the repository, after `//NAME/` unless that is the first one.
     pub path: String,
     /// A hash of its content, unless it is a folder or could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash: Option<u64>,
+}
+
+table! {
+    /// One of the repositories whose agents share a project. All of its clones are the same one.
+    Repository in "repositories", wide: false {
+        /// Its name.
+        name: Name,
+        /// Whether it was the first. That one's parts and paths do not carry its name.
+        is_first: bool,
+        /// What its clones are recognised by, the most recently seen first.
+        marks: Vec<u64>,
+    }
+    KEY(name: Name);
 }
 
 table! {

@@ -53,4 +53,5 @@ pub const TABLES: &[&Table] = &[
     Nonce::TABLE,
     PostingRun::TABLE,
     Meaning::TABLE,
+    Repository::TABLE,
 ];

@@ -23,6 +23,8 @@ table! {
         status: PartStatus,
         /// The git worktree whose name it took.
         worktree: Option<String>,
+        /// Whether it is the main part, and no worktree is left to hold it.
+        is_vacant: bool,
     }
     KEY(name: Name);
 }

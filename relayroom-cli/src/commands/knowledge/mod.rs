@@ -164,7 +164,7 @@ impl Knowledge {
             }
             Self::Revise { id, edit, keep_masked } => {
                 let masked = if keep_masked { Masked::Keep } else { Masked::Ask };
-                let checkout = context.location()?.checkout();
+                let checkout = context.location()?.recognised().checkout();
                 let owner = context.member()?;
                 let new = revise(&owner, id, edit.revision()?, masked, checkout)?;
                 // It keeps the old entry's paths, which the owner may never have seen.
@@ -191,7 +191,7 @@ fn recheck(
 ) -> Outcome {
     let outside = || Error::invalid("this is not a worktree; run it where the files are");
     let checkout = if when.is_none() || !paths.is_empty() {
-        Some(context.location()?.checkout().ok_or_else(outside)?)
+        Some(context.location()?.recognised().checkout().ok_or_else(outside)?)
     } else {
         None
     };

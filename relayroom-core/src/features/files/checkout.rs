@@ -1,5 +1,5 @@
-use super::path::{outside, repository_path};
-use crate::Result;
+use super::path::{outside, qualified, repository_path, split};
+use crate::{Name, Result};
 use relayroom_store::records::FileMark;
 use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -13,12 +13,42 @@ const HASHED_BYTES: u64 = 16 * 1024 * 1024;
 #[derive(Clone, Debug)]
 pub struct Checkout {
     root: PathBuf,
+    repository: Option<Name>,
+    is_left_out: fn(&Path, &str) -> bool,
 }
 
 impl Checkout {
     /// The worktree whose top folder this is.
     pub fn new(root: impl Into<PathBuf>) -> Self {
-        Self { root: root.into() }
+        Self { root: root.into(), repository: None, is_left_out: |_, _| false }
+    }
+
+    /// The same worktree, as one of the repository that [`Enrolled`](crate::roster::Enrolled)
+    /// names. Other repositories' files are not compared with its own, and do not collide with them.
+    pub fn in_repository(self, repository: Option<Name>) -> Self {
+        Self { repository, ..self }
+    }
+
+    /// The same worktree, as a sparse one. Given the top folder and a path that is not there,
+    /// `is_left_out` says whether that is on purpose, so that it is not `missing`.
+    pub fn sparse(self, is_left_out: fn(&Path, &str) -> bool) -> Self {
+        Self { is_left_out, ..self }
+    }
+
+    /// A path from the top of this worktree, as the room stores it.
+    pub(crate) fn to_stored(&self, path: &str) -> String {
+        qualified(self.repository.as_ref(), path)
+    }
+
+    /// A stored path from the top of this worktree, unless it is another repository's.
+    pub(crate) fn to_own<'a>(&self, stored: &'a str) -> Option<&'a str> {
+        let (repository, path) = split(stored);
+        (repository == self.repository).then_some(path)
+    }
+
+    /// Whether a file that is not here should be.
+    pub(crate) fn expects(&self, path: &str) -> bool {
+        !(self.is_left_out)(&self.root, path)
     }
 
     /// The path from the top of the worktree to where `path` leads, following links. The file need
@@ -33,7 +63,7 @@ impl Checkout {
         resolve().unwrap_or_else(|| Err(outside(&path.as_ref().to_string_lossy())))
     }
 
-    /// The file as it is now, and whether it is there.
+    /// The file as it is now, under its stored path, and whether it is there.
     pub(crate) fn mark(&self, path: &str) -> Result<(FileMark, bool)> {
         let path = self.resolve(path)?;
         let file = self.root.join(&path);
@@ -41,7 +71,7 @@ impl Checkout {
         let is_readable =
             metadata.as_ref().is_some_and(Metadata::is_file) && !is_open_database(&file);
         let hash = is_readable.then(|| hash(&file).ok()).flatten();
-        Ok((FileMark { path, hash }, metadata.is_some()))
+        Ok((FileMark { path: self.to_stored(&path), hash }, metadata.is_some()))
     }
 }
 

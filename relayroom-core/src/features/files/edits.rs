@@ -1,6 +1,6 @@
 //! Which files each part has edited and not committed.
 
-use super::path::repository_path;
+use super::path::stored_path;
 use crate::base::{Change, View};
 use crate::{Name, Result, limits};
 use relayroom_store::records::Edit;
@@ -49,8 +49,7 @@ impl Plan {
 pub(crate) fn plan(view: &View<'_>, part: &Name, edits: &Edits) -> Result<Plan> {
     let &Edits { worktree, finding, ref paths } = edits;
     limits::at_most("paths", paths.len(), limits::EDITED_FILES, "items")?;
-    let paths: BTreeSet<_> =
-        paths.iter().map(|path| repository_path(path)).collect::<Result<_>>()?;
+    let paths: BTreeSet<_> = paths.iter().map(|path| stored_path(path)).collect::<Result<_>>()?;
     let mut plan = Plan::default();
     if finding == Finding::None {
         plan.delete = view.gather(paths.iter().map(|path| Edit::KEY.is(path)))?;

@@ -34,5 +34,5 @@ pub use relayroom_store::records::FileMark;
 
 pub(crate) use edits::{forget, plan, record};
 pub(crate) use overlaps::{contested, has_news, note_told, overlaps};
-pub(crate) use path::for_entry;
 pub use path::repository_path;
+pub(crate) use path::{for_entry, stored_path};

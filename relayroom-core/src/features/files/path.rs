@@ -1,7 +1,10 @@
 //! Paths from the top of the repository.
+//!
+//! In a project's first repository, the room stores just that. In any other it stores
+//! `//NAME/PATH`, which no path of the first can be.
 
 use crate::base::mask::mask;
-use crate::{Error, Result, clip, limits};
+use crate::{Error, Name, Result, clip, limits};
 use relayroom_store::records::FileMark;
 
 /// The one way of writing a path from the top of the repository, or a refusal if it is not such a
@@ -26,12 +29,29 @@ pub fn repository_path(path: &str) -> Result<String> {
     limits::at_most("a path", path.len(), limits::PATH_BYTES, "bytes").map(|()| path)
 }
 
+/// A path as the room stores it.
+pub(super) fn qualified(repository: Option<&Name>, path: &str) -> String {
+    repository.map_or_else(|| path.into(), |name| format!("//{name}/{path}"))
+}
+
+/// The repository of a stored path, unless it is the first, and the path within it.
+pub(super) fn split(stored: &str) -> (Option<Name>, &str) {
+    let named = stored.strip_prefix("//").and_then(|rest| rest.split_once('/'));
+    named.and_then(|(name, path)| Some((Some(name.parse().ok()?), path))).unwrap_or((None, stored))
+}
+
+/// Like [`repository_path`], for a path that may name its repository.
+pub(crate) fn stored_path(path: &str) -> Result<String> {
+    let (repository, path) = split(path);
+    Ok(qualified(repository.as_ref(), &repository_path(path)?))
+}
+
 /// The files as an entry keeps them: each once, under its proper path.
 pub(crate) fn for_entry(given: Vec<FileMark>) -> Result<Vec<FileMark>> {
     limits::at_most("paths", given.len(), limits::LIST_ITEMS, "items")?;
     let mut files: Vec<FileMark> = Vec::new();
     for FileMark { path, hash } in given {
-        let path = repository_path(&path)?;
+        let path = stored_path(&path)?;
         if mask(&path) != path {
             return Err(Error::invalid("one of the paths looks as if it holds a secret"));
         } else if files.iter().all(|known| known.path != path) {

@@ -4,7 +4,7 @@ use super::given::Conversation;
 use super::trusted::TrustedEntry;
 use crate::base::page::{Page, Placed};
 use crate::base::{Change, View};
-use crate::features::files::repository_path;
+use crate::features::files::stored_path;
 use crate::{EntryId, Name, Result, limits};
 use relayroom_store::records::{Entry, Handout, Mention};
 use serde::{Deserialize, Serialize};
@@ -40,7 +40,7 @@ pub(crate) fn due(
     limits::at_most("paths", request.paths.len(), limits::LIST_ITEMS, "items")?;
     let mut paths = BTreeSet::new();
     for path in &request.paths {
-        let path = repository_path(path)?;
+        let path = stored_path(path)?;
         paths.extend(path.match_indices('/').map(|(end, _)| path[..end].to_owned()));
         paths.insert(path);
     }

@@ -61,9 +61,11 @@ impl LearnRequest {
     pub(crate) fn draft(self) -> Result<Draft> {
         let draft = Draft::new(Origin::Learned, self.kind, &self.title, &self.body)?;
         let draft = draft.needed_when(self.when.as_deref())?;
-        let unmarked = |path: String| FileMark { path: path.trim().into(), hash: None };
-        let files = self.files.into_iter().chain(self.paths.into_iter().map(unmarked));
-        let files = files::for_entry(files.collect())?;
+        let mut files = self.files;
+        for path in self.paths {
+            files.push(FileMark { path: files::repository_path(path.trim())?, hash: None });
+        }
+        let files = files::for_entry(files)?;
         Ok(Draft { files, thread: self.source_thread_id, ..draft })
     }
 }

@@ -14,6 +14,16 @@ fn paths_of(entry: &Entry) -> impl Iterator<Item = &String> {
     entry.files.iter().map(|file| &file.path)
 }
 
+fn own_path<'a>(checkout: &Checkout, entry: EntryId, stored: &'a str) -> Result<&'a str> {
+    checkout.to_own(stored).ok_or_else(|| {
+        let message = format!(
+            "{stored} is in another of the project's repositories; recheck {entry} there, or give \
+             its paths in this one"
+        );
+        Error::new(Code::Conflict, message)
+    })
+}
+
 fn present(checkout: &Checkout, entry: EntryId, path: &str) -> Result<FileMark> {
     let (file, is_there) = checkout.mark(path)?;
     is_there.then_some(file).ok_or_else(|| {
@@ -46,7 +56,8 @@ pub(crate) fn recheck(
     for id in entries {
         let entry = change.entry(id)?;
         let own = paths_of(&entry).filter(|_| paths.is_empty());
-        let marks = own.chain(paths).map(|path| present(checkout, id, path));
+        let own = own.map(|stored| present(checkout, id, own_path(checkout, id, stored)?));
+        let marks = own.chain(paths.iter().map(|path| present(checkout, id, path)));
         let files = files::for_entry(marks.collect::<Result<_>>()?)?;
         if files.is_empty() || entry.purged {
             let lack = if entry.purged { "is purged" } else { "has no paths" };

@@ -64,10 +64,12 @@ impl TrustedEntry {
     /// Turns the entry's marks into what is `changed` or `missing` here.
     pub(crate) fn compare_with(&mut self, checkout: &Checkout) {
         for then in std::mem::take(&mut self.files) {
-            match checkout.mark(&then.path) {
+            let Some(path) = checkout.to_own(&then.path) else { continue };
+            match checkout.mark(path) {
                 Ok((now, true)) if then.hash.is_none() || then.hash == now.hash => {}
-                Ok((_, true)) => self.changed.push(then.path),
-                Ok((_, false)) | Err(_) => self.missing.push(then.path),
+                Ok((_, true)) => self.changed.push(path.into()),
+                Ok((_, false)) if !checkout.expects(path) => {}
+                Ok((_, false)) | Err(_) => self.missing.push(path.into()),
             }
         }
     }

@@ -131,6 +131,15 @@ fn recipients(
     to.retain(|name| *name != me.part);
 
     let parts = view.gather(to.iter().map(|name| Part::KEY.is(name)))?;
+    if thread.is_none() && letter.to.is_empty() {
+        for main in &parts {
+            if roster::is_unattended(view, main)? {
+                let problem = "is the main part, but no worktree holds it, so nothing was sent; \
+                               name a recipient in `to`";
+                return Err(roster::unknown(view, main.name.as_str(), problem));
+            }
+        }
+    }
     let reachable = |name: &Name| {
         name.is_human() || parts.iter().any(|part| part.name == *name && roster::is_listed(part))
     };

@@ -3,20 +3,23 @@
 mod listing;
 mod parts;
 mod presence;
+mod repository;
 mod token;
 
 pub use listing::{Identity, Roster, RosterRequest, RosterRow, WhoamiRequest};
 pub use parts::Departure;
 pub use presence::{Attendance, Client, HEARTBEAT};
 pub use relayroom_store::records::PartStatus;
+pub use repository::{Enrolled, Enrolment};
 pub use token::TokenRow;
 
 pub(crate) use listing::{list, whoami};
 pub(crate) use parts::{
-    depart, derive, find_active, is_listed, is_registered, make_main, parse_name, parse_part,
-    register, set_status, unknown,
+    depart, derive, find_active, is_listed, is_registered, is_unattended, make_main, parse_name,
+    parse_part, register, seat_main, set_status, unknown,
 };
 pub(crate) use presence::{Presence, attend, calling_as, note_call};
+pub(crate) use repository::enrol;
 pub(crate) use token::{
     find_token, issue_token, project_of_token, revoke_token, revoke_tokens, tokens_issued_by,
 };

@@ -1,9 +1,10 @@
 //! Registering parts, and an owner's say over them.
 
+use super::Presence;
 use crate::base::{Action, Actor, Change, Done, View};
 use crate::features::files;
 use crate::{Cause, Code, Error, Name, Result, clip};
-use relayroom_store::records::{Part, PartStatus, Token};
+use relayroom_store::records::{Delivery, Part, PartStatus, Token, WakeState};
 use serde::{Deserialize, Serialize};
 
 /// The most names that an error lists.
@@ -74,7 +75,9 @@ pub(crate) fn find_active(view: &View<'_>, name: &Name) -> Result<Part> {
 }
 
 pub(crate) fn is_registered(view: &View<'_>, name: &Name) -> Result<bool> {
-    Ok(view.first(Part::KEY.is(name))?.is_some_and(|part| part.status != PartStatus::Gone))
+    Ok(view
+        .first(Part::KEY.is(name))?
+        .is_some_and(|it| it.status != PartStatus::Gone && !it.is_vacant))
 }
 
 fn removed(name: &Name) -> Error {
@@ -88,46 +91,91 @@ pub(crate) fn register(change: &Change<'_>, name: &Name, worktree: Option<&str>)
     let part = match change.first(Part::KEY.is(name))? {
         Some(part) if part.status == PartStatus::Removed => return Err(removed(name)),
         Some(part) if part.status == PartStatus::Gone => {
-            Part { status: PartStatus::Active, worktree: None, ..part }
+            empty_inbox(change, name)?;
+            new_part(name)
         }
         Some(part) => part,
-        None => Part { name: name.clone(), status: PartStatus::Active, worktree: None },
+        None => new_part(name),
     };
-    change.put(&Part { worktree: part.worktree.or(worktree.map(str::to_owned)), ..part })
+    let worktree = part.worktree.or(worktree.map(str::to_owned));
+    change.put(&Part { worktree, is_vacant: false, ..part })
 }
 
-/// The main part stays, since mail with no recipient has to go somewhere.
-pub(crate) fn depart(change: &Change<'_>, me: &Actor) -> Result<Done> {
-    let leaves = me.part != change.project.main;
-    if leaves {
-        change.put(&Part { status: PartStatus::Gone, ..find(change, &me.part)? })?;
-        super::presence::disconnect(change, &me.part)?;
-        files::forget(change, &me.part)?;
+fn new_part(name: &Name) -> Part {
+    Part { name: name.clone(), status: PartStatus::Active, worktree: None, is_vacant: false }
+}
+
+/// Mail to a name's former holder is not for the next one. It stays in its threads.
+fn empty_inbox(change: &Change<'_>, part: &Name) -> Result<()> {
+    for Delivery { thread, position, .. } in change.all(Delivery::BY_PART.is(part))? {
+        change.delete(Delivery::KEY.is(&thread).is(&position).is(part))?;
     }
-    Ok(Done { ok: leaves })
+    change.delete(WakeState::KEY.is(part))?;
+    change.edit_mailbox(part, |mailbox| mailbox.unread = 0)
 }
 
-/// The part of a linked worktree, and whether it is registered as such. The worktree gets its own
-/// name as a slug or, if another has that, the slug and a hash.
-pub(crate) fn derive(view: &View<'_>, worktree: &str) -> Result<(Name, bool)> {
-    let words = worktree
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty());
-    let slug = words.collect::<Vec<_>>().join("-");
+/// Even a paused part leaves. The main part stays on the roster, but is vacant if a linked worktree
+/// held it.
+pub(crate) fn depart(change: &Change<'_>, name: &Name) -> Result<Done> {
+    let part = find(change, name)?;
+    let is_main = *name == change.project.main;
+    if !is_listed(&part) || (is_main && part.worktree.as_deref().is_none_or(str::is_empty)) {
+        return Ok(Done { ok: false });
+    }
+    if is_main {
+        empty_inbox(change, name)?;
+        change.put(&Part { worktree: None, is_vacant: true, ..part })?;
+    } else {
+        change.put(&Part { status: PartStatus::Gone, ..part })?;
+    }
+    super::presence::disconnect(change, name)?;
+    files::forget(change, name)?;
+    Ok(Done { ok: true })
+}
+
+/// Gives `main` to a linked worktree that has no part yet, or else leaves it vacant.
+pub(crate) fn seat_main(change: &Change<'_>, worktree: Option<&str>) -> Result<()> {
+    let main = find(change, &Name::main())?;
+    let has_token = change.first(Token::BY_PART.is(&main.name))?.is_some();
+    if main.worktree.is_some() || has_token || !is_listed(&main) {
+        return Ok(());
+    }
+    match worktree {
+        Some(worktree) if !derive(change, worktree)?.1 => {
+            register(change, &main.name, Some(worktree))
+        }
+        _ => change.put(&Part { is_vacant: true, ..main }),
+    }
+}
+
+/// Whether nobody would read the part's mail.
+pub(crate) fn is_unattended(view: &View<'_>, part: &Part) -> Result<bool> {
+    Ok(part.is_vacant && Presence::of(view, [&part.name])?.client(&part.name).is_none())
+}
+
+/// As much of the text as a name can hold, or else the fallback.
+pub(super) fn slug(text: &str, fallback: &str, length: usize) -> Result<Name> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let slug = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     let slug = slug.trim_start_matches(['_', '-']);
-    let stem =
-        |length: usize| if slug.is_empty() { "worktree" } else { &slug[..slug.len().min(length)] };
-    let hash = xxhash_rust::xxh3::xxh3_64(worktree.as_bytes()) & 0xff_ffff;
-    let plain = parse_name(stem(Name::MAX_LENGTH))?;
-    let hashed = parse_name(&format!("{}-{hash:06x}", stem(Name::MAX_LENGTH - 7)))?;
+    parse_name(if slug.is_empty() { fallback } else { &slug[..slug.len().min(length)] })
+}
 
-    let parts = view.gather([Part::KEY.is(&plain), Part::KEY.is(&hashed)])?;
-    if let Some(own) = parts.iter().find(|part| part.worktree.as_deref() == Some(worktree)) {
-        return Ok((own.name.clone(), own.status != PartStatus::Gone));
+/// The part of a worktree, and whether it is registered as such. The worktree gets its own name as
+/// a slug or, if another has that, the slug and a hash.
+pub(crate) fn derive(view: &View<'_>, worktree: &str) -> Result<(Name, bool)> {
+    let hash = xxhash_rust::xxh3::xxh3_64(worktree.as_bytes()) & 0xff_ffff;
+    let plain = slug(worktree, "worktree", Name::MAX_LENGTH)?;
+    let stem = slug(worktree, "worktree", Name::MAX_LENGTH - 7)?;
+    let hashed = parse_name(&format!("{stem}-{hash:06x}"))?;
+
+    let parts = view.gather([&Name::main(), &plain, &hashed].map(|name| Part::KEY.is(name)))?;
+    let is_present = |part: &Part| part.status != PartStatus::Gone;
+    let own = parts.iter().filter(|part| part.worktree.as_deref() == Some(worktree));
+    if let Some(own) = own.max_by_key(|part| is_present(part)) {
+        return Ok((own.name.clone(), is_present(own)));
     }
-    let taken = parts.iter().any(|part| {
-        part.name == plain && part.worktree.is_some() && part.status != PartStatus::Gone
-    });
+    let taken = parts.iter().any(|it| it.name == plain && it.worktree.is_some() && is_present(it));
     Ok((if taken || plain.is_human() || plain == Name::main() { hashed } else { plain }, false))
 }
 
@@ -173,6 +221,9 @@ pub(crate) fn set_status(
     if status == PartStatus::Removed {
         change.delete(Token::BY_PART.is(&name))?;
         files::forget(change, &name)?;
+    }
+    if part.status == PartStatus::Gone {
+        empty_inbox(change, &name)?;
     }
     change.put(&Part { status, ..part })
 }

@@ -5,7 +5,7 @@ use super::answer::Answer;
 use super::operations::{Agent, Operation, Reply, Request};
 use super::options::CallOptions;
 use crate::base::page::json_len;
-use crate::features::files::Checkout;
+use crate::features::files::{Checkout, Edits, Overlaps, OverlapsRequest};
 use crate::features::knowledge::{
     ConsultRequest, Consulted, LearnRequest, Learned, RecallRequest, Recalled, SuggestRequest,
     Suggested,
@@ -36,6 +36,11 @@ impl Agent for Attached {
             Request::Recall(it) => self.with_files(it, options, Self::run_recall),
             Request::Consult(it) => self.with_files(it, options, Self::run_consult),
             Request::Suggest(it) => self.with_files(it, options, Self::run_suggest),
+            Request::ReportEdits(edits) => {
+                let paths = self.stored(&edits.paths);
+                self.agent.perform(Edits { paths, ..edits }.into(), options)
+            }
+            Request::Overlaps(it) => self.with_files(it, options, Self::run_overlaps),
             other => self.agent.perform(other, options),
         }
     }
@@ -53,14 +58,35 @@ impl Attached {
         Call::blocking(move || Ok(run(attached, request, options)?.map(O::to_reply)))
     }
 
+    fn stored(&self, paths: &[String]) -> Vec<String> {
+        paths.iter().map(|path| self.checkout.to_stored(path)).collect()
+    }
+
+    fn make_own(&self, path: &mut String) {
+        if let Some(own) = self.checkout.to_own(path) {
+            *path = own.into();
+        }
+    }
+
+    fn run_overlaps(
+        self,
+        request: OverlapsRequest,
+        options: CallOptions,
+    ) -> Result<Answer<Overlaps>> {
+        let mut answer = self.agent.call(request, options).wait()?;
+        for overlap in &mut answer.result.overlaps {
+            self.make_own(&mut overlap.path);
+        }
+        Ok(answer)
+    }
+
     fn run_learn(self, mut lesson: LearnRequest, options: CallOptions) -> Result<Answer<Learned>> {
         limits::at_most("paths", lesson.paths.len(), limits::LIST_ITEMS, "items")?;
         let mut missing = Vec::new();
         for path in std::mem::take(&mut lesson.paths) {
             let (file, is_there) = self.checkout.mark(path.trim())?;
-            if !is_there {
-                missing.push(file.path.clone());
-            }
+            let absent = self.checkout.to_own(&file.path).filter(|_| !is_there);
+            missing.extend(absent.filter(|path| self.checkout.expects(path)).map(String::from));
             lesson.files.push(file);
         }
         let options = options.reserving(json_len(&("missing", &missing)));
@@ -95,8 +121,10 @@ impl Attached {
         request: ConsultRequest,
         options: CallOptions,
     ) -> Result<Answer<Consulted>> {
+        let request = ConsultRequest { paths: self.stored(&request.paths), ..request };
         let mut answer = self.agent.call(request, options).wait()?;
-        for (_, entry) in &mut answer.result.entries {
+        for (path, entry) in &mut answer.result.entries {
+            self.make_own(path);
             entry.compare_with(&self.checkout);
         }
         Ok(answer)

@@ -4,7 +4,7 @@
 use crate::base::{Actor, View, secret};
 use crate::features::member::Pass;
 use crate::features::roster;
-use crate::{Name, Result};
+use crate::{Code, Name, Result};
 
 #[derive(Clone)]
 pub(crate) enum Credential {
@@ -21,6 +21,15 @@ impl Credential {
         match self {
             Self::Part(name) | Self::Token(name, _) => name.clone(),
             Self::Member(_) => Name::human(),
+        }
+    }
+
+    pub(crate) fn check_even_if_paused(&self, view: &View<'_>) -> Result<Actor> {
+        match self.check(view) {
+            Err(error) if error.code == Code::Paused => {
+                Ok(Actor { part: self.part(), member: None })
+            }
+            checked => checked,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::credential::Credential;
 use super::handle::AgentHandle;
-use crate::base::{View, secret};
+use crate::base::{Done, View, secret};
 use crate::features::roster;
 use crate::handles::project::ProjectHandle;
 use crate::handles::room::Room;
@@ -40,6 +40,19 @@ impl ProjectHandle {
             };
             Ok(project.agent_named(name))
         })
+    }
+
+    /// For a repository that has no main worktree. It gives the part `main` to this linked one,
+    /// unless either is taken. While nobody holds `main`, mail without a recipient is refused.
+    pub fn seat_main(&self, worktree: Option<String>) -> Call<()> {
+        self.call(move |project| {
+            project.change(|change| roster::seat_main(change, worktree.as_deref()))
+        })
+    }
+
+    /// Says which of the project's repositories a clone belongs to, and records its marks.
+    pub fn enrol(&self, clone: roster::Enrolment) -> Call<roster::Enrolled> {
+        self.call(move |project| project.change(|change| roster::enrol(change, &clone)))
     }
 
     /// Records that a part belongs to a linked worktree or, given `None`, to the main one, unless
@@ -83,6 +96,17 @@ pub struct Admitted {
 }
 
 impl Room {
+    /// Takes a token's part off the roster, which is all that the token of a paused part can do.
+    pub fn depart(&self, token: &str) -> Call<Done> {
+        let project = roster::project_of_token(token);
+        let hash = secret::hash(token);
+        self.call(move |room| {
+            let project = room.handle(project?);
+            project
+                .change(|change| roster::depart(change, &roster::find_token(change, &hash)?.part))
+        })
+    }
+
     /// Checks a token. It is refused while its part is paused.
     pub fn admit(&self, token: &str) -> Call<Admitted> {
         let project = roster::project_of_token(token);

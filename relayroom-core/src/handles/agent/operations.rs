@@ -270,6 +270,9 @@ operations! {
         /// Records a turn's token counts.
         report_usage: ReportUsage(event::Usage) -> Done,
             Behaviour::writes(Retry::IfUnsent);
+        /// Says which of the project's repositories this part's clone belongs to.
+        enrol: Enrol(roster::Enrolment) -> roster::Enrolled,
+            Behaviour::writes(Retry::Safe);
         /// Takes this part off the roster, because its worktree is deleted.
         depart: Depart(roster::Departure) -> Done,
             Behaviour::writes(Retry::Safe);

@@ -19,7 +19,19 @@ impl Runs<roster::Attendance> for Caller {
 
 impl Runs<roster::Departure> for Caller {
     fn run(self, _: roster::Departure) -> Call<Answer<Done>> {
-        self.write_without_news(|change, me| roster::depart(change, me))
+        let credential = self.agent.credential;
+        self.agent.project.call(move |project| {
+            let depart = project.change(|change| {
+                roster::depart(change, &credential.check_even_if_paused(change)?.part)
+            });
+            depart.map(Answer::bare)
+        })
+    }
+}
+
+impl Runs<roster::Enrolment> for Caller {
+    fn run(self, request: roster::Enrolment) -> Call<Answer<roster::Enrolled>> {
+        self.write_without_news(move |change, _| roster::enrol(change, &request))
     }
 }
 

@@ -6,7 +6,7 @@ use crate::machine::{clients::Client, state_file, variable};
 use crate::remote::HubUrl;
 use relayroom_core::{Name, ProjectId, Result};
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, fmt, path::Path};
+use std::{collections::BTreeMap, fmt, ops::Not, path::Path};
 
 pub(super) const FILE: &str = "bindings.json";
 
@@ -63,6 +63,12 @@ pub struct Token(pub(super) String);
 pub(super) struct WorktreeBindings {
     /// The part that was named after the worktree.
     pub(super) derived: Option<Name>,
+    /// Whether that part has only been put on the roster, and nothing has acted as it yet.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub(super) is_unused: bool,
+    /// Whether git's record of the worktree has been given a stamp, which goes when git removes it.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub(super) is_stamped: bool,
     clients: BTreeMap<Client, Binding>,
     /// Where disconnected clients were, and will be again. Or disconnecting would be a way to move.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
@@ -112,6 +118,11 @@ impl fmt::Debug for Token {
 }
 
 impl WorktreeBindings {
+    /// Whether it has clients, and each was given a part by name.
+    pub(super) fn is_named(&self) -> bool {
+        !self.clients.is_empty() && self.clients.values().all(|it| it.part.is_some())
+    }
+
     /// A binding for each part that acts in the worktree.
     pub(super) fn parts(&self) -> Vec<Binding> {
         let mut parts = Vec::new();

@@ -1,8 +1,9 @@
-use super::{Database, state_folder};
+use super::{Database, jj, state_folder};
 use relayroom_core::store::ownership;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 /// A git worktree. It is found by reading git's own files, since running `git` would cost more
 /// than the whole of most commands.
@@ -17,9 +18,36 @@ pub struct Worktree {
 }
 
 impl Worktree {
-    /// The worktree that holds `folder`.
+    /// The worktree that holds `folder`. A submodule is a folder of its superproject, unless it has
+    /// a room or bindings of its own.
     pub fn around(folder: &Path) -> Option<Self> {
-        folder.ancestors().find_map(Self::at)
+        let nearest = Self::nearest(folder)?;
+        if state_folder::holds_state(&nearest.common_dir.join("relayroom")) {
+            return Some(nearest);
+        }
+        match nearest.root.parent().and_then(Self::nearest) {
+            Some(outer) if outer.has_submodule(&nearest.root) => Self::around(&outer.root),
+            _ => Some(nearest),
+        }
+    }
+
+    pub(super) fn nearest(folder: &Path) -> Option<Self> {
+        let at = |root| Self::at(root).or_else(|| jj::workspace(root)).or_else(|| Self::bare(root));
+        folder.ancestors().find_map(at)
+    }
+
+    fn has_submodule(&self, folder: &Path) -> bool {
+        let listed = fs::read_to_string(self.root.join(".gitmodules")).unwrap_or_default();
+        values(&listed, "path").any(|path| self.root.join(path) == folder)
+    }
+
+    /// A bare repository's own folder stands in for the main worktree that it lacks.
+    fn bare(folder: &Path) -> Option<Self> {
+        let is_named_by_parent =
+            || folder.parent().and_then(Self::at).is_some_and(|it| it.git_dir == folder);
+        (folder.join("HEAD").is_file() && says_bare(folder) && !is_named_by_parent()).then(|| {
+            Self { root: folder.into(), git_dir: folder.into(), common_dir: folder.into() }
+        })
     }
 
     fn at(root: &Path) -> Option<Self> {
@@ -54,20 +82,101 @@ impl Worktree {
         self.git_dir.join("relayroom")
     }
 
-    /// Whether the repository still has a linked worktree of this name. A locked one may be on a
-    /// drive that is away, and so counts.
-    pub(super) fn has_sibling(&self, name: &str) -> bool {
-        let record = self.common_dir.join("worktrees").join(name);
-        fs::read_to_string(record.join("gitdir"))
-            .is_ok_and(|link| record.join(link.trim()).exists())
-            || record.join("locked").exists()
+    /// The folder that stands for the whole repository: its main worktree, if that can be found.
+    pub fn main_root(&self) -> &Path {
+        if self.git_dir == self.common_dir {
+            return &self.root;
+        }
+        let holder = self.common_dir.parent().filter(|parent| {
+            self.common_dir.ends_with(".git")
+                || Self::at(parent).is_some_and(|it| it.git_dir == self.common_dir)
+        });
+        jj::main_root(&self.common_dir).or(holder).unwrap_or(&self.common_dir)
+    }
+
+    /// What people call the repository.
+    pub fn repository_name(&self) -> String {
+        let name = self.main_root().file_name().unwrap_or_default().to_string_lossy();
+        name.trim_end_matches(".git").into()
+    }
+
+    /// Whether the repository has no main worktree.
+    pub(super) fn is_bare(&self) -> bool {
+        jj::main_root(&self.common_dir).is_none() && says_bare(&self.common_dir)
+    }
+
+    /// Git's record of a linked worktree. It lasts until git removes or prunes the worktree,
+    /// whether or not this process can see the worktree's files.
+    pub(super) fn record_of(&self, name: &str) -> PathBuf {
+        self.common_dir.join("worktrees").join(name)
+    }
+
+    /// Git's names for the repository's linked worktrees, in order.
+    pub(super) fn linked_names(&self) -> Vec<String> {
+        let records = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();
+        let records = records.flatten().filter(|it| it.path().join("gitdir").exists());
+        let mut names: Vec<_> =
+            records.filter_map(|it| it.file_name().into_string().ok()).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// The linked worktree that stands in for a bare repository's main one: that named `main`, or
+    /// else that on the default branch.
+    pub(super) fn leading_name(&self) -> Option<String> {
+        let head = |git_dir: &Path| fs::read(git_dir.join("HEAD")).ok();
+        let names = self.linked_names();
+        let on_default =
+            || names.iter().find(|it| head(&self.record_of(it)) == head(&self.common_dir));
+        names.iter().find(|it| *it == "main").or_else(on_default).cloned()
     }
 
     /// Git's name for this worktree, unless it is the main one.
     pub fn linked_name(&self) -> Option<String> {
         let name = self.git_dir.file_name().filter(|_| self.git_dir != self.common_dir)?;
-        Some(name.to_string_lossy().into_owned())
+        jj::workspace_name(self).or_else(|| Some(name.to_string_lossy().into_owned()))
     }
+
+    /// Whether git can say what has been edited here.
+    pub(crate) fn has_status(&self) -> bool {
+        self.root.join(".git").exists()
+    }
+
+    /// Whether a sparse checkout has been set up here.
+    pub(super) fn is_sparse(&self) -> bool {
+        self.git_dir.join("info/sparse-checkout").exists()
+    }
+}
+
+fn says_bare(git_dir: &Path) -> bool {
+    // With `extensions.worktreeConfig`, git moves the setting to the second file.
+    let mut configs = ["config", "config.worktree"]
+        .into_iter()
+        .flat_map(|it| fs::read_to_string(git_dir.join(it)));
+    configs.any(|config| values(&config, "bare").any(|it| it == "true"))
+}
+
+/// The values of a key in a file that git has written, whatever their section.
+fn values<'a>(config: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    let pairs = config.lines().filter_map(|line| line.split_once('='));
+    pairs.filter(move |(name, _)| name.trim() == key).map(|(_, it)| it.trim().trim_matches('"'))
+}
+
+/// What git prints in a folder, if it succeeds. It is too slow for a hook's usual work.
+pub(super) fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
+    let mut git = Command::new("git");
+    git.args(["--no-optional-locks", "--literal-pathspecs"]).args(arguments).current_dir(folder);
+    for inherited in ["GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        git.env_remove(inherited);
+    }
+    let output = git.stdin(Stdio::null()).output().ok().filter(|it| it.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().into())
+}
+
+/// Whether git has the file or folder, and a sparse checkout leaves it out.
+pub(super) fn is_left_out(root: &Path, path: &str) -> bool {
+    let listed = ask(root, &["ls-files", "-t", "--", path]).unwrap_or_default();
+    listed.lines().any(|line| line.starts_with("S "))
 }
 
 /// Keeps `git add` from staging a new room and the files beside it, since it holds secrets.
@@ -84,7 +193,7 @@ pub fn keep_out_of_git(room: &Database) {
 
 /// Makes the repository around `path`, if any, ignore that name with each of the endings.
 pub(super) fn exclude(path: &Path, endings: &[&str]) -> io::Result<()> {
-    let Some(worktree) = path.parent().and_then(Worktree::around) else { return Ok(()) };
+    let Some(worktree) = path.parent().and_then(Worktree::nearest) else { return Ok(()) };
     if path.starts_with(&worktree.common_dir) {
         return Ok(());
     }

@@ -4,8 +4,10 @@
 mod bindings;
 mod database;
 mod git;
+mod jj;
 mod moving;
 mod postgres;
+mod repository;
 mod state_folder;
 mod sweep;
 
@@ -19,7 +21,9 @@ use super::{clients::Client, variable};
 use crate::model::SentenceModel;
 use crate::remote::{HubUrl, RemoteAgent};
 use relayroom_core::files::Checkout;
-use relayroom_core::{Agent, AgentHandle, Code, Error, ProjectHandle, ProjectId, Result, Room};
+use relayroom_core::{
+    Agent, AgentHandle, Code, Error, Name, ProjectHandle, ProjectId, Result, Room,
+};
 use std::path::{Path, PathBuf};
 use std::{sync::Arc, time::Duration};
 
@@ -75,6 +79,8 @@ pub struct Location {
     pub project_id: Option<ProjectId>,
     /// The part that was asked for.
     pub part: Option<String>,
+    /// The name that this repository's parts and paths carry, unless it is the project's first.
+    pub repository: Option<Name>,
     /// The working directory.
     pub folder: PathBuf,
     /// The git worktree around it.
@@ -101,11 +107,26 @@ impl Options {
 
     /// Finds the location as if `folder` were the working directory.
     pub fn locate_from(&self, folder: PathBuf) -> Result<Location> {
+        let (location, bindings) = self.read_location(folder)?;
+        if !location.has_predecessor(&bindings) {
+            return Ok(location);
+        }
+        // A removed worktree had this one's name, and its part must leave before this one acts.
+        if let Err(error) =
+            (Location { open_mode: OpenMode::Unchanged, ..location.clone() }).sweep()
+        {
+            tracing::debug!(%error, "the former worktree was not swept");
+        }
+        Ok(self.read_location(location.folder)?.0)
+    }
+
+    fn read_location(&self, folder: PathBuf) -> Result<(Location, Bindings)> {
         let worktree = Worktree::around(&folder);
         let state_folder = state_folder::find(&folder, worktree.as_ref());
+        let bindings = Bindings::load(&state_folder)?;
         let chosen_db = self.db.as_ref().map(|db| db.within(&folder));
         let chosen_room = Address::of(chosen_db, self.url.clone());
-        let bound = self.binding(&state_folder, worktree.as_ref(), chosen_room.as_ref())?;
+        let bound = self.binding(&bindings, &state_folder, worktree.as_ref(), chosen_room.as_ref());
         let bound_id = bound.destination.as_ref().and_then(|it| it.id);
         let project_id = bound_id.filter(|_| self.project.is_none());
         let (bound_room, bound_project) = bound.destination.map(|it| (it.room, it.project)).unzip();
@@ -122,26 +143,28 @@ impl Options {
             part = part.or_else(|| variable("RELAYROOM_PART"));
             token = token.or_else(Token::inherited);
         }
-        Ok(Location {
+        let location = Location {
             access: room.access(&state_folder, token)?,
             project,
             project_id,
             part,
+            repository: None,
             folder,
             worktree,
             state_folder,
             open_mode: OpenMode::Migrate,
-        })
+        };
+        Ok((location.with_known_repository()?, bindings))
     }
 
     /// What `connect` bound here. None of it applies if the options choose another room.
     fn binding(
         &self,
+        bindings: &Bindings,
         state_folder: &Path,
         worktree: Option<&Worktree>,
         chosen_room: Option<&Address>,
-    ) -> Result<Binding> {
-        let bindings = Bindings::load(state_folder)?;
+    ) -> Binding {
         let worktree = worktree.and_then(Worktree::linked_name);
         let binding = bindings.resolve(worktree.as_deref(), self.client);
         let applies = match (chosen_room, &binding.destination) {
@@ -149,7 +172,7 @@ impl Options {
             (Some(chosen), Some(bound)) => bound.room.is(chosen, state_folder),
             (Some(_), None) => false,
         };
-        Ok(if applies { binding } else { Binding::default() })
+        if applies { binding } else { Binding::default() }
     }
 }
 
@@ -194,7 +217,13 @@ impl Location {
 
     /// The files here, unless this is neither a worktree nor a folder with a room of its own.
     pub fn checkout(&self) -> Option<Checkout> {
-        (self.worktree.is_some() || self.state_folder.is_dir()).then(|| Checkout::new(self.root()))
+        let checkout = Checkout::new(self.root()).in_repository(self.repository.clone());
+        match &self.worktree {
+            Some(bare) if bare.root == bare.git_dir => None,
+            Some(worktree) if worktree.is_sparse() => Some(checkout.sparse(git::is_left_out)),
+            Some(_) => Some(checkout),
+            None => self.state_folder.is_dir().then_some(checkout),
+        }
     }
 
     /// Gives an agent the files here, so that it can hash and compare them.
@@ -274,14 +303,9 @@ impl Location {
 
     /// The agent, in a project that is already open.
     pub fn agent_in(&self, project: &ProjectHandle) -> Result<AgentHandle> {
-        match (&self.part, self.worktree_name()) {
-            (Some(part), _) => project.agent(part),
-            (None, Some(worktree)) => {
-                let agent = project.join_worktree(&worktree).wait()?;
-                self.remember_derived(&worktree, agent.part());
-                Ok(agent)
-            }
-            (None, None) => project.agent("main"),
+        match &self.part {
+            Some(part) => project.agent(part),
+            None => self.derived_agent(project),
         }
     }
 }

@@ -140,6 +140,6 @@ impl Bindings {
 
     /// Whether an agent has worked in a linked worktree.
     pub fn has_derived_parts(&self) -> bool {
-        self.worktrees.values().any(|worktree| worktree.derived.is_some())
+        self.worktrees.values().any(|it| it.derived.is_some() && !it.is_unused)
     }
 }

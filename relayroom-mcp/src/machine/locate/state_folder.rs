@@ -16,7 +16,7 @@ pub(super) fn find(folder: &Path, worktree: Option<&Worktree>) -> PathBuf {
     if holds_state(&in_git) {
         return in_git;
     }
-    let main_root = worktree.common_dir.parent().unwrap_or(&worktree.root);
+    let main_root = worktree.main_root();
     let within = folder.ancestors().take_while(|it| it.starts_with(&worktree.root));
     let mut earlier = within.chain([main_root]).map(|it| it.join(OUTSIDE_GIT));
     let Some(earlier) = earlier.find(|it| was_made_here(it)) else { return in_git };
@@ -46,7 +46,7 @@ fn outside_git(folder: &Path) -> PathBuf {
     new
 }
 
-fn holds_state(folder: &Path) -> bool {
+pub(super) fn holds_state(folder: &Path) -> bool {
     [ROOM_FILE, bindings::FILE].iter().any(|file| folder.join(file).exists())
 }
 

@@ -41,7 +41,7 @@ impl Survey {
     /// There is none outside git.
     pub fn of(location: &Location, client: Client) -> Option<Self> {
         Some(Self {
-            worktree: location.worktree.clone()?,
+            worktree: location.worktree.clone().filter(Worktree::has_status)?,
             state: ClientState::of(location, client),
         })
     }
