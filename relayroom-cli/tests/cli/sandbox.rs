@@ -87,6 +87,34 @@ impl Sandbox {
         json_of(self.command(&["--json"]).args(arguments))
     }
 
+    /// The same in another folder, given from HOME. The arguments are split at spaces.
+    pub(crate) fn json_in(&self, folder: &str, arguments: &str) -> Value {
+        let mut command = self.command(&["--json"]);
+        json_of(command.args(arguments.split(' ')).current_dir(self.home.join(folder)))
+    }
+
+    /// The names on the roster, as seen from a folder.
+    pub(crate) fn roster_in(&self, folder: &str) -> Vec<String> {
+        let roster = self.json_in(folder, "roster");
+        let parts = roster["parts"].as_array().unwrap_or_else(|| panic!("{roster}"));
+        parts.iter().map(|row| text(&row["part"]).into()).collect()
+    }
+
+    /// A trusted entry about a file, learned in a folder.
+    pub(crate) fn fact_in(&self, folder: &str, path: &str, body: &str) -> String {
+        let learn = format!("learn --kind fact --title {body} --path {path} {body}");
+        let id = text(&self.json_in(folder, &learn)["id"]).to_owned();
+        self.as_owner(&["knowledge", "confirm", &id]);
+        id
+    }
+
+    /// An entry's `changed` and `missing` files, as seen from a folder.
+    pub(crate) fn flags_in(&self, folder: &str, id: &str) -> Value {
+        let entry = self.json_in(folder, &format!("recall {id}"))["entries"][0].take();
+        assert_eq!(entry["id"], id);
+        json!([entry["changed"], entry["missing"]])
+    }
+
     pub(crate) fn as_owner(&self, arguments: &[&str]) -> Value {
         self.json(&[&["--key-file", "../key"], arguments].concat())
     }

@@ -1,6 +1,7 @@
 //! The server that an MCP client starts. It is online for as long as its client keeps stdin open.
 
 mod lines;
+mod lobby;
 
 use crate::machine::locate::{Location, Options};
 use crate::machine::{client_state::ClientState, clients, survey::Survey, waker::Waker};
@@ -38,49 +39,37 @@ const GRACE_PERIOD: Duration = Duration::from_millis(250);
 /// Serves the tools as `agent` on this process's stdin and stdout, until the client closes stdin
 /// or the process is [asked to stop](stop_signal). It needs a tokio runtime with I/O and timers.
 pub async fn serve(agent: impl Agent + 'static) {
-    serve_on_stdio(Arc::new(agent), None, None).await;
+    let (closed, input_closed) = watch::channel(false);
+    Server::new(Arc::new(agent), None, None, input_closed).serve_on_stdio(closed).await;
 }
 
 /// The whole of `relayroom mcp`: it finds the room and the part, and also wakes the client and
 /// surveys its worktree. Like [`machine`](crate::machine), it is for our own binaries.
 #[doc(hidden)]
 pub fn run(options: &Options) -> Result<()> {
-    let location = options.locate()?.recognised();
-    let agent = location.join()?;
-    let waker = options.client.map(|client| Waker::new(ClientState::of(&location, client)));
-    if let Some(waker) = waker.clone() {
-        let agent = agent.clone();
-        std::thread::spawn(move || waker.deliver_wakes(&*agent));
-    }
-    if let Some(survey) = options.client.and_then(|client| Survey::of(&location, client)) {
-        let agent = agent.clone();
-        std::thread::spawn(move || survey.follow_index(&*agent));
-    }
+    let (closed, input_closed) = watch::channel(false);
+    let server = options.locate().and_then(|it| Server::start(options, it, input_closed));
     let failed = |error| Error::new(Code::Unavailable, format!("cannot start: {error}"));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
-    runtime.block_on(serve_on_stdio(agent, Some(location), waker));
+    match server {
+        Ok(server) => runtime.block_on(server.serve_on_stdio(closed)),
+        Err(error) if lobby::lacks_room(&error) => runtime.block_on(lobby::serve(options, closed)),
+        Err(error) => return Err(error),
+    }
     // A read of stdin cannot be interrupted, so do not wait for it.
     runtime.shutdown_background();
     Ok(())
 }
 
-async fn serve_on_stdio(agent: Arc<dyn Agent>, location: Option<Location>, waker: Option<Waker>) {
-    let (closed, input_closed) = watch::channel(false);
-    let connection = NonZeroU32::new(RealWorld.random() as u32).unwrap_or(NonZeroU32::MAX);
-    let server = Arc::new(Server {
-        agent,
-        location,
-        waker,
-        swept: Default::default(),
-        wakes: false.into(),
-        connection,
-        client: Mutex::default(),
-        input_closed,
-    });
-
+/// Answers requests until the client leaves, the process is asked to stop or `alongside` ends.
+async fn answer_on_stdio(
+    handler: Arc<impl ServerHandler>,
+    closed: watch::Sender<bool>,
+    alongside: impl Future<Output = ()>,
+) {
     let answer_requests = async {
-        let Ok(running) = server.clone().serve(lines::Lines::on_stdio(closed)).await else {
+        let Ok(running) = handler.serve(lines::Lines::on_stdio(closed)).await else {
             tracing::debug!("the client left before its first request");
             return;
         };
@@ -91,9 +80,8 @@ async fn serve_on_stdio(agent: Arc<dyn Agent>, location: Option<Location>, waker
     tokio::select! {
         () = answer_requests => {}
         () = stop_signal() => {}
-        () = server.clone().stay_online() => {}
+        () = alongside => {}
     }
-    server.leave().await;
 }
 
 /// Ends when the process is asked to stop, at any time after this call.
@@ -125,6 +113,49 @@ struct Server {
 }
 
 impl Server {
+    fn new(
+        agent: Arc<dyn Agent>,
+        location: Option<Location>,
+        waker: Option<Waker>,
+        input_closed: watch::Receiver<bool>,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            agent,
+            location,
+            waker,
+            swept: Default::default(),
+            wakes: false.into(),
+            connection: NonZeroU32::new(RealWorld.random() as u32).unwrap_or(NonZeroU32::MAX),
+            client: Mutex::default(),
+            input_closed,
+        })
+    }
+
+    /// Joins the room, and starts to wake the client and to survey its worktree.
+    fn start(
+        options: &Options,
+        location: Location,
+        input_closed: watch::Receiver<bool>,
+    ) -> Result<Arc<Self>> {
+        let location = location.recognised();
+        let agent = location.until_replaced(location.join()?);
+        let waker = options.client.map(|client| Waker::new(ClientState::of(&location, client)));
+        if let Some(waker) = waker.clone() {
+            let agent = agent.clone();
+            std::thread::spawn(move || waker.deliver_wakes(&*agent));
+        }
+        if let Some(survey) = options.client.and_then(|client| Survey::of(&location, client)) {
+            let agent = agent.clone();
+            std::thread::spawn(move || survey.follow_index(&*agent));
+        }
+        Ok(Self::new(agent, Some(location), waker, input_closed))
+    }
+
+    async fn serve_on_stdio(self: Arc<Self>, closed: watch::Sender<bool>) {
+        answer_on_stdio(self.clone(), closed, self.clone().stay_online()).await;
+        self.leave().await;
+    }
+
     async fn attend(&self, client: Option<String>) {
         let wakes = self.wakes.load(Relaxed);
         let attendance = Attendance { connection: self.connection, client, wakes };

@@ -24,7 +24,7 @@ impl Checkout {
     }
 
     /// The same worktree, as one of the repository that [`Enrolled`](crate::roster::Enrolled)
-    /// names. Other repositories' files are not compared with its own, and do not collide with them.
+    /// names. Other repositories' files are never taken for its own.
     pub fn in_repository(self, repository: Option<Name>) -> Self {
         Self { repository, ..self }
     }

@@ -1,7 +1,7 @@
 //! Cursor. It gets the tools, and no hooks.
 
 use super::Adapter;
-use super::settings::{Addition, SettingsFile, server_arguments};
+use super::settings::{Addition, SettingsFile, editor_arguments};
 use serde_json::json;
 
 pub(super) struct Cursor;
@@ -16,7 +16,7 @@ impl Adapter for Cursor {
     }
 
     fn settings(&self) -> Vec<SettingsFile> {
-        let server = json!({ "command": "relayroom", "args": server_arguments(self.name()) });
+        let server = json!({ "command": "relayroom", "args": editor_arguments(self.name()) });
         vec![SettingsFile::new(".cursor/mcp.json", [Addition::server("mcpServers", server)])]
     }
 }

@@ -62,3 +62,8 @@ impl Addition {
 pub(super) fn server_arguments(client: &str) -> Value {
     json!(["mcp", "--client", client])
 }
+
+/// The same for an editor, which may start its servers in any folder.
+pub(super) fn editor_arguments(client: &str) -> Value {
+    json!(["mcp", "--client", client, "--folder", "${workspaceFolder}"])
+}

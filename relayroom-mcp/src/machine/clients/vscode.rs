@@ -1,7 +1,7 @@
 //! VS Code. It gets the tools, and no hooks.
 
 use super::Adapter;
-use super::settings::{Addition, SettingsFile, server_arguments};
+use super::settings::{Addition, SettingsFile, editor_arguments};
 use serde_json::json;
 
 pub(super) struct VsCode;
@@ -19,7 +19,7 @@ impl Adapter for VsCode {
         let server = json!({
             "type": "stdio",
             "command": "relayroom",
-            "args": server_arguments(self.name()),
+            "args": editor_arguments(self.name()),
         });
         vec![SettingsFile::new(".vscode/mcp.json", [Addition::server("servers", server)])]
     }

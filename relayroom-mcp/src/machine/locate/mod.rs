@@ -10,6 +10,7 @@ mod postgres;
 mod repository;
 mod state_folder;
 mod sweep;
+mod tenancy;
 
 pub use bindings::{Address, Binding, Bindings, Destination, Token};
 pub use database::{Database, OpenMode};
@@ -52,6 +53,9 @@ pub struct Options {
     /// The client whose part to act as, where `connect` gave a worktree several
     #[arg(long, global = true, ignore_case = true, hide_possible_values = true)]
     pub client: Option<Client>,
+    /// Find the room and the part from this folder [default: the working directory]
+    #[arg(long, global = true, value_name = "PATH")]
+    pub folder: Option<PathBuf>,
 }
 
 /// How a room is reached.
@@ -97,11 +101,21 @@ impl Options {
         self.db.is_some() || self.url.is_some()
     }
 
+    /// What `--folder` says, unless it is a variable that an editor has left unexpanded.
+    pub fn chosen_folder(&self) -> Option<&Path> {
+        self.folder.as_deref().filter(|it| !it.to_string_lossy().starts_with("${"))
+    }
+
     /// Finds the location from the options, the environment and the working directory.
     pub fn locate(&self) -> Result<Location> {
-        let folder = std::env::current_dir().map_err(|error| {
-            Error::invalid(format!("the working directory is unusable: {error}"))
-        })?;
+        let folder = match self.chosen_folder() {
+            Some(folder) => folder.canonicalize().map_err(|error| {
+                Error::new(Code::NoRoom, format!("cannot use {}: {error}", folder.display()))
+            })?,
+            None => std::env::current_dir().map_err(|error| {
+                Error::invalid(format!("the working directory is unusable: {error}"))
+            })?,
+        };
         self.locate_from(folder)
     }
 
