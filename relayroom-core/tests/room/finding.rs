@@ -234,6 +234,20 @@ on_every_store!(
     }
 );
 
+#[test]
+fn an_old_text_is_found_however_often_its_word_has_been_used_since() -> relayroom_core::Result<()> {
+    let s = Scene::in_memory();
+    let oldest = s.candidate("Redis", "Redis, and again Redis.");
+    for batch in 0..9 {
+        let line = |n| format!("{}\n", json!({ "title": format!("{batch}{n}"), "body": "redis" }));
+        let lines: String = (10_000..15_000).map(line).collect();
+        s.owner.import(Rules::parse(&lines, None)?, || {}).wait()?;
+    }
+    let filter = EntryFilter { query: Some("redis".into()), limit: Some(1), ..Default::default() };
+    assert_eq!(s.owner.entries(filter).wait()?[0].id, oldest);
+    Ok(())
+}
+
 proptest! {
     #[test]
     fn no_query_causes_an_error(

@@ -37,7 +37,7 @@ on_every_store!(
 
     fn an_entry_that_a_prompt_named_still_comes_whole_when_it_explains_a_failure(s: &Scene) {
         let lock = lessons(s);
-        let prompt = || SuggestRequest::for_prompt("a", "Could you tidy the migrations?");
+        let prompt = || SuggestRequest::for_prompt("a", "Is our prisma too old for postgres?");
         assert_eq!(suggested(s, prompt()), [(lock, false)]);
         assert_eq!(suggested(s, prompt()), []);
         assert_eq!(suggested(s, failure("a", LOCK_ERROR)), [(lock, true)]);

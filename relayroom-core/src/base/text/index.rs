@@ -11,7 +11,7 @@ use super::term::Term;
 use crate::Result;
 use relayroom_store::records::{Corpus, CorpusSize, PostingRun};
 use relayroom_store::{Reader, Writer};
-use std::collections::BTreeMap;
+
 use std::ops::RangeInclusive;
 
 const NODE_BYTES: usize = 48 * 1024;
@@ -19,12 +19,6 @@ const NODE_BYTES: usize = 48 * 1024;
 const MIN_RUN_BYTES: usize = 768;
 const LEAF_DEPTH: u32 = 3;
 const ROOT: u32 = 1;
-
-/// Bounds the cost of a query. A word that occurs more often says little, and only its newest
-/// occurrences count.
-const MAX_POSTINGS: usize = 40_000;
-/// A leaf is read this many runs at a time.
-const LEAF_BATCH: usize = 16;
 
 /// Postings that the running transaction has yet to write.
 #[derive(Clone, Default)]
@@ -146,64 +140,21 @@ pub(crate) fn remove(
     Ok(affected.iter().try_for_each(|run| tx.put(run))?)
 }
 
-/// Where a term occurs.
-#[derive(Clone, Default)]
-pub(super) struct Occurrences {
-    /// The newest [`MAX_POSTINGS`], newest first.
-    pub(super) postings: Vec<Posting>,
-    /// How many there are in all. Past that limit it is an estimate.
-    pub(super) total: usize,
-}
-
-/// The occurrences in each of the `ranges`, which are sorted and each lie within one leaf.
+/// The postings in each of the `ranges`, which are sorted and each lie within one leaf.
 pub(super) fn look_up(
     tx: &Reader<'_>,
     corpus: Corpus,
     ranges: &[RangeInclusive<Term>],
-) -> Result<Vec<Occurrences>> {
-    let terms: &[Term] = &ranges.iter().map(|range| *range.start()).collect::<Vec<_>>();
-    let mut found = vec![Occurrences::default(); terms.len()];
-    let collect = |found: &mut [Occurrences], stored: &PostingRun| {
-        for index in under(stored.node, terms) {
-            let (new, Occurrences { postings, total }) =
-                (Run::new(&stored.data).postings_of(&ranges[index]), &mut found[index]);
-            *total += new.len();
-            postings.extend(new.rev().take(MAX_POSTINGS - postings.len()));
+) -> Result<Vec<Vec<Posting>>> {
+    let starts: Vec<_> = ranges.iter().map(|range| *range.start()).collect();
+    let nodes = (0..=LEAF_DEPTH).flat_map(|depth| nodes_at(depth, &starts));
+    let mut found = vec![Vec::new(); ranges.len()];
+    tx.each(nodes.map(|node| PostingRun::KEY.is(&corpus).is(&node)), |stored| {
+        let run = Run::new(&stored.data);
+        for place in under(stored.node, &starts) {
+            found[place].extend(run.postings_of(&ranges[place]));
         }
-    };
-    let runs = |node: u32| PostingRun::KEY.is(&corpus).is(&node).descending();
-    let buffers = (0..LEAF_DEPTH).flat_map(|depth| nodes_at(depth, terms));
-    tx.each(buffers.map(runs), |stored| collect(&mut found, &stored))?;
-
-    // A leaf has no bound, so it is read from its end, and only while a term wants more. With each
-    // unfinished leaf go its size and its earliest run so far.
-    let mut leaves: BTreeMap<u32, Option<(u32, u32)>> =
-        nodes_at(LEAF_DEPTH, terms).map(|leaf| (leaf, None)).collect();
-    while !leaves.is_empty() {
-        let wanted = std::mem::take(&mut leaves);
-        let batch = |(&leaf, read): (_, &Option<(u32, u32)>)| {
-            runs(leaf).before(read.map(|(_, earliest)| earliest)).limit(LEAF_BATCH)
-        };
-        tx.each(wanted.iter().map(batch), |stored| {
-            collect(&mut found, &stored);
-            let known = leaves.get(&stored.node).unwrap_or(&wanted[&stored.node]);
-            let size = known.map_or(stored.run + size_of(&stored.data), |(size, _)| size);
-            leaves.insert(stored.node, Some((size, stored.run)));
-        })?;
-        leaves.retain(|&leaf, read| {
-            let (Some((size, unread @ 1..)), found) = (*read, &mut found[under(leaf, terms)])
-            else {
-                return false;
-            };
-            let wants_more = found.iter().any(|term| term.total < MAX_POSTINGS);
-            if !wants_more {
-                found.iter_mut().for_each(|term| {
-                    term.total = term.total * size as usize / (size - unread) as usize
-                });
-            }
-            wants_more
-        });
-    }
+    })?;
     Ok(found)
 }
 

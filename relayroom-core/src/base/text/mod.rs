@@ -1,5 +1,6 @@
 //! Finding text: one tokeniser, one index and one ranking, above every store.
 
+mod hit;
 mod index;
 mod lexicon;
 mod passage;
@@ -12,14 +13,16 @@ mod shorten;
 mod snippet;
 mod stem;
 mod stop_words;
+mod tally;
 mod term;
 mod tokenize;
 
+pub(crate) use hit::{Hit, best_first};
 pub(crate) use index::{NewPostings, count_in, remove};
 pub(crate) use passage::Passage;
 pub(crate) use phrase::Phrases;
 pub(crate) use query::Query;
-pub(crate) use rank::{Hit, Scores, best_first, score};
+pub(crate) use rank::{Scores, score};
 pub(crate) use reveal::is_invisible;
 pub use reveal::reveal;
 pub(crate) use snippet::snippet;

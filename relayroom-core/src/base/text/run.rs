@@ -95,7 +95,7 @@ impl<'a> Run<'a> {
     pub(super) fn postings_of(
         self,
         terms: &RangeInclusive<Term>,
-    ) -> impl DoubleEndedIterator<Item = Posting> + ExactSizeIterator + use<'a> {
+    ) -> impl Iterator<Item = Posting> + use<'a> {
         let first = self.heads.partition_point(|head| read_head(head).0 < *terms.start());
         let inside =
             self.heads[first..].iter().take_while(|head| read_head(head).0 <= *terms.end());
