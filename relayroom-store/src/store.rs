@@ -62,8 +62,8 @@ pub trait Store: Send + Sync {
         Vec::new()
     }
 
-    /// Deletes those copies.
-    fn delete_migration_backups(&self) -> Result<(), StoreError> {
+    /// Deletes one of those copies.
+    fn delete_migration_backup(&self, _file: &std::path::Path) -> Result<(), StoreError> {
         Ok(())
     }
 

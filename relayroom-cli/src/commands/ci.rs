@@ -11,7 +11,7 @@ const MAX_FILE_BYTES: usize = 64 * 1024;
 pub(crate) enum Ci {
     /// Issue the CI key; one that it replaces works for 24 hours more (owner)
     Key,
-    /// End every CI key now, and withdraw CI's support from candidates (owner)
+    /// End every CI key now, withdraw CI's support from candidates, and list what it promoted (owner)
     Revoke,
     /// Give a check a vote on entries that it tests (owner)
     #[command(after_help = "Example:\n  relayroom ci map unit kno_1x7k2mq")]
@@ -45,9 +45,10 @@ impl Ci {
                 )
             }),
             Self::Revoke => {
-                context.member()?.revoke_ci().wait()?;
-                context.print(&json!({ "revoked": true }), |_| {
-                    "CI has no key now, and its support for candidates is withdrawn.".into()
+                let left = context.member()?.revoke_ci().wait()?.still_trusted;
+                context.print(&json!({ "revoked": true, "stillTrusted": left }), |_| {
+                    "CI has no key now, and its support for candidates is withdrawn.".to_owned()
+                        + &output::still_trusted("CI", &left)
                 })
             }
             Self::Map(Mapping { check, entries }) => {

@@ -1,11 +1,12 @@
 use crate::failure::{Failure, Outcome};
 use crate::{Context, output};
 use console::style;
-use relayroom_core::health::Check;
+use relayroom_core::health::{Check, TryWrite};
 use relayroom_core::roster::{Roster, RosterRequest, RosterRow};
-use relayroom_core::{Agent, CallOptions, Result};
+use relayroom_core::{Agent, CallOptions, Result, limits};
 use relayroom_mcp::advice::advised;
 use relayroom_mcp::machine::locate::{Address, Bindings, Database, Location, RoomAccess};
+use relayroom_mcp::machine::survey;
 use std::os::unix::fs::PermissionsExt;
 
 pub(super) fn run(context: &Context) -> Outcome {
@@ -42,7 +43,7 @@ fn examine(location: &Location) -> Vec<Check> {
         }
     };
     match roster(location) {
-        Ok(found) => checks.extend(found),
+        Ok(found) => checks.extend(found.into_iter().chain(unwritable_hub(location))),
         Err(error) => {
             checks.push(Check::fail(
                 "identity",
@@ -55,8 +56,28 @@ fn examine(location: &Location) -> Vec<Check> {
     if let RoomAccess::Database(_) = location.access {
         checks.push(super::model::check());
     }
+    checks.extend(unfollowed_edits(location));
     checks.extend(crate::setup::checks(location));
     checks
+}
+
+/// A room that is opened directly tries a write among its own checks.
+fn unwritable_hub(location: &Location) -> Option<Check> {
+    let RoomAccess::Hub { .. } = location.access else { return None };
+    let written = location.agent().and_then(|agent| agent.try_write(TryWrite {}).wait());
+    written.err().map(Check::unwritable)
+}
+
+fn unfollowed_edits(location: &Location) -> Option<Check> {
+    let (edited, followed) =
+        (survey::count_edits(location.worktree.as_ref()?), limits::FOLLOWED_FILES);
+    (edited > followed).then(|| {
+        Check::fail(
+            "edits",
+            format!("{edited} files are edited here, and only {followed} are followed"),
+            "commit them, or have git ignore those that a tool made",
+        )
+    })
 }
 
 /// Fails if the environment names a room other than the one that is bound.

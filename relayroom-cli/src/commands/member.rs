@@ -66,8 +66,9 @@ fn offer_to_revoke(me: &MemberHandle, name: &Name) -> Result<bool> {
     input::agrees("Revoke them? Agents that use them will need new ones.")
 }
 
-fn describe(Removal { removed, tokens, tokens_revoked, .. }: &Removal) -> String {
-    let done = format!("Removed {removed}, and their support for candidates.");
+fn describe(Removal { removed, tokens, tokens_revoked, still_trusted, .. }: &Removal) -> String {
+    let done = format!("Removed {removed}, and their support for candidates.")
+        + &output::still_trusted(removed.as_str(), still_trusted);
     if tokens.is_empty() {
         return done;
     }

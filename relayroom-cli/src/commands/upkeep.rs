@@ -1,6 +1,6 @@
 use crate::failure::Outcome;
 use crate::{Context, key, output};
-use relayroom_core::{Code, Error, Room, Time, store::InvalidText};
+use relayroom_core::{Code, Error, Restored, Room, Time, store::InvalidText};
 use relayroom_mcp::machine::locate::{Database, keep_out_of_git};
 use std::path::PathBuf;
 
@@ -54,14 +54,26 @@ impl Restore {
             Room::restore(room, &self.file, move || key::read(key_file.as_deref())).wait()?;
         keep_out_of_git(location.db()?);
         let kept = restored.kept.as_ref().map(|file| file.to_string_lossy());
-        context.print(&serde_json::json!({ "projects": restored.projects, "kept": kept }), |_| {
-            let names = output::list(restored.projects.iter().map(|project| &project.name));
-            let kept = kept.as_ref().map(|file| format!("\nWhat it replaced is kept in {file}."));
-            format!(
-                "Restored {}. Keys, tokens and trust are as they were at the backup.{}",
-                output::line(&names),
-                kept.unwrap_or_default()
-            )
+        let Restored { projects, displaced, .. } = &restored;
+        let json =
+            serde_json::json!({ "projects": projects, "displaced": displaced, "kept": kept });
+        context.print(&json, |_| {
+            let mut text = format!(
+                "Restored {}. Keys, tokens and trust are as they were at the backup.\n",
+                output::line(&output::list(projects.iter().map(|project| &project.name)))
+            );
+            for project in displaced {
+                text += &format!(
+                    "The backup does not have the project that was here, {} ({}). Its keys and \
+                     tokens no longer work, and its agents must be connected again.\n",
+                    output::line(&project.name),
+                    project.id
+                );
+            }
+            if let Some(file) = &kept {
+                text += &format!("What it replaced is kept in {file}; restore that to undo this.");
+            }
+            text
         })
     }
 }

@@ -100,17 +100,16 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
         }
         "add-member" => return add_member(frame, form),
         "remove-member" => {
-            me.remove_member(form.required("member")?).wait()?;
-            "/settings".into()
+            let removal = me.remove_member(form.required("member")?).wait()?;
+            return Ok(after_withdrawal(frame, removal.removed.as_str(), &removal.still_trusted));
         }
         "remove-member-and-tokens" => {
-            me.remove_member_and_tokens(form.required("member")?).wait()?;
-            "/settings".into()
+            let removal = me.remove_member_and_tokens(form.required("member")?).wait()?;
+            return Ok(after_withdrawal(frame, removal.removed.as_str(), &removal.still_trusted));
         }
         "issue-ci-key" => return issue_ci_key(frame),
         "revoke-ci" => {
-            me.revoke_ci().wait()?;
-            "/settings".into()
+            return Ok(after_withdrawal(frame, "CI", &me.revoke_ci().wait()?.still_trusted));
         }
         "map" => {
             me.map_check(&text("check")?, chosen(form)?).wait()?;
@@ -203,6 +202,18 @@ fn partly_extracted(frame: &Frame, closed: &Closed) -> Response {
         a href=(frame.link(format_args!("/threads/{}", closed.thread_id))) { "Done" }
     };
     frame.around(Page::new("/threads", "The thread is closed", body))
+}
+
+fn after_withdrawal(frame: &Frame, issuer: &str, still_trusted: &[EntryId]) -> Response {
+    if still_trusted.is_empty() {
+        return Redirect::to(&frame.link("/settings")).into_response();
+    }
+    let body = html! {
+        p { (issuer) " helped to promote these. Contradict or retire any that you doubt." }
+        ul { @for &id in still_trusted { li { (frame.entry_link(id)) } } }
+        a href=(frame.link("/settings")) { "Done" }
+    };
+    frame.around(Page::new("/settings", "Some entries are still trusted", body))
 }
 
 fn issue_token(frame: &Frame, part: &str) -> Result<Response> {

@@ -71,3 +71,15 @@ pub(crate) fn table<const N: usize>(
     }
     table.trim_fmt() + "\n"
 }
+
+/// What an issuer that is gone has left trusted, on lines of its own, if anything.
+pub(crate) fn still_trusted(issuer: &str, entries: &[relayroom_core::EntryId]) -> String {
+    if entries.is_empty() {
+        return String::new();
+    }
+    format!(
+        "\nWhat {issuer} helped to promote is still trusted: {}.\nRead each with `relayroom \
+         knowledge show ID`, and contradict or retire any that you doubt.",
+        list(entries)
+    )
+}

@@ -56,6 +56,31 @@ fn news(s: &Sandbox, folder: &Path) -> String {
 }
 
 #[test]
+fn a_folder_changes_with_any_file_that_git_does_not_ignore() {
+    let (s, web) = two_worktrees();
+    let id = trusted(&s, &s.repo, "db", "Never edit these by hand.");
+    let changed = || run(&s, &web, &["recall", &id])["entries"][0]["changed"].take();
+    fs::write(web.join("db/run.log"), "x").unwrap();
+    assert_eq!(changed(), Value::Null);
+    fs::write(web.join("db/new.sql"), "x").unwrap();
+    assert_eq!(changed(), json!(["db"]));
+    fs::remove_file(web.join("db/new.sql")).unwrap();
+    assert_eq!(changed(), Value::Null);
+    fs::write(web.join(SEED), "one\nTWO\n").unwrap();
+    assert_eq!(changed(), json!(["db"]));
+}
+
+#[test]
+fn an_edit_after_a_thousand_others_is_warned_of() {
+    let (s, web) = two_worktrees();
+    (0..1_100).for_each(|number| s.write(&format!("a/{number}.txt"), "x"));
+    s.write("z.txt", "Mine");
+    after_tool(&s, &s.repo, shell("make"));
+    let first = edit(&s, &web, "z.txt");
+    eventually(|| first.contains("z.txt") || news(&s, &web).contains("z.txt"));
+}
+
+#[test]
 fn a_fact_about_a_changed_or_absent_file_is_flagged_to_whoever_recalls_it() {
     let (s, web) = two_worktrees();
     let flags = |folder: &Path, id: &str| {

@@ -340,3 +340,47 @@ fn a_shell_script_gets_each_status_of_an_attestation() {
     assert_eq!(answer["counted"], true);
     assert!(answer["validationId"].is_string());
 }
+
+#[test]
+fn through_a_hub_only_a_repeat_of_the_latest_message_is_a_retry() {
+    let s = Sandbox::new();
+    let (token, hub) = (s.token("web"), s.serve());
+    let run = |arguments: &[&str]| json_of(s.remote(&hub, &token, arguments).arg("--json"));
+    let send = ["send", "--subject", "Tests", "Run tests"];
+    let thread = run(&send)["threadId"].take();
+    let again = s.remote(&hub, &token, &send).output().unwrap().stdout;
+    assert!(String::from_utf8(again).unwrap().to_lowercase().contains("already sent"));
+
+    let replies = ["go", "stop", "go", "go"].map(|it| run(&["reply", text(&thread), it]));
+    assert_eq!(replies.map(|it| it["duplicate"] == true), [false, false, false, true]);
+    run(&["close", text(&thread)]);
+    assert_ne!(text(&run(&send)["threadId"]), text(&thread));
+}
+
+#[test]
+fn through_a_hub_closing_says_which_conclusions_wait() {
+    let s = Sandbox::new();
+    s.as_owner(&["config", "set", "candidates-per-hour", "1"]);
+    let (token, hub) = (s.token("web"), s.serve());
+    let body = "Decision: totals are kept in cents.\nDecision: dates are kept in UTC.";
+    let thread = hub.call(&token, "send", json!({ "subject": "Units", "body": body }));
+    let close = s.remote(&hub, &token, &["close", text(&thread["threadId"])]).output().unwrap();
+    let said = String::from_utf8(close.stdout).unwrap();
+    assert!(said.contains("Its conclusions are now entries: kno_"), "{said}");
+    assert!(said.contains("1 conclusion is not extracted yet") && said.contains("UTC"), "{said}");
+
+    let again = hub.call(&token, "close", json!({ "threadId": thread["threadId"] }));
+    assert!(again["notExtracted"][0]["deferredUntil"].is_string(), "{again}");
+}
+
+#[test]
+fn doctor_fails_if_its_hub_cannot_write() {
+    let s = Sandbox::new();
+    let (token, hub) = (s.token("web"), s.serve());
+    let doctor = || json_of(&mut s.remote(&hub, &token, &["doctor", "--json"])).to_string();
+    assert!(!doctor().contains("nothing can be stored"));
+    let refuse = "CREATE TRIGGER refuse BEFORE INSERT ON projects
+        BEGIN SELECT RAISE(ABORT, 'no space'); END";
+    rusqlite::Connection::open(s.db()).unwrap().execute_batch(refuse).unwrap();
+    assert!(doctor().contains("nothing can be stored"));
+}

@@ -40,10 +40,12 @@ fn a_room_that_came_with_a_checkout_is_not_used() {
     s.git("init -q");
     s.git("add -f .relayroom/room.db");
     s.git("commit -qm Room");
-    let clone = s.program("sh").args(["-c", "umask 022; git clone -q . ../clone"]).status();
-    assert!(clone.unwrap().success());
-    let answer = json_of(s.command(&["whoami", "--json"]).current_dir(s.home.join("clone")));
-    assert_eq!(answer["error"]["code"], "no_room");
+    for umask in ["022", "077"] {
+        let clone = format!("umask {umask}; git clone -q . ../{umask}");
+        assert!(s.program("sh").args(["-c", &clone]).status().unwrap().success());
+        let answer = json_of(s.command(&["whoami", "--json"]).current_dir(s.home.join(umask)));
+        assert_eq!(answer["error"]["code"], "no_room");
+    }
 }
 
 #[test]
@@ -65,9 +67,14 @@ fn root_leaves_nothing_of_its_own_in_a_users_repository() {
     let owner = format!("{USER}:{USER}");
     assert!(s.program("chown").args(["-R", &owner]).arg(&s.home).status().unwrap().success());
 
-    s.json(&["init"]);
+    let key = s.json(&["init"])["ownerKey"].take();
     s.json(&["connect", "claude"]);
     s.json(&["backup", "backup.db"]);
+    let mut restore = s.command(&["restore", "backup.db", "--key-file", "-"]);
+    assert!(with_input(&mut restore, text(&key)).status.success());
+    fs::remove_dir_all(s.db().with_file_name("room.db-sync")).unwrap();
+    fs::write(s.db(), "Damaged").unwrap();
+    assert!(s.json(&["restore", "backup.db"])["kept"].is_string());
     s.command(&["doctor"]).current_dir(&web).output().unwrap();
     s.json(&["inbox", "--wait", "1"]);
     s.json(&["disconnect", "codex"]);

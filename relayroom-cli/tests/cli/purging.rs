@@ -49,3 +49,25 @@ fn the_dashboard_shows_the_other_places_first() {
         assert_eq!(live(&s), left);
     }
 }
+
+#[test]
+fn only_the_kept_copies_that_have_the_words_are_listed_and_deleted() {
+    let s = Sandbox::new();
+    let restore = |file| {
+        s.json(&["backup", file]);
+        std::path::PathBuf::from(text(&s.as_owner(&["restore", file])["kept"]))
+    };
+    let without = restore("../1.db");
+    s.json(&["send", "--to", "human", "--subject", "Door", "You knock three times, I think."]);
+    let quoting = restore("../2.db");
+    let entry = s.learn("Door", "Knock three times");
+    let holding = restore("../3.db");
+    let migrated = s.db().with_added_extension("v1.backup");
+    std::fs::copy(crate::upgrading::VERSION_1, &migrated).unwrap();
+    let unreadable = s.db().with_added_extension("replaced-9.backup");
+    std::fs::write(&unreadable, "Damaged").unwrap();
+
+    s.as_owner(&["knowledge", "purge", &entry, "--everywhere"]);
+    let left = [without, migrated, quoting, holding, unreadable].map(|file| file.exists());
+    assert_eq!(left, [true, true, false, false, false]);
+}

@@ -177,3 +177,12 @@ fn a_backup_of_version_1_is_restored_and_stays_as_it_is() {
     assert!(is_sound(&s));
     assert!(fs::read(s.home.join("copy.db")).unwrap() == backup);
 }
+
+#[test]
+fn a_restore_says_which_project_the_backup_lacks() {
+    let s = Sandbox::new();
+    shell(&s, &format!("{BACKUP}; relayroom init --db ../other.db --name shop"));
+    assert_eq!(s.as_owner(&["restore", "../copy.db"])["displaced"], json!([]));
+    let said = s.transcript("relayroom restore ../other.db --key-file ../key");
+    assert!(said.contains("does not have the project that was here, shop"), "{said}");
+}

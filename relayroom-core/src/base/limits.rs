@@ -22,8 +22,10 @@ pub const LABEL: Chars = Chars(64);
 pub const LIST_ITEMS: usize = 20;
 /// Bytes in a path.
 pub const PATH_BYTES: usize = 255;
-/// Files in which a part is known to have uncommitted edits.
+/// Files in one report of edits.
 pub const EDITED_FILES: usize = 1_000;
+/// Files in which a part is known to have uncommitted edits.
+pub const FOLLOWED_FILES: usize = 100_000;
 /// Ids in one `ack`.
 pub const ACK_IDS: usize = 1_000;
 /// Bytes in a message's body.

@@ -1,11 +1,11 @@
 //! Checks that a room is sound. They show ids and counts, never an entry's text.
 
-use crate::base::{Storage, View, action};
+use crate::base::{Change, Storage, View, action};
 use crate::features::stats;
-use crate::{EntryId, ProjectId, Result};
+use crate::{EntryId, Error, ProjectId, Result};
 use relayroom_store::records::{Entry, LedgerRow, SignalRow};
 use relayroom_trust::{History, State};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
 /// One finding.
@@ -22,7 +22,16 @@ pub struct Check {
     pub fix: Option<String>,
 }
 
+/// Asks for a write that changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TryWrite {}
+
 impl Check {
+    /// The finding that a write failed.
+    pub fn unwritable(error: Error) -> Self {
+        Self::fail("writing", "nothing can be stored from here", error.message)
+    }
+
     /// A check that passed.
     pub fn pass(name: impl Into<String>, detail: impl Into<String>) -> Self {
         Self { name: name.into(), ok: true, detail: detail.into(), fix: None }
@@ -87,12 +96,9 @@ fn recovery(view: &View<'_>) -> Option<Check> {
 }
 
 /// Stores the project's row again, which needs the lock and the disk as any write does.
-fn failure_to_write(storage: &Storage, project: ProjectId) -> Option<Check> {
-    let written = storage.change(project, |change| {
-        change.newsworthy = false;
-        change.edit_project(|_| {})
-    });
-    Some(Check::fail("writing", "nothing can be stored from here", written.err()?.message))
+pub(crate) fn try_write(change: &mut Change<'_>) -> Result<()> {
+    change.newsworthy = false;
+    change.edit_project(|_| {})
 }
 
 pub(crate) fn check(storage: &Storage, project: ProjectId) -> Result<Vec<Check>> {
@@ -100,7 +106,7 @@ pub(crate) fn check(storage: &Storage, project: ProjectId) -> Result<Vec<Check>>
         None => Check::pass("storage", "no damage found"),
         Some(problem) => Check::fail("storage", problem, "restore the room from a backup"),
     }];
-    checks.extend(failure_to_write(storage, project));
+    checks.extend(storage.change(project, try_write).err().map(Check::unwritable));
     storage.view(project, |view| {
         checks.push(replay(view)?);
         checks.push(Check::pass("waiting", stats::waiting(view)?.to_string()));

@@ -137,8 +137,8 @@ impl Store for MigratingStore {
         self.current().map(Store::migration_backups).unwrap_or_default()
     }
 
-    fn delete_migration_backups(&self) -> Result<(), StoreError> {
-        self.storage.store.delete_migration_backups()
+    fn delete_migration_backup(&self, file: &std::path::Path) -> Result<(), StoreError> {
+        self.storage.store.delete_migration_backup(file)
     }
 
     fn scrub(&self) -> Result<(), StoreError> {

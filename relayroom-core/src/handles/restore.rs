@@ -1,7 +1,7 @@
 //! Putting a backup in the place of a SQLite room.
 
 use super::room::Room;
-use crate::base::{Action, Actor};
+use crate::base::{Action, Actor, View};
 use crate::{Call, Code, Error, ProjectRef, RealWorld, Result};
 use relayroom_store::{SqliteStore, Store, StoreError};
 use std::path::{Path, PathBuf};
@@ -16,6 +16,8 @@ const WITHOUT_KEY: &str = "restore";
 pub struct Restored {
     /// The projects that the room now has.
     pub projects: Vec<ProjectRef>,
+    /// Those that it had before and the backup lacks. Their keys and tokens no longer work.
+    pub displaced: Vec<ProjectRef>,
     /// The file that holds what was replaced, if anything was.
     pub kept: Option<PathBuf>,
 }
@@ -79,12 +81,31 @@ fn restore(
         storage.change(project.id, |change| change.log(&actor, Action::named("room.restore")))?;
     }
 
+    let before = present.as_ref().map(|present| unless_unreadable(present.room.projects().wait()));
+    let mut displaced = before.transpose()?.flatten().unwrap_or_default();
+    displaced.retain(|old| projects.iter().all(|new| new.id != old.id));
+
     let kept = unused_name(&path);
     match present.filter(|present| present.store.verify().is_ok_and(|flaws| flaws.is_empty())) {
         Some(sound) => sound.store.restore_from(&draft.store, &kept)?,
         None => draft.store.install_at(&path, &kept)?,
     }
-    Ok(Restored { projects, kept: kept.exists().then_some(kept) })
+    Ok(Restored { projects, displaced, kept: kept.exists().then_some(kept) })
+}
+
+/// Whether any project in a backup passes a test. It reads a copy, which may need migrating.
+pub(super) fn search_backup(
+    backup: &Path,
+    test: &dyn Fn(&View<'_>) -> Result<bool>,
+) -> Result<bool> {
+    let workshop = workshop_near(backup)?;
+    let (draft, projects) = draft(backup, workshop.path())?;
+    for project in projects {
+        if draft.room.storage().view(project.id, test)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// A room, with its store.

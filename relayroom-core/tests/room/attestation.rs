@@ -114,13 +114,24 @@ on_every_store!(
         s.room.ci().attest(signed(s, &new, "unit", None)).wait()?;
     }
 
+    fn an_issuer_that_goes_names_what_it_leaves_trusted(s: &Scene) {
+        let (key, id) = set_up(s);
+        s.trusted("Ports", "The owner confirmed this alone.");
+        s.room.ci().attest(signed(s, &key, "unit", None)).wait()?;
+        s.reviewer("kim").support(vec![id]).wait()?;
+        assert_eq!(s.owner.revoke_ci().wait()?.still_trusted, [id]);
+        assert_eq!(s.owner.remove_member(name("kim")).wait()?.still_trusted, [id]);
+    }
+
     fn law_03_unmapping_or_revoking_withdraws_support(s: &Scene) {
         let (key, id) = set_up(s);
-        for withdraw in [s.owner.unmap_check("unit", vec![id]), s.owner.revoke_ci()] {
+        let unmap = || s.owner.unmap_check("unit", vec![id]).wait();
+        let revoke = || s.owner.revoke_ci().wait().map(drop);
+        for withdraw in [&unmap as &dyn Fn() -> _, &revoke] {
             s.owner.map_check("unit", vec![id]).wait()?;
             s.room.ci().attest(signed(s, &key, "unit", None)).wait()?;
             assert_eq!(s.owner.entry(id).wait()?.issuers, ["ci"]);
-            withdraw.wait()?;
+            withdraw()?;
             assert!(s.owner.entry(id).wait()?.issuers.is_empty());
         }
     }

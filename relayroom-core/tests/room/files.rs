@@ -64,6 +64,50 @@ on_every_store!(
         assert_eq!([told(&s.api), told(&s.api)], ["main a.rs;", ""]);
     }
 
+    fn a_duplicate_says_which_of_its_arguments_were_not_kept(s: &Scene) {
+        let id = s.api.learn(about(&["a.rs", "b.rs"], "x")).wait()?.id;
+        assert!(s.web.learn(about(&["b.rs"], "x")).wait()?.not_kept.is_empty());
+        let more = LearnRequest {
+            kind: Kind::Fact,
+            when: Some("Seeding".into()),
+            ..about(&["c.rs"], "x")
+        };
+        assert_eq!(s.web.learn(more).wait()?.not_kept, ["kind", "when", "paths"]);
+        assert_eq!(s.owner.entry(id).wait()?.entry.paths, ["a.rs", "b.rs"]);
+    }
+
+    fn every_edit_of_a_long_list_is_followed_until_it_ends(s: &Scene) {
+        let survey = |agent: &AgentHandle, worktree, numbers: &[usize]| {
+            let paths = numbers.iter().map(|number| format!("{number:04}.rs")).collect();
+            for edits in Edits::in_batches(worktree, Finding::All, paths) {
+                agent.report_edits(edits).wait().unwrap();
+            }
+        };
+        let watched = [0, 999, 1_000, 1_001, 2_099];
+        let mut edited = Vec::from_iter(0..2_100);
+        survey(&s.api, 1, &edited);
+        survey(&s.web, 2, &watched);
+        assert_eq!(s.owner.overlaps().wait()?.len(), watched.len());
+        edited.retain(|number| !watched.contains(number) || *number == 1_000);
+        survey(&s.api, 1, &edited);
+        assert_eq!(json!(s.owner.overlaps().wait()?), json!({ "1000.rs": ["api", "web"] }));
+        survey(&s.api, 1, &[]);
+        assert!(s.owner.overlaps().wait()?.is_empty());
+    }
+
+    fn the_edits_of_a_part_that_has_stopped_go_stale(s: &Scene) {
+        let is_stale = || {
+            let answer = s.web.overlaps(OverlapsRequest { all: true }).wait().unwrap();
+            answer.overlaps[0].stale
+        };
+        report(&s.api, 1, Finding::Made, &["a.rs"]);
+        report(&s.web, 2, Finding::Made, &["a.rs"]);
+        assert!(!is_stale());
+        s.pass(MINUTE * 60 * 24);
+        assert!(is_stale());
+        assert!(s.owner.overlaps().wait()?.is_empty());
+    }
+
     fn in_a_shared_worktree_an_edit_belongs_to_whose_tool_made_it(s: &Scene) {
         report(&s.api, 1, Finding::Made, &["a.rs"]);
         report(&s.web, 1, Finding::All, &["a.rs", "b.rs"]);
@@ -119,6 +163,29 @@ fn a_path_that_leaves_the_repository_is_refused_and_never_read() {
         api.recall(RecallRequest::default()).wait().unwrap().entries[0].missing,
         ["src/a.rs", "src/typo.rs"]
     );
+}
+
+#[test]
+fn a_change_late_in_a_large_file_or_anywhere_in_a_folder_is_seen() {
+    let s = Scene::in_memory();
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path();
+    let mut data = vec![b'a'; 17 << 20];
+    fs::create_dir_all(root.join("db/old")).unwrap();
+    fs::write(root.join("data"), &data).unwrap();
+    fs::write(root.join("db/old/seed.sql"), "one\n").unwrap();
+    let api = Checkout::new(root).attach(s.api.clone());
+    let id = api.learn(about(&["data", "db"], "x")).wait().unwrap().id;
+    s.owner.confirm(vec![id]).wait().unwrap();
+    let changed =
+        || api.recall(RecallRequest::default()).wait().unwrap().entries[0].changed.clone();
+
+    fs::write(root.join("db/old/seed.sql"), "one\r\n").unwrap();
+    assert!(changed().is_empty());
+    *data.last_mut().unwrap() = b'b';
+    fs::write(root.join("data"), &data).unwrap();
+    fs::rename(root.join("db/old"), root.join("db/new")).unwrap();
+    assert_eq!(changed(), ["data", "db"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 pub struct FileMark {
     /// Its path from the top of the repository, after `//NAME/` unless that is the first one.
     pub path: String,
-    /// A hash of its content, unless it is a folder or could not be read.
+    /// A hash of its content, unless it could not be read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash: Option<u64>,
 }

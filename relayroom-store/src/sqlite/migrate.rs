@@ -4,7 +4,7 @@ use super::schema::{self, DIALECT};
 use super::writer::Open;
 use super::{Connection, SqliteStore, backup};
 use crate::migration::Step;
-use crate::{SCHEMA_VERSION, StoreError, Transaction, Value, Verdict, sql};
+use crate::{SCHEMA_VERSION, StoreError, Transaction, Value, Verdict, ownership, sql};
 
 impl SqliteStore {
     /// Where the room is copied before it is migrated from this version.
@@ -27,6 +27,7 @@ impl SqliteStore {
             // Taken before the copy, so that the copy lacks no write of the earlier release.
             let _turn = self.files.take_turn()?;
             backup::replace(connection, &self.backup_of(version))?;
+            ownership::copy(&self.files.room, &self.backup_of(version));
             apply(connection, &steps_from(version), rebuild)
         })
     }

@@ -183,8 +183,11 @@ impl Store for SqliteStore {
         self.files.earlier_copies()
     }
 
-    fn delete_migration_backups(&self) -> Result<(), StoreError> {
-        self.migration_backups().iter().try_for_each(|file| backup::delete(file))
+    fn delete_migration_backup(&self, file: &Path) -> Result<(), StoreError> {
+        self.migration_backups()
+            .iter()
+            .filter(|it| *it == file)
+            .try_for_each(|it| backup::delete(it))
     }
 
     fn scrub(&self) -> Result<(), StoreError> {

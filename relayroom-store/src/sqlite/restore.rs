@@ -16,6 +16,7 @@ impl SqliteStore {
         let _turn = self.files.take_turn()?;
         opened.generation()?.ok_or(StoreError::Replaced)?;
         backup::write(&room, kept)?;
+        ownership::copy(&self.files.room, kept);
         source.with_connection(|source| room.overwrite_with(source))?;
         // The log is now as large as the room.
         room.try_to_empty_log();

@@ -35,6 +35,15 @@ pub struct Mapping {
     pub at: Time,
 }
 
+/// The result of revoking CI's keys.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Revoked {
+    /// The entries that CI helped to promote. If a key leaked, an owner should look at them again.
+    pub still_trusted: Vec<EntryId>,
+}
+
 pub(crate) fn setup(view: &View<'_>) -> Result<CiSetup> {
     let key_id =
         view.all(CiKey::KEY)?.iter().find(|key| key.expires_at.is_none()).map(|key| key.id);
@@ -61,13 +70,13 @@ pub(crate) fn issue_key(change: &mut Change<'_>, me: &Actor) -> Result<CiCredent
     Ok(CiCredentials { project_id: project.to_string(), key_id: id.to_string(), secret })
 }
 
-pub(crate) fn revoke(change: &mut Change<'_>, me: &Actor) -> Result<()> {
+pub(crate) fn revoke(change: &mut Change<'_>, me: &Actor) -> Result<Revoked> {
     if change.first(CiKey::KEY)?.is_none() {
         return Err(Error::new(Code::NotFound, "this project has no CI key"));
     }
     change.delete(CiKey::KEY)?;
     change.log(&me.label(), Action::named("ci.revoke"))?;
-    knowledge::withdraw_all(change, &Issuer::Ci)
+    Ok(Revoked { still_trusted: knowledge::withdraw_all(change, &Issuer::Ci)? })
 }
 
 pub(crate) fn map_check(

@@ -21,7 +21,7 @@ mod admin;
 mod attestation;
 
 pub use accept::{Attested, Validation};
-pub use admin::{CiSetup, Mapping};
+pub use admin::{CiSetup, Mapping, Revoked};
 pub use attestation::{Attestation, CiCredentials, Signed};
 
 pub(crate) use accept::{CLOCK_TOLERANCE, IMPORT_AGE, accept};

@@ -1,13 +1,8 @@
+use super::fingerprint::fingerprint;
 use super::path::{outside, qualified, repository_path, split};
 use crate::{Name, Result};
 use relayroom_store::records::FileMark;
-use std::fs::{File, Metadata};
-use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use xxhash_rust::xxh3::Xxh3Default;
-
-/// A recall or a hook must not wait for a data file, so beyond this only its length counts.
-const HASHED_BYTES: u64 = 16 * 1024 * 1024;
 
 /// The files of one worktree. Nothing outside it is ever read.
 #[derive(Clone, Debug)]
@@ -63,47 +58,13 @@ impl Checkout {
         resolve().unwrap_or_else(|| Err(outside(&path.as_ref().to_string_lossy())))
     }
 
-    /// The file as it is now, under its stored path, and whether it is there.
+    /// The file or folder as it is now, under its stored path, and whether it is there.
     pub(crate) fn mark(&self, path: &str) -> Result<(FileMark, bool)> {
         let path = self.resolve(path)?;
         let file = self.root.join(&path);
-        let metadata = file.symlink_metadata().ok();
-        let is_readable =
-            metadata.as_ref().is_some_and(Metadata::is_file) && !is_open_database(&file);
-        let hash = is_readable.then(|| hash(&file).ok()).flatten();
-        Ok((FileMark { path: self.to_stored(&path), hash }, metadata.is_some()))
-    }
-}
-
-/// Closing a SQLite file drops this process's locks on it, and it may be the room's own.
-fn is_open_database(file: &Path) -> bool {
-    let name = file.to_string_lossy();
-    Path::new(&format!("{}-wal", name.trim_end_matches("-shm"))).exists()
-}
-
-/// The same whatever the line endings, and with or without a byte-order mark.
-fn hash(file: &Path) -> io::Result<u64> {
-    const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-    let file = File::open(file)?;
-    let rest = file.metadata()?.len().saturating_sub(HASHED_BYTES);
-    let mut content = BufReader::with_capacity(64 * 1024, file.take(HASHED_BYTES));
-    if content.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
-        content.consume(BYTE_ORDER_MARK.len());
-    }
-    let mut hash = WithoutReturns(Xxh3Default::new());
-    io::copy(&mut content, &mut hash).map(|_| hash.0.digest() ^ rest)
-}
-
-struct WithoutReturns(Xxh3Default);
-
-impl Write for WithoutReturns {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let line = &bytes[..memchr::memchr(b'\r', bytes).unwrap_or(bytes.len())];
-        self.0.update(line);
-        Ok(bytes.len().min(line.len() + 1))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        let hash = fingerprint(&file)
+            .inspect_err(|error| tracing::debug!(%error, "a path has no hash"))
+            .ok();
+        Ok((FileMark { path: self.to_stored(&path), hash }, file.symlink_metadata().is_ok()))
     }
 }

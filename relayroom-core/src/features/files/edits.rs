@@ -6,6 +6,7 @@ use crate::{Name, Result, limits};
 use relayroom_store::records::Edit;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound;
 
 /// What has been found of some files in one worktree.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +17,26 @@ pub struct Edits {
     pub finding: Finding,
     /// The files: at most 1,000, each from the top of the repository.
     pub paths: Vec<String>,
+}
+
+impl Edits {
+    /// Reports of a size that the room takes, which together say this of any number of files.
+    pub fn in_batches(worktree: u32, finding: Finding, mut paths: Vec<String>) -> Vec<Self> {
+        paths.sort_unstable();
+        // Each batch begins with the last file of the one before, so that no name falls between.
+        let starts = (0..paths.len().saturating_sub(1).max(1)).step_by(limits::EDITED_FILES - 1);
+        let batch = |start: usize| {
+            let end = paths.len().min(start + limits::EDITED_FILES);
+            let finding = match finding {
+                Finding::All if end - start < paths.len() => {
+                    Finding::Stretch { is_first: start == 0, is_last: end == paths.len() }
+                }
+                other => other,
+            };
+            Self { worktree, finding, paths: paths[start..end].to_vec() }
+        };
+        starts.map(batch).collect()
+    }
 }
 
 /// What an [`Edits`] says of its files.
@@ -29,6 +50,13 @@ pub enum Finding {
     Some,
     /// The same, and no other file has.
     All,
+    /// A stretch of a longer such list: no other file that sorts between them has.
+    Stretch {
+        /// Nor has any that sorts before them.
+        is_first: bool,
+        /// Nor has any that sorts after them.
+        is_last: bool,
+    },
     /// They have none. It may be another part's worktree.
     None,
 }
@@ -57,22 +85,25 @@ pub(crate) fn plan(view: &View<'_>, part: &Name, edits: &Edits) -> Result<Plan> 
         return Ok(plan);
     }
 
-    let mut known = BTreeMap::new();
-    for edit in view.all(Edit::BY_PART.is(part))? {
-        if finding == Finding::All && !paths.contains(&edit.path) {
-            plan.delete.push(edit);
-        } else {
-            known.insert(edit.path.clone(), edit);
+    let end = |is_open: bool, path: Option<&String>| {
+        path.filter(|_| !is_open).cloned().map_or(Bound::Unbounded, Bound::Included)
+    };
+    let rows = match finding {
+        Finding::All => view.all(Edit::BY_PART.is(part))?,
+        Finding::Stretch { is_first, is_last } => {
+            let stretch = (end(is_first, paths.first()), end(is_last, paths.last()));
+            view.all(Edit::BY_PART.is(part).within(stretch))?
         }
-    }
-    let (by_tool, mut room) =
-        (finding == Finding::Made, limits::EDITED_FILES.saturating_sub(known.len()));
+        _ => view.gather(paths.iter().map(|path| Edit::KEY.is(path).is(part)))?,
+    };
+    let mut known: BTreeMap<_, _> = rows.into_iter().map(|it| (it.path.clone(), it)).collect();
+    let (by_tool, mut added) = (finding == Finding::Made, 0);
     for path in paths {
         match known.remove(&path) {
             Some(edit) if edit.worktree == worktree && edit.by_tool >= by_tool => {}
             Some(edit) => plan.put.push(Edit { worktree, by_tool, ..edit }),
-            None if room > 0 => {
-                room -= 1;
+            None => {
+                added += 1;
                 plan.put.push(Edit {
                     path,
                     part: part.clone(),
@@ -83,8 +114,13 @@ pub(crate) fn plan(view: &View<'_>, part: &Name, edits: &Edits) -> Result<Plan> 
                     news: None,
                 });
             }
-            None => {}
         }
+    }
+    plan.delete = known.into_values().collect();
+    if added > plan.delete.len() {
+        let mut followed = added - plan.delete.len();
+        view.each([Edit::BY_PART.is(part)], |_| followed += 1)?;
+        limits::at_most("the list of edits", followed, limits::FOLLOWED_FILES, "files")?;
     }
     Ok(plan)
 }

@@ -24,6 +24,7 @@
 
 mod checkout;
 mod edits;
+mod fingerprint;
 mod overlaps;
 mod path;
 

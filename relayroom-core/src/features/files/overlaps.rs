@@ -4,7 +4,11 @@ use crate::base::{Change, View};
 use crate::{Name, Result};
 use relayroom_store::records::Edit;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+/// A part that has done nothing for this long has stopped, and no longer corrects its edits.
+const SILENCE: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Asks for the overlaps of which this part has not been told. Unless it peeks, it has been then.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +35,9 @@ pub struct Overlap {
     pub part: Name,
     /// Its worktree.
     pub worktree: u32,
+    /// Whether it has done nothing for a day, so that the edit may be long committed.
+    #[serde(default)]
+    pub stale: bool,
 }
 
 pub(crate) fn has_news(view: &View<'_>, part: &Name) -> Result<bool> {
@@ -46,8 +53,25 @@ pub(crate) fn overlaps(view: &View<'_>, part: &Name, request: OverlapsRequest) -
             .filter(|it| request.all || !edit.told.contains(it))
             .map(|rival| Edit::KEY.is(&edit.path).is(rival))
     });
-    let overlap = |Edit { path, part, worktree, .. }| Overlap { path, part, worktree };
-    Ok(Overlaps { overlaps: view.gather(theirs)?.into_iter().map(overlap).collect() })
+    let theirs = view.gather(theirs)?;
+    let stopped = stopped(view, theirs.iter().map(|edit| &edit.part))?;
+    let overlap = |Edit { path, part, worktree, .. }| Overlap {
+        stale: stopped.contains(&part),
+        path,
+        part,
+        worktree,
+    };
+    Ok(Overlaps { overlaps: theirs.into_iter().map(overlap).collect() })
+}
+
+fn stopped<'a>(view: &View<'_>, parts: impl Iterator<Item = &'a Name>) -> Result<BTreeSet<Name>> {
+    let mut stopped = BTreeSet::new();
+    for part in parts.collect::<BTreeSet<_>>() {
+        if view.mailbox(part)?.last_active_at.is_some_and(|at| view.now.since(at) >= SILENCE) {
+            stopped.insert(part.clone());
+        }
+    }
+    Ok(stopped)
 }
 
 pub(crate) fn note_told(change: &Change<'_>, part: &Name) -> Result<()> {
@@ -61,6 +85,9 @@ pub(crate) fn note_told(change: &Change<'_>, part: &Name) -> Result<()> {
 pub(crate) fn contested(view: &View<'_>) -> Result<BTreeMap<String, Vec<Name>>> {
     let mut files = BTreeMap::<_, Vec<_>>::new();
     view.each([Edit::BY_NEWS], |edit| files.entry(edit.path).or_default().push(edit.part))?;
+    // Nobody is left to say when an overlap between stopped parts ends.
+    let stopped = stopped(view, files.values().flatten())?;
+    files.retain(|_, parts| !parts.iter().all(|part| stopped.contains(part)));
     files.values_mut().for_each(|parts| parts.sort_unstable());
     Ok(files)
 }

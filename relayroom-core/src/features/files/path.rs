@@ -11,12 +11,10 @@ use relayroom_store::records::FileMark;
 /// path.
 pub fn repository_path(path: &str) -> Result<String> {
     let steps: Vec<_> = path.split('/').filter(|step| !matches!(*step, "" | ".")).collect();
-    let is_private =
-        |step: &&str| [".git", ".relayroom"].iter().any(|it| step.eq_ignore_ascii_case(it));
     if path.starts_with('/')
         || steps.is_empty()
         || steps.contains(&"..")
-        || steps.iter().any(is_private)
+        || steps.iter().any(|step| is_private(step))
     {
         return Err(outside(path));
     } else if path.contains(char::is_control) {
@@ -44,6 +42,11 @@ pub(super) fn split(stored: &str) -> (Option<Name>, &str) {
 pub(crate) fn stored_path(path: &str) -> Result<String> {
     let (repository, path) = split(path);
     Ok(qualified(repository.as_ref(), &repository_path(path)?))
+}
+
+/// Whether a folder of this name is git's or RelayRoom's own.
+pub(super) fn is_private(name: &str) -> bool {
+    [".git", ".relayroom"].iter().any(|it| name.eq_ignore_ascii_case(it))
 }
 
 /// The files as an entry keeps them: each once, under its proper path.

@@ -75,6 +75,17 @@ impl Draft {
             && self.predecessor == entry.predecessor
     }
 
+    /// The arguments that say something which the entry does not.
+    pub(super) fn additions_to(&self, entry: &Entry) -> Vec<String> {
+        let is_new = |file: &FileMark| entry.files.iter().all(|known| known.path != file.path);
+        let arguments = [
+            ("kind", self.kind != entry.kind),
+            ("when", self.when.is_some() && self.when != entry.when),
+            ("paths", self.files.iter().any(is_new)),
+        ];
+        arguments.into_iter().filter(|(_, adds)| *adds).map(|(name, _)| name.into()).collect()
+    }
+
     /// Equal for the same title and body, after NFC and folding white space.
     pub(super) fn digest(&self) -> [u8; 32] {
         let fold = |text: &str| text::one_line(text).nfc().collect::<String>();

@@ -37,13 +37,19 @@ pub struct Ruling {
     pub error: Option<Error>,
 }
 
-/// Takes all of an issuer's support back from the entries that are still candidates.
-pub(crate) fn withdraw_all(change: &mut Change<'_>, issuer: &Issuer) -> Result<()> {
-    for row in change.all(SignalRow::BY_ISSUER.is(&issuer.to_string()))? {
+/// Takes all of an issuer's support back from the entries that are still candidates. Gives those
+/// that it helped to promote, which stay trusted.
+pub(crate) fn withdraw_all(change: &mut Change<'_>, issuer: &Issuer) -> Result<Vec<EntryId>> {
+    let name = issuer.to_string();
+    for row in change.all(SignalRow::BY_ISSUER.is(&name))? {
         Case::find(change, row.entry)?
             .decide(change, "", |history, _, now| history.withdraw(issuer.clone(), None, now))?;
     }
-    Ok(())
+    let mut promoted = Vec::new();
+    change.each([Entry::BY_STATE.is(&State::Trusted)], |entry| {
+        promoted.extend(entry.trusted_by.contains(&name).then_some(entry.id));
+    })?;
+    Ok(promoted)
 }
 
 /// Judges each entry. An unknown id refuses them all; a refusal of one leaves the others standing.

@@ -89,6 +89,9 @@ pub struct Learned {
     /// Those of its paths that are not in the writer's worktree.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
+    /// The arguments of a duplicate that the entry does not have: `kind`, `when` or `paths`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_kept: Vec<String>,
 }
 
 impl Learned {
@@ -101,8 +104,15 @@ impl Learned {
             self.redacted.then(|| "something that looked like a secret was masked".to_owned());
         let missing = (!self.missing.is_empty())
             .then(|| format!("this worktree has no {}", self.missing.join(", ")));
+        let not_kept = (!self.not_kept.is_empty()).then(|| {
+            format!(
+                "it did not take your {}, which only an owner can change",
+                self.not_kept.join(" and ")
+            )
+        });
         duplicate
             .into_iter()
+            .chain(not_kept)
             .chain(redacted)
             .chain(missing)
             .reduce(|first, second| format!("{first}; {second}"))
@@ -186,6 +196,7 @@ pub(super) fn write_knowing(
             duplicate: true,
             redacted,
             missing: Vec::new(),
+            not_kept: draft.additions_to(entry),
         });
     }
 
@@ -231,6 +242,7 @@ pub(super) fn write_knowing(
         duplicate: false,
         redacted,
         missing: Vec::new(),
+        not_kept: Vec::new(),
     })
 }
 

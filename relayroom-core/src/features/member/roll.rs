@@ -4,7 +4,7 @@ use super::pass::KEY_PREFIX;
 use crate::base::{Action, Actor, Change, View, secret};
 use crate::features::knowledge;
 use crate::features::roster::{self, TokenRow};
-use crate::{Cause, Code, Error, Name, Result, Time};
+use crate::{Cause, Code, EntryId, Error, Name, Result, Time};
 use relayroom_store::records::{Member, Role};
 use relayroom_trust::Issuer;
 use serde::Serialize;
@@ -35,6 +35,8 @@ pub struct Removal {
     pub tokens: Vec<TokenRow>,
     /// Whether those were revoked. If not, they still work.
     pub tokens_revoked: bool,
+    /// The entries that they promoted or helped to promote.
+    pub still_trusted: Vec<EntryId>,
 }
 
 /// Stores the member with a new key, and returns it.
@@ -113,9 +115,9 @@ pub(crate) fn remove(change: &mut Change<'_>, me: &Actor, name: &Name) -> Result
     change.delete(Member::KEY.is(name))?;
     let action = Action { from: Some(role.to_string()), ..Action::on("member.remove", name) };
     change.log(&me.label(), action)?;
-    knowledge::withdraw_all(change, &Issuer::Member(name.to_string()))?;
+    let still_trusted = knowledge::withdraw_all(change, &Issuer::Member(name.to_string()))?;
     let tokens = roster::tokens_issued_by(change, name)?.into_iter().map(Into::into).collect();
-    Ok(Removal { removed: name.clone(), tokens, tokens_revoked: false })
+    Ok(Removal { removed: name.clone(), tokens, tokens_revoked: false, still_trusted })
 }
 
 pub(crate) fn remove_with_tokens(

@@ -100,8 +100,10 @@ fn erase_details(change: &Change<'_>, events: Vec<Event>) -> Result<()> {
 pub(crate) fn scrub(storage: &Storage, traces: &[Trace]) -> Result<()> {
     let scrub = || -> Result<(), StoreError> {
         storage.store.scrub()?;
-        if traces.iter().any(|trace| matches!(trace.place, Place::Backup(_))) {
-            storage.store.delete_migration_backups()?;
+        for trace in traces {
+            if let Place::Backup(file) = &trace.place {
+                storage.store.delete_migration_backup(file)?;
+            }
         }
         Ok(())
     };

@@ -21,7 +21,7 @@ pub enum Place {
     Proposal(ProposalId),
     /// An event's detail.
     Event(EventId),
-    /// The copy of the whole room that a migration left. Erasing deletes the file.
+    /// The copy of the whole room that a migration or a restore left. Erasing deletes the file.
     Backup(PathBuf),
 }
 
@@ -115,7 +115,7 @@ pub enum Link {
     Source,
     /// It has the words, or a key-like string from them.
     Quote,
-    /// It is a copy of the room from before a migration.
+    /// It is a copy of the room that has the words, or that cannot be searched.
     Backup,
 }
 

@@ -13,10 +13,18 @@ use relayroom_store::records::{
 use relayroom_trust::{Signal, State};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-pub(crate) fn survey(view: &View<'_>, request: &Purge, backups: Vec<PathBuf>) -> Result<Purged> {
-    let mut survey = Survey { view, asked: BTreeMap::new(), elsewhere: BTreeMap::new() };
+/// Says whether any project in a backup passes a test.
+pub(crate) type Search = fn(&Path, &dyn Fn(&View<'_>) -> Result<bool>) -> Result<bool>;
+
+pub(crate) fn survey(
+    view: &View<'_>,
+    request: &Purge,
+    backups: Vec<PathBuf>,
+    search: Search,
+) -> Result<Purged> {
+    let mut survey = Survey::of(view);
     let mut phrases = Phrases::default();
     for place in &request.places {
         survey.ask(place, &mut phrases)?;
@@ -24,9 +32,7 @@ pub(crate) fn survey(view: &View<'_>, request: &Purge, backups: Vec<PathBuf>) ->
     let finder = phrases.finder()?;
     survey.find_relatives(&finder)?;
     survey.find_quotes(&finder)?;
-    for file in backups {
-        survey.note(Place::Backup(file), Link::Backup);
-    }
+    survey.find_backups(backups, search, &finder)?;
     survey.report(request)
 }
 
@@ -36,7 +42,11 @@ struct Survey<'a> {
     elsewhere: BTreeMap<Place, Link>,
 }
 
-impl Survey<'_> {
+impl<'a> Survey<'a> {
+    fn of(view: &'a View<'a>) -> Self {
+        Self { view, asked: BTreeMap::new(), elsewhere: BTreeMap::new() }
+    }
+
     fn ask(&mut self, place: &Place, phrases: &mut Phrases) -> Result<()> {
         let view = self.view;
         match *place {
@@ -166,6 +176,31 @@ impl Survey<'_> {
                 check(Place::Evidence(it.entry), &block.evidence);
             }
         })?;
+        Ok(())
+    }
+
+    /// A backup is passed over only if it was searched, and has neither the records nor the words.
+    fn find_backups(&mut self, files: Vec<PathBuf>, search: Search, finder: &Finder) -> Result<()> {
+        let asked: Vec<_> = self.asked.keys().cloned().collect();
+        let count_held = |view: &View<'_>| {
+            let held = asked.iter().map(|it| Ok(usize::from(describe(view, it)?.is_some())));
+            held.sum::<Result<usize>>()
+        };
+        let words_are_known = count_held(self.view)? == asked.len();
+        let has_any = |view: &View<'_>| {
+            let mut there = Survey::of(view);
+            there.find_quotes(finder)?;
+            Ok(!there.elsewhere.is_empty() || count_held(view)? > 0)
+        };
+        for file in files {
+            let may_have_any = !words_are_known
+                || search(&file, &has_any)
+                    .inspect_err(|error| tracing::debug!(%error, "a backup was not searched"))
+                    .unwrap_or(true);
+            if may_have_any {
+                self.note(Place::Backup(file), Link::Backup);
+            }
+        }
         Ok(())
     }
 

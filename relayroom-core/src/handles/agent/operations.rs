@@ -4,7 +4,7 @@ use super::answer::Answer;
 use super::behaviour::{Behaviour, Retry};
 use super::options::CallOptions;
 use crate::base::Done;
-use crate::features::{briefing, event, files, knowledge, mail, roster, wake};
+use crate::features::{briefing, event, files, health, knowledge, mail, roster, wake};
 use crate::{Call, Code, Error};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -273,6 +273,9 @@ operations! {
         /// Says which of the project's repositories this part's clone belongs to.
         enrol: Enrol(roster::Enrolment) -> roster::Enrolled,
             Behaviour::writes(Retry::Safe);
+        /// Makes a write that changes nothing, to learn whether the room can be written.
+        try_write: TryWrite(health::TryWrite) -> Done,
+            Behaviour::writes(Retry::Never);
         /// Takes this part off the roster, because its worktree is deleted.
         depart: Depart(roster::Departure) -> Done,
             Behaviour::writes(Retry::Safe);

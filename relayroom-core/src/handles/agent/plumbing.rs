@@ -9,7 +9,7 @@ use super::operations::Runs;
 use super::options::CallOptions;
 use crate::Call;
 use crate::base::Done;
-use crate::features::{briefing, event, files, knowledge, mail, roster, wake};
+use crate::features::{briefing, event, files, health, knowledge, mail, roster, wake};
 
 impl Runs<roster::Attendance> for Caller {
     fn run(self, request: roster::Attendance) -> Call<Answer<Done>> {
@@ -32,6 +32,12 @@ impl Runs<roster::Departure> for Caller {
 impl Runs<roster::Enrolment> for Caller {
     fn run(self, request: roster::Enrolment) -> Call<Answer<roster::Enrolled>> {
         self.write_without_news(move |change, _| roster::enrol(change, &request))
+    }
+}
+
+impl Runs<health::TryWrite> for Caller {
+    fn run(self, _: health::TryWrite) -> Call<Answer<Done>> {
+        self.write_without_news(|change, _| health::try_write(change).map(|()| Done { ok: true }))
     }
 }
 
@@ -133,6 +139,7 @@ impl Runs<files::Edits> for Caller {
             }
             self.write_without_news(move |change, me| {
                 files::record(change, files::plan(change, &me.part, &request)?)?;
+                change.note_activity(&me.part)?;
                 Ok(Done { ok: true })
             })
             .wait()

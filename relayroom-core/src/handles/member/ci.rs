@@ -1,7 +1,7 @@
 //! A member's say over CI.
 
 use super::handle::MemberHandle;
-use crate::features::ci::{self, CiCredentials, CiSetup};
+use crate::features::ci::{self, CiCredentials, CiSetup, Revoked};
 use crate::{Call, EntryId};
 
 impl MemberHandle {
@@ -16,7 +16,7 @@ impl MemberHandle {
     }
 
     /// Ends every CI key at once, and withdraws CI's support from candidates. Owners only.
-    pub fn revoke_ci(&self) -> Call<()> {
+    pub fn revoke_ci(&self) -> Call<Revoked> {
         self.change_as_owner(ci::revoke)
     }
 

@@ -5,6 +5,8 @@ use crate::features::copy::{self, Copied};
 use crate::features::purge::{self, Place, Purge, Purged};
 use crate::features::settings::{self, SettingValue};
 use crate::features::upkeep::{self, Pruned};
+#[cfg(feature = "sqlite")]
+use crate::handles::restore::search_backup;
 use crate::handles::room::Room;
 use crate::{Call, EntryId, ThreadId, Time};
 use relayroom_store::records::Setting;
@@ -63,7 +65,8 @@ impl MemberHandle {
         let (owner, storage) = (self.clone(), self.project().storage().clone());
         Call::blocking(move || {
             let backups = storage.store.migration_backups();
-            let survey = owner.view_as_owner(move |view| purge::survey(view, &request, backups));
+            let survey = owner
+                .view_as_owner(move |view| purge::survey(view, &request, backups, search_backup));
             let purged = survey.wait()?;
             if !purged.dry_run {
                 let plan = purged.clone();
@@ -82,4 +85,13 @@ impl MemberHandle {
         self.project
             .call(move |project| upkeep::prune(project.storage(), project.id, &pass, before))
     }
+}
+
+/// Without SQLite no backup can be read, so any may have what is sought.
+#[cfg(not(feature = "sqlite"))]
+fn search_backup(
+    _: &std::path::Path,
+    _: &dyn Fn(&crate::base::View<'_>) -> crate::Result<bool>,
+) -> crate::Result<bool> {
+    Ok(true)
 }

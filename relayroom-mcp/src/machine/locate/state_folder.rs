@@ -5,6 +5,7 @@ use super::{ROOM_FILE, bindings};
 use relayroom_core::store::ownership;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::{fs, io};
 
 const OUTSIDE_GIT: &str = ".relayroom";
@@ -19,7 +20,7 @@ pub(super) fn find(folder: &Path, worktree: Option<&Worktree>) -> PathBuf {
     let main_root = worktree.main_root();
     let within = folder.ancestors().take_while(|it| it.starts_with(&worktree.root));
     let mut earlier = within.chain([main_root]).map(|it| it.join(OUTSIDE_GIT));
-    let Some(earlier) = earlier.find(|it| was_made_here(it)) else { return in_git };
+    let Some(earlier) = earlier.find(|it| was_made_here(it, worktree)) else { return in_git };
     hide(&earlier);
     if earlier.parent() == Some(main_root)
         && let Err(error) = move_into_git(&earlier, &in_git)
@@ -51,10 +52,21 @@ pub(super) fn holds_state(folder: &Path) -> bool {
 }
 
 /// Whether it was made before `git init`. One that came with a checkout is a stranger's, whose
-/// entries nobody here has vouched for. Git keeps no private modes, which tells them apart.
-fn was_made_here(folder: &Path) -> bool {
+/// entries nobody here has vouched for. That one is tracked, and no older than the repository.
+fn was_made_here(folder: &Path, worktree: &Worktree) -> bool {
     let is_private = |it: fs::Metadata| it.is_dir() && it.permissions().mode() & 0o077 == 0;
-    folder.symlink_metadata().is_ok_and(is_private) && holds_state(folder)
+    let birth = |folder: &Path| folder.metadata().and_then(|it| it.created()).ok();
+    let births = || birth(folder).zip(birth(&worktree.common_dir));
+    folder.symlink_metadata().is_ok_and(is_private)
+        && holds_state(folder)
+        && (births().is_some_and(|(room, repository)| room < repository) || is_untracked(folder))
+}
+
+fn is_untracked(folder: &Path) -> bool {
+    let mut git = Command::new("git");
+    git.arg("ls-files").current_dir(folder).stdin(Stdio::null());
+    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
+    git.output().is_ok_and(|listed| listed.status.success() && listed.stdout.is_empty())
 }
 
 /// Out of reach of `git clean`. The link is for processes that are running.

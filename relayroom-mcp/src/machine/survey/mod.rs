@@ -11,8 +11,8 @@ use super::locate::{Location, Worktree};
 use super::{client_state::ClientState, clients::Client, state_file};
 use relayroom_core::agent::{CallOptions, Operation};
 use relayroom_core::files::{Edits, Finding, Overlap, OverlapsRequest};
-use relayroom_core::{Agent, RealWorld, Result, World};
-use std::collections::BTreeSet;
+use relayroom_core::{Agent, RealWorld, Result, World, limits};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::time::{Duration, Instant};
 use std::{sync::mpsc, thread};
@@ -37,6 +37,21 @@ fn id_of(worktree: &Worktree) -> Option<u32> {
     state_file::load(&worktree.private_folder().join(ID_FILE)).ok()?
 }
 
+fn report_all(
+    agent: &dyn Agent,
+    worktree: u32,
+    finding: Finding,
+    paths: Vec<String>,
+) -> Result<()> {
+    let mut batches = Edits::in_batches(worktree, finding, paths).into_iter();
+    batches.try_for_each(|edits| agent.report_edits(edits).wait().map(drop))
+}
+
+/// How many files a survey of the worktree would report.
+pub fn count_edits(worktree: &Worktree) -> usize {
+    status::edited(worktree, &[]).map_or(0, |paths| paths.len())
+}
+
 impl Survey {
     /// There is none outside git.
     pub fn of(location: &Location, client: Client) -> Option<Self> {
@@ -57,8 +72,7 @@ impl Survey {
         if paths.is_empty() && finding != Finding::All {
             return Ok(());
         }
-        let worktree = self.own_id()?;
-        agent.report_edits(Edits { worktree, finding, paths }).wait().map(drop)
+        report_all(agent, self.own_id()?, finding, paths)
     }
 
     /// The number by which the room knows this worktree. It is drawn on first use.
@@ -87,6 +101,7 @@ impl Survey {
                 break;
             }
             let Some(edited) = status::edited(&self.worktree, &[]) else { break };
+            let edited = edited.into_iter().take(limits::FOLLOWED_FILES).collect();
             // A file that was reported meanwhile is not on this list, and must not be struck off.
             let is_outdated = due.exists();
             self.report(agent, if is_outdated { Finding::Some } else { Finding::All }, edited)?;
@@ -127,12 +142,18 @@ impl Survey {
     }
 
     /// Asks git about each side of those overlaps that is a worktree of this repository, since its
-    /// edit may have been committed, or be to an ignored file.
+    /// edit may have been committed, or be to an ignored file. A side that is elsewhere cannot be
+    /// asked, so its word lapses once its agent has stopped.
     fn verify(&self, agent: &dyn Agent, those: OverlapsRequest) -> Result<()> {
         let reported = those.call_on(agent, CallOptions::PEEK).wait()?.result;
         let (sender, findings) = mpsc::channel();
+        let mut lapsed = BTreeMap::<_, Vec<_>>::new();
+        for overlap in reported.overlaps.iter().filter(|it| it.stale) {
+            lapsed.entry(overlap.worktree).or_default().push(overlap.path.clone());
+        }
         for worktree in self.worktree.all() {
             let Some(id) = id_of(&worktree) else { continue };
+            lapsed.remove(&id);
             let is_side =
                 |it: &&Overlap| it.worktree == id || worktree.git_dir == self.worktree.git_dir;
             let paths: BTreeSet<_> =
@@ -145,17 +166,20 @@ impl Survey {
             thread::spawn(move || {
                 let Some(edited) = status::edited(&worktree, &paths) else { return };
                 paths.retain(|path| !edited.contains(path));
-                if sender.send(Edits { worktree: id, finding: Finding::None, paths }).is_err() {
+                if sender.send((id, paths)).is_err() {
                     tracing::debug!("git answered too late to check an overlap");
                 }
             });
         }
         drop(sender);
+        for (id, paths) in lapsed {
+            report_all(agent, id, Finding::None, paths)?;
+        }
         let deadline = Instant::now() + CHECK_TIME;
-        while let Ok(clean) =
+        while let Ok((id, clean)) =
             findings.recv_timeout(deadline.saturating_duration_since(Instant::now()))
         {
-            agent.report_edits(clean).wait()?;
+            report_all(agent, id, Finding::None, clean)?;
         }
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! Which files git finds edited, and which of those are worth a warning.
 
 use crate::machine::{clients::Client, locate::Worktree};
-use relayroom_core::{files::repository_path, limits};
+use relayroom_core::files::repository_path;
+use std::collections::BTreeSet;
 use std::process::{Command, Stdio};
 
 /// Tools write these, and merging them is a matter of running the tool again.
@@ -9,18 +10,23 @@ const LOCK_FILES: [&str; 6] = [".lock", ".lockb", ".lockfile", "-lock.json", "-l
 const NAMED_LOCK_FILES: [&str; 4] =
     ["npm-shrinkwrap.json", "packages.lock.json", ".terraform.lock.hcl", "Package.resolved"];
 
+/// More paths than this might not fit on a command line.
+const MAX_ARGUMENTS: usize = 500;
+
 pub(super) fn is_lock_file(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     LOCK_FILES.iter().any(|ending| name.ends_with(ending)) || NAMED_LOCK_FILES.contains(&name)
 }
 
-/// The files with uncommitted edits, among `paths` if any are given. Git leaves out ignored ones.
-pub(super) fn edited(worktree: &Worktree, paths: &[String]) -> Option<Vec<String>> {
+/// The files with uncommitted edits, perhaps only among `paths` if any are given.
+/// Git leaves out ignored ones.
+pub(super) fn edited(worktree: &Worktree, paths: &[String]) -> Option<BTreeSet<String>> {
     let mut git = Command::new("git");
     // It must never hold the index's lock against the agent, nor take more than one core.
     git.args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.preloadIndex=false"]);
     git.args(["status", "--porcelain", "-z", "--no-renames"]);
-    git.args(["--untracked-files=all", "--ignore-submodules", "--"]).args(paths);
+    git.args(["--untracked-files=all", "--ignore-submodules", "--"])
+        .args(if paths.len() > MAX_ARGUMENTS { &[] } else { paths });
     git.current_dir(&worktree.root)
         .env("GIT_DIR", &worktree.git_dir)
         .env("GIT_WORK_TREE", &worktree.root)
@@ -38,5 +44,5 @@ pub(super) fn edited(worktree: &Worktree, paths: &[String]) -> Option<Vec<String
         repository_path(path).ok().filter(|path| !is_clutter && !is_lock_file(path))
     };
     let lines = output.stdout.split(|&byte| byte == 0);
-    Some(lines.filter_map(path_of).take(limits::EDITED_FILES).collect())
+    Some(lines.filter_map(path_of).collect())
 }
