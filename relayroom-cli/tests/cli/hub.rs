@@ -367,7 +367,7 @@ fn through_a_hub_closing_says_which_conclusions_wait() {
     let close = s.remote(&hub, &token, &["close", text(&thread["threadId"])]).output().unwrap();
     let said = String::from_utf8(close.stdout).unwrap();
     assert!(said.contains("Its conclusions are now entries: kno_"), "{said}");
-    assert!(said.contains("1 conclusion is not extracted yet") && said.contains("UTC"), "{said}");
+    assert!(said.contains("1 conclusion is not extracted yet") && said.contains("cents"), "{said}");
 
     let again = hub.call(&token, "close", json!({ "threadId": thread["threadId"] }));
     assert!(again["notExtracted"][0]["deferredUntil"].is_string(), "{again}");

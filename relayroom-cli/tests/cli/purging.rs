@@ -67,6 +67,8 @@ fn only_the_kept_copies_that_have_the_words_are_listed_and_deleted() {
     let unreadable = s.db().with_added_extension("replaced-9.backup");
     std::fs::write(&unreadable, "Damaged").unwrap();
 
+    let listed = s.as_owner(&["knowledge", "purge", &entry])["remaining"].to_string();
+    assert_eq!(listed.matches("copy of the whole room").count(), 3, "{listed}");
     s.as_owner(&["knowledge", "purge", &entry, "--everywhere"]);
     let left = [without, migrated, quoting, holding, unreadable].map(|file| file.exists());
     assert_eq!(left, [true, true, false, false, false]);

@@ -8,9 +8,11 @@ use crate::{EntryId, Error, Result};
 use relayroom_store::StoreError;
 use relayroom_store::records::{Corpus, Dispute, Entry, Event, LedgerRow, SignalRow, Thread};
 use relayroom_trust::Signal;
+use std::path::Path;
 
 const PURGED: &str = "(purged)";
 const LEFT_IN: &str = "words left in ";
+const FILE: &str = "file:";
 
 /// A thread or an event that was pruned since the survey is passed over.
 pub(crate) fn erase(change: &mut Change<'_>, me: &Actor, purged: &Purged) -> Result<()> {
@@ -38,16 +40,34 @@ pub(crate) fn erase(change: &mut Change<'_>, me: &Actor, purged: &Purged) -> Res
 
 /// Once the words are gone nothing can be found by them, so the ledger keeps where they were left.
 fn note_of_quotes(remaining: &[Trace]) -> Option<String> {
-    let quotes = remaining.iter().filter(|trace| trace.link == Link::Quote);
-    let places: Vec<_> = quotes.map(|trace| trace.place.to_string()).collect();
+    let name = |trace: &Trace| match &trace.place {
+        Place::Backup(file) => Some(name_of(file)),
+        place => (trace.link == Link::Quote).then(|| place.to_string()),
+    };
+    let places: Vec<_> = remaining.iter().filter_map(name).collect();
     (!places.is_empty()).then(|| format!("{LEFT_IN}{}", places.join(" ")))
 }
 
-/// The places where an earlier purge of the entry left its words.
-pub(super) fn quotes_left(view: &View<'_>, id: EntryId) -> Result<Vec<Place>> {
+/// A backup as one word, which stays the same if its folder is moved.
+fn name_of(backup: &Path) -> String {
+    let name = backup.file_name().unwrap_or_default().to_string_lossy();
+    format!("{FILE}{}", name.replace(char::is_whitespace, "_"))
+}
+
+fn names_left(view: &View<'_>, id: EntryId) -> Result<Vec<String>> {
     let rows = view.all(LedgerRow::BY_ENTRY.is(&id))?;
     let notes = rows.iter().filter_map(|row| row.subject.as_ref()?.strip_prefix(LEFT_IN));
-    notes.flat_map(str::split_whitespace).map(str::parse).collect()
+    Ok(notes.flat_map(str::split_whitespace).map(str::to_owned).collect())
+}
+
+/// The records in which an earlier purge of the entry left its words.
+pub(super) fn quotes_left(view: &View<'_>, id: EntryId) -> Result<Vec<Place>> {
+    names_left(view, id)?.iter().filter(|it| !it.starts_with(FILE)).map(|it| it.parse()).collect()
+}
+
+/// Whether an earlier purge of the entry left its words in this backup.
+pub(super) fn was_left_in(view: &View<'_>, id: EntryId, backup: &Path) -> Result<bool> {
+    Ok(names_left(view, id)?.contains(&name_of(backup)))
 }
 
 fn erase_entry(

@@ -1,7 +1,7 @@
 //! Finding what a purge would erase and leave. It reads all of the project's text, so it runs
 //! before the write and holds up nobody.
 
-use super::erase::quotes_left;
+use super::erase::{quotes_left, was_left_in};
 use super::words::{Finder, Phrases};
 use super::{Link, Place, Purge, Purged, Trace};
 use crate::base::View;
@@ -182,21 +182,23 @@ impl<'a> Survey<'a> {
     /// A backup is passed over only if it was searched, and has neither the records nor the words.
     fn find_backups(&mut self, files: Vec<PathBuf>, search: Search, finder: &Finder) -> Result<()> {
         let asked: Vec<_> = self.asked.keys().cloned().collect();
-        let count_held = |view: &View<'_>| {
-            let held = asked.iter().map(|it| Ok(usize::from(describe(view, it)?.is_some())));
-            held.sum::<Result<usize>>()
-        };
-        let words_are_known = count_held(self.view)? == asked.len();
         let has_any = |view: &View<'_>| {
+            for place in &asked {
+                if describe(view, place)?.is_some() {
+                    return Ok(true);
+                }
+            }
             let mut there = Survey::of(view);
             there.find_quotes(finder)?;
-            Ok(!there.elsewhere.is_empty() || count_held(view)? > 0)
+            Ok(!there.elsewhere.is_empty())
         };
         for file in files {
-            let may_have_any = !words_are_known
-                || search(&file, &has_any)
-                    .inspect_err(|error| tracing::debug!(%error, "a backup was not searched"))
-                    .unwrap_or(true);
+            let mut may_have_any = search(&file, &has_any)
+                .inspect_err(|error| tracing::debug!(%error, "a backup was not searched"))
+                .unwrap_or(true);
+            for id in asked.iter().filter_map(Place::entry) {
+                may_have_any |= was_left_in(self.view, id, &file)?;
+            }
             if may_have_any {
                 self.note(Place::Backup(file), Link::Backup);
             }
