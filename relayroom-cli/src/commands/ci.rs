@@ -11,7 +11,7 @@ const MAX_FILE_BYTES: usize = 64 * 1024;
 pub(crate) enum Ci {
     /// Issue the CI key; one that it replaces works for 24 hours more (owner)
     Key,
-    /// End every CI key now, withdraw CI's support from candidates, and list what it promoted (owner)
+    /// End every CI key now and withdraw CI's support; lists what stays trusted (owner)
     Revoke,
     /// Give a check a vote on entries that it tests (owner)
     #[command(after_help = "Example:\n  relayroom ci map unit kno_1x7k2mq")]
