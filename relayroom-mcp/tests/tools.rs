@@ -20,8 +20,8 @@ fn the_list_is_pinned_flat_and_small() {
     assert!(
         list.as_array().unwrap().iter().all(|tool| tool["inputSchema"]["properties"].is_object())
     );
-    assert!(text.len() < 6_500, "{}", text.len());
-    assert!(tools::INSTRUCTIONS.len() < 1_200);
+    assert!(text.len() < 7_500, "{}", text.len());
+    assert!(tools::INSTRUCTIONS.len() <= 2_000, "Claude Code cuts longer instructions");
 }
 
 #[test]

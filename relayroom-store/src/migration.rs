@@ -15,6 +15,7 @@ fn history() -> Vec<(u32, Step)> {
     vec![
         (2, Step::add_table::<Dispute>()),
         (2, Step::add_column::<Entry>("disputed_at", None::<Time>)),
+        (2, Step::add_column::<Entry>("pinned_at", None::<Time>)),
         (2, Step::add_column::<Entry>("when", None::<String>)),
         (2, Step::add_column::<Project>("last_block_at", None::<Time>)),
         (2, Step::add_column::<SignalRow>("first_end", None::<Time>)),
@@ -25,6 +26,7 @@ fn history() -> Vec<(u32, Step)> {
         (2, Step::add_index(Entry::BY_DIGEST)),
         (2, Step::add_index(Entry::BY_PREDECESSOR)),
         (2, Step::add_index(Entry::BY_DISPUTE)),
+        (2, Step::add_index(Entry::BY_PIN)),
         (2, Step::add_table::<Meaning>()),
         (2, Step::add_column::<Tallies>("meanings_stamp", 0i64)),
         (2, Step::add_table::<Repository>()),

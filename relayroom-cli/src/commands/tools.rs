@@ -103,6 +103,12 @@ Example:
         /// The lesson's kind: fact, convention, pitfall or decision
         #[arg(long, default_value = "fact")]
         kind: Kind,
+        /// The tasks and symptoms for which an agent will need the lesson
+        #[arg(long, value_name = "TEXT", requires = "lesson", allow_hyphen_values = true)]
+        when: Option<String>,
+        /// A file that the lesson is about, relative to the repository
+        #[arg(long = "path", alias = "paths", value_name = "FILE", requires = "lesson")]
+        paths: Vec<String>,
     },
     /// Find threads by their words
     Search {
@@ -132,6 +138,9 @@ Example:
         /// The tasks and symptoms for which an agent will need it
         #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         when: Option<String>,
+        /// An entry that this corrects, and retires once it is trusted
+        #[arg(long, value_name = "ID")]
+        replaces: Option<EntryId>,
         /// The thread that it came from
         #[arg(long)]
         thread: Option<ThreadId>,
@@ -157,9 +166,13 @@ Examples:
         #[command(flatten)]
         page: Page,
     },
-    /// Say that a recalled entry helped
+    /// Say that recalled entries helped
     #[command(name = "recall_used", alias = "recall-used")]
-    RecallUsed { query_id: RecallId, entry: EntryId },
+    RecallUsed {
+        query_id: RecallId,
+        #[arg(required = true, value_name = "ID")]
+        entries: Vec<EntryId>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -241,25 +254,33 @@ impl Tool {
             Self::Show { thread, peek } => {
                 context.call(CallOptions { peek, ..plain }, || Ok(ShowRequest::new(thread)))
             }
-            Self::Close { thread, status, lesson, title, kind } => context.call(plain, || {
-                let body = lesson.map(text).transpose()?;
-                let lesson = title.zip(body).map(|(title, body)| Lesson::new(kind, title, body));
-                Ok(CloseRequest { thread_id: thread, status, lesson })
-            }),
+            Self::Close { thread, status, lesson, title, kind, when, paths } => {
+                context.call(plain, || {
+                    let body = lesson.map(text).transpose()?;
+                    let lesson = title.zip(body).map(|(title, body)| Lesson {
+                        when,
+                        paths,
+                        ..Lesson::new(kind, title, body)
+                    });
+                    Ok(CloseRequest { thread_id: thread, status, lesson })
+                })
+            }
             Self::Search { query, page: Page { limit, cursor } } => {
                 context.call(plain, || Ok(SearchRequest { query, limit, cursor }))
             }
             Self::Event(event) => context.call(plain, || event.request()),
-            Self::Learn { kind, title, when, thread, paths, body } => context.call(plain, || {
-                let lesson = LearnRequest::new(kind, title, text(body)?);
-                Ok(LearnRequest { when, source_thread_id: thread, paths, ..lesson })
-            }),
+            Self::Learn { kind, title, when, replaces, thread, paths, body } => {
+                context.call(plain, || {
+                    let lesson = LearnRequest::new(kind, title, text(body)?);
+                    Ok(LearnRequest { when, replaces, source_thread_id: thread, paths, ..lesson })
+                })
+            }
             Self::Recall { query, kind, page: Page { limit, cursor } } => context
                 .call(plain, || {
                     Ok(RecallRequest { query, kind, limit, cursor, ..RecallRequest::default() })
                 }),
-            Self::RecallUsed { query_id, entry } => {
-                context.call(plain, || Ok(RecallUsedRequest { query_id, knowledge_id: entry }))
+            Self::RecallUsed { query_id, entries } => {
+                context.call(plain, || Ok(RecallUsedRequest::new(query_id, entries)))
             }
         }
     }

@@ -57,6 +57,16 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
             after_rulings(me.contradict(form.required("entry")?, text("reason")?).wait()?)?
         }
         "revise" => return revise(frame, form),
+        "pin" => {
+            let entry: EntryId = form.required("entry")?;
+            me.pin(vec![entry]).wait()?;
+            format!("/knowledge/{entry}")
+        }
+        "unpin" => {
+            let entry: EntryId = form.required("entry")?;
+            me.unpin(vec![entry]).wait()?;
+            format!("/knowledge/{entry}")
+        }
         "set-when" => {
             let entry: EntryId = form.required("entry")?;
             me.set_when(vec![entry], form.even_if_empty("when").unwrap_or_default()).wait()?;

@@ -174,6 +174,7 @@ impl Frame {
                         @if entry.purged { "(purged)" } @else { (reveal(&entry.title)) }
                     }
                     span.meta {
+                        @if entry.pinned { "pinned · " }
                         (entry.kind) " · "
                         (entry.writers.join(", ")) " · "
                         (self.time(entry.created_at))

@@ -86,7 +86,8 @@ impl<'a> Handler<'a> {
         if let Err(error) = self.report_edits(None, &[]) {
             tracing::debug!(%error, "edits were not reported");
         }
-        let briefing = self.agent.briefing(BriefingRequest {}).wait()?;
+        let briefing =
+            self.agent.briefing(BriefingRequest { paths: self.branch_files() }).wait()?;
         if cause == StartCause::Resumed
             && let Some(transcript) = &self.input.transcript
         {

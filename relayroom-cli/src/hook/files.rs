@@ -1,6 +1,7 @@
 //! What a hook does about files: knowledge of those that a tool has used, and edits that collide.
 
 use super::events::Handler;
+use relayroom_core::briefing::TitlesFit;
 use relayroom_core::files::{Finding, Overlap};
 use relayroom_core::knowledge::{ConsultRequest, Consulted};
 use relayroom_core::{Agent, CallOptions, Result, limits};
@@ -42,6 +43,19 @@ impl Handler<'_> {
         let request = ConsultRequest { conversation: self.conversation(), paths };
         let options = CallOptions { max_bytes: Some(max_bytes), ..CallOptions::default() };
         Ok(self.agent.call(request, options).wait()?.result)
+    }
+
+    /// The files that this branch touches, if a briefing has to choose among the entries.
+    pub(super) fn branch_files(&self) -> Vec<String> {
+        let Some(survey) = self.survey() else { return Vec::new() };
+        match self.agent.titles_fit(TitlesFit {}).wait() {
+            Ok(fit) if fit.ok => Vec::new(),
+            Ok(_) => survey.branch_files(),
+            Err(error) => {
+                tracing::debug!(%error, "the briefing does without the branch's files");
+                Vec::new()
+            }
+        }
     }
 
     /// Reports the edits that are known at once, and leaves the rest to a survey in the background.

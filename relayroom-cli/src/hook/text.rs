@@ -10,7 +10,7 @@ use relayroom_core::stats::Waiting;
 use relayroom_core::wake::Notice;
 use std::collections::BTreeSet;
 
-/// With the library's bound on headlines, this keeps a briefing under 2 KB.
+/// With the library's bound on entries, this keeps a briefing within 6,000 bytes.
 const NAME_BYTES: usize = 250;
 const PATH_BYTES: usize = 300;
 /// Overlaps with more parts than this share one warning.
@@ -33,7 +33,7 @@ fn some_of(items: Vec<String>, max_bytes: usize) -> String {
 }
 
 pub(super) fn briefing(answer: &Answer<Briefing>) -> String {
-    let Briefing { you, others, knowledge, waiting, .. } = &answer.result;
+    let Briefing { you, others, waiting, .. } = &answer.result;
     let mut lines = vec![format!(
         "RelayRoom: you are the part \"{}\" in the project {}.",
         you.part,
@@ -52,17 +52,37 @@ pub(super) fn briefing(answer: &Answer<Briefing>) -> String {
         let unread = count(answer.unread as usize, "unread message", "unread messages");
         lines.push(format!("You have {unread}: call inbox."));
     }
-    if !knowledge.is_empty() {
-        lines.push("Most used trusted knowledge (recall an id for its text):".into());
-    }
-    for it in knowledge {
-        let disputed = if it.disputed { " (disputed)" } else { "" };
-        lines.push(format!("- {} {}{disputed}: {}", it.id, it.kind, it.title));
-    }
+    lines.extend(trusted_knowledge(&answer.result));
     if *waiting != Waiting::default() {
         lines.push(format!("Waiting {waiting}."));
     }
     lines.join("\n")
+}
+
+fn trusted_knowledge(briefing: &Briefing) -> Vec<String> {
+    let Briefing { pinned, knowledge, left_out, .. } = briefing;
+    let warning = |applies: bool, text| if applies { text } else { "" };
+    let mut lines = Vec::new();
+    if !pinned.is_empty() {
+        lines.push("Trusted knowledge that an owner has pinned:".into());
+    }
+    for it in pinned {
+        let disputed = warning(it.disputed, " (disputed)");
+        let stale = warning(!it.changed.is_empty() || !it.missing.is_empty(), " (files changed)");
+        lines.push(format!("- {} {}{disputed}{stale}: {}\n{}", it.id, it.kind, it.title, it.body));
+    }
+    if !knowledge.is_empty() {
+        lines.push("Trusted knowledge (recall an id before work that its title bears on):".into());
+    }
+    for it in knowledge {
+        let disputed = warning(it.disputed, " (disputed)");
+        lines.push(format!("- {} {}{disputed}: {}", it.id, it.kind, it.title));
+    }
+    if *left_out > 0 {
+        let more = count(*left_out, "more trusted entry is", "more trusted entries are");
+        lines.push(format!("{more} not listed: call recall with your task."));
+    }
+    lines
 }
 
 pub(super) fn news(answer: &Answer<Notice>) -> Vec<String> {

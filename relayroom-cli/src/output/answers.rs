@@ -259,13 +259,14 @@ impl Print for mail::SearchRequest {
 impl Print for event::EventRequest {
     fn print(recorded: &event::Recorded) -> String {
         let id = recorded.event_id;
-        match recorded.contradiction.as_ref().map(|outcome| &outcome.reason) {
-            None => format!("Recorded {id}."),
-            Some(None) => format!("Recorded {id}. The entry is contradicted."),
-            Some(Some(reason)) => {
-                format!("Recorded {id}. The contradiction was not applied: {}.", line(reason))
-            }
-        }
+        let Some(outcome) = &recorded.contradiction else { return format!("Recorded {id}.") };
+        let effect = match &outcome.reason {
+            Some(reason) => format!("The contradiction was not applied: {}.", line(reason)),
+            None if outcome.already_withdrawn => "The entry was already withdrawn.".into(),
+            None => "The entry is contradicted.".into(),
+        };
+        let next = outcome.next.as_ref().map(|next| format!("\nNext: {}.", line(next)));
+        format!("Recorded {id}. {effect}{}", next.unwrap_or_default())
     }
 }
 

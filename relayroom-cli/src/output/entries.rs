@@ -1,8 +1,10 @@
 //! Knowledge, for a person.
 
-use super::{line, list, quoted, table, time};
+use super::{difference, line, list, quoted, table, time};
 use console::style;
-use relayroom_core::knowledge::{Dossier, EntryRow, Ruling, SignalView, State, TrustedEntry};
+use relayroom_core::knowledge::{
+    Dossier, EntryRow, Original, Ruling, SignalView, State, TrustedEntry,
+};
 use relayroom_core::reflection::ProposalRow;
 
 pub(crate) fn trusted_entry(entry: &TrustedEntry) -> String {
@@ -26,7 +28,8 @@ pub(crate) fn trusted_entry(entry: &TrustedEntry) -> String {
 /// All that agents would get of an entry.
 pub(crate) fn entry(entry: &EntryRow) -> String {
     let disputed = if entry.disputed { ", disputed" } else { "" };
-    let heading = format!("{}  {}  {}{disputed}", entry.id, entry.kind, entry.state);
+    let pinned = if entry.pinned { ", pinned" } else { "" };
+    let heading = format!("{}  {}  {}{pinned}{disputed}", entry.id, entry.kind, entry.state);
     if entry.purged {
         return format!("{heading}  (purged)\n");
     }
@@ -41,6 +44,9 @@ fn content(entry: &EntryRow) -> String {
     let mut text = quoted(&entry.body) + &when(entry.when.as_deref());
     if !entry.paths.is_empty() {
         text += &format!("  Files: {}\n", line(&list(&entry.paths)));
+    }
+    if let Some(id) = entry.revises {
+        text += &format!("  Revises: {id}\n");
     }
     text
 }
@@ -59,7 +65,6 @@ pub(crate) fn dossier(it: &Dossier) -> String {
                 it.origin
             )),
         ),
-        ("Revises", it.predecessor.map(|id| id.to_string())),
         ("Replaced by", it.successor.map(|id| id.to_string())),
         ("Promoted", it.entry.promoted_at.map(time)),
         (
@@ -99,11 +104,24 @@ pub(crate) fn dossier(it: &Dossier) -> String {
             quoted(&dispute.evidence)
         );
     }
+    if let Some(original) = &it.original {
+        text += &changes_from(original, &it.entry);
+    }
+    let is_original = |other: &EntryRow| Some(other.id) == it.predecessor;
     for older in &it.replaces {
-        text += &format!("\nTrusting it retires:\n{}", entry(older));
+        text += &if is_original(older) {
+            format!("\nTrusting it retires {}.\n", older.id)
+        } else {
+            format!("\nTrusting it retires:\n{}", entry(older))
+        };
     }
     for revision in &it.revisions {
-        text += &format!("\nA revision waits:\n{}", entry(revision));
+        text += &format!(
+            "\nA revision waits, {} by {}:\n{}",
+            revision.id,
+            list(&revision.writers),
+            difference::text(&it.entry, revision)
+        );
     }
     for (other, block) in &it.resembles {
         text += &format!(
@@ -115,6 +133,19 @@ pub(crate) fn dossier(it: &Dossier) -> String {
     }
     if let Some(similar) = it.similar.first().filter(|similar| !it.replaces.contains(similar)) {
         text += &format!("\nThe most similar trusted entry:\n{}", entry(similar));
+    }
+    text
+}
+
+/// What a revision changes, beside what was said against the entry that it revises.
+fn changes_from(original: &Original, revision: &EntryRow) -> String {
+    let EntryRow { id, state, .. } = original.entry;
+    let mut text = format!("\nWhat it changes in {id}, which is {state}:\n");
+    text += &difference::text(&original.entry, revision);
+    for report in &original.reports {
+        let heading = style("Reported wrong").red().bold();
+        let evidence = quoted(&report.evidence);
+        text += &format!("{heading} by {}, {}:\n{evidence}", report.by, time(report.at));
     }
     text
 }

@@ -2,6 +2,7 @@
 //! nothing in it for a terminal to obey.
 
 mod answers;
+pub(crate) mod difference;
 mod entries;
 
 pub(crate) use answers::{Print, answer, answer_from_json, retractions};

@@ -274,3 +274,28 @@ fn a_huge_file_is_compared_without_being_read_to_its_end() {
     resize(1 << 39);
     assert_eq!(changed(), json!(["data.log"]));
 }
+
+#[test]
+fn a_full_briefing_favours_the_files_that_the_branch_has_committed() {
+    let (s, web) = two_worktrees();
+    let id = trusted(&s, &web, SEED, "Migrate first.");
+    let rule = |n| format!("{}\n", json!({ "title": format!("Rule number {n}"), "body": "x" }));
+    s.write("../rules.jsonl", (0..300).map(rule).collect::<String>());
+    s.as_owner(&["knowledge", "import", "../rules.jsonl"]);
+    let owner = s.owner();
+    let rules = owner.most_wanted(relayroom_core::knowledge::State::Candidate, 300).wait().unwrap();
+    owner.confirm(rules.iter().map(|rule| rule.id).collect()).wait().unwrap();
+    let briefing = || {
+        let input = json!({ "hook_event_name": "SessionStart", "cwd": web });
+        let output = with_input(&mut s.command(&["hook", "claude"]), input.to_string());
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let before = briefing();
+    assert!(before.contains("Rule number 299"), "{before}");
+    assert!(!before.contains(&id));
+
+    fs::write(web.join(SEED), "three\n").unwrap();
+    s.git(&format!("-C {} commit -qam Seed", web.display()));
+    // A busy machine may keep git past the hook's patience.
+    eventually(|| briefing().contains(&id));
+}

@@ -38,10 +38,13 @@ pub(crate) fn waiter(s: &Sandbox, entrypoint: &str) -> Child {
 }
 
 #[test]
-fn a_briefing_is_pinned_and_stays_under_2_kb() {
+fn a_briefing_is_pinned_and_stays_within_6_kb() {
     let s = Sandbox::new();
     let _web = s.server("web");
     s.as_owner(&["knowledge", "confirm", &s.learn("Totals are in cents", "x")]);
+    let rule = s.learn("Use pnpm", "npm breaks the lock file.");
+    s.as_owner(&["knowledge", "confirm", &rule]);
+    s.as_owner(&["knowledge", "pin", &rule]);
     s.learn("CANARY", "x");
     mail(&s, "x");
     pinned("briefing", &context(&s, "SessionStart"));
@@ -50,7 +53,9 @@ fn a_briefing_is_pinned_and_stays_under_2_kb() {
         s.json(&["part", "add", &format!("{n:a>32}")]);
         s.as_owner(&["knowledge", "confirm", &s.learn(&format!("{n} {}", "🦀".repeat(190)), "x")]);
     }
-    assert!(context(&s, "SessionStart").len() < 2_000);
+    let briefing = context(&s, "SessionStart");
+    assert!(briefing.len() <= 6_000, "{}", briefing.len());
+    assert!(briefing.contains("14 more trusted entries are not listed"), "{briefing}");
 }
 
 #[test]

@@ -2,72 +2,71 @@
 
 use crate::base::page::Page;
 use crate::base::{Actor, Change};
-use crate::features::knowledge;
+use crate::features::knowledge::{self, Selection, TrustedEntry};
 use crate::features::roster::{self, Identity, RosterRequest};
 use crate::features::stats::{self, Waiting};
-use crate::{EntryId, Name, Result};
-use relayroom_store::records::{Entry, Kind};
-use relayroom_trust::State;
+use crate::{Name, Result, limits};
+use relayroom_store::records::Edit;
 use serde::{Deserialize, Serialize};
 
-const MAX_HEADLINES: usize = 8;
-/// Bounds the headlines, so that every one which is recorded as handed out is also shown.
-const HEADLINE_BYTES: usize = 900;
+pub use crate::features::knowledge::Headline;
 
 /// Asks for a [`Briefing`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BriefingRequest {
+    /// At most 1,000 files that the part's branch touches, each from the top of the repository.
+    /// Entries about them come first, with those about the edits that the room knows of.
+    #[serde(default)]
+    pub paths: Vec<String>,
+}
+
+/// Asks whether a briefing would name every trusted entry. If so, it needs no `paths`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct BriefingRequest {}
+pub struct TitlesFit {}
 
 /// A part's bearings. Its unread count rides on the answer, as on any other.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Briefing {
     /// Who it is.
     pub you: Identity,
     /// The other parts, each with whether it is online. Those that are come first.
     pub others: Vec<(Name, bool)>,
-    /// The most used trusted entries. Retractions follow these as they do a recall.
+    /// The entries that an owner has pinned. Retractions follow these as they do a recall.
+    #[serde(default)]
+    pub pinned: Vec<TrustedEntry>,
+    /// The other trusted entries that fit, the most useful first. Retractions follow these too.
     pub knowledge: Vec<Headline>,
+    /// How many trusted entries are in neither list.
+    #[serde(default)]
+    pub left_out: usize,
     /// What waits for a person.
     pub waiting: Waiting,
 }
 
-/// A trusted entry without its body.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Headline {
-    /// Its id.
-    pub id: EntryId,
-    /// What sort it is.
-    pub kind: Kind,
-    /// Its title.
-    pub title: String,
-    /// Whether a report against it waits for a member.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub disputed: bool,
-}
-
-pub(crate) fn brief(change: &mut Change<'_>, me: &Actor) -> Result<Briefing> {
+pub(crate) fn brief(
+    change: &mut Change<'_>,
+    me: &Actor,
+    request: BriefingRequest,
+) -> Result<Briefing> {
     let rows = roster::list(change, me, &RosterRequest::default(), Page::new(None))?.parts;
     let mut others: Vec<_> =
         rows.into_iter().filter(|row| !row.you).map(|row| (row.part, row.online)).collect();
     others.sort_by_key(|&(_, online)| !online);
 
-    let most_used =
-        change.all(Entry::BY_DEMAND.is(&State::Trusted).descending().limit(MAX_HEADLINES))?;
-    let headlines = most_used.into_iter().map(|Entry { id, kind, title, disputed_at, .. }| {
-        Headline { id, kind, title, disputed: disputed_at.is_some() }
-    });
-    let (knowledge, _) = Page::new(Some(HEADLINE_BYTES)).fill(headlines, MAX_HEADLINES);
-    knowledge::note_handouts(
-        change,
-        &me.part,
-        &knowledge.iter().map(|it| it.id).collect::<Vec<_>>(),
-    )?;
+    let mut paths = request.paths;
+    limits::at_most("paths", paths.len(), limits::EDITED_FILES, "items")?;
+    paths.extend(change.all(Edit::BY_PART.is(&me.part))?.into_iter().map(|edit| edit.path));
+    let Selection { pinned, headlines, left_out } = knowledge::select(change, &paths)?;
+    let given = pinned.iter().map(|it| it.id).chain(headlines.iter().map(|it| it.id));
+    knowledge::note_handouts(change, &me.part, &Vec::from_iter(given))?;
     Ok(Briefing {
         you: roster::whoami(change, me)?,
         others,
-        knowledge,
+        pinned,
+        knowledge: headlines,
+        left_out,
         waiting: stats::waiting(change)?,
     })
 }

@@ -7,12 +7,12 @@ use crate::features::{reflection, wake};
 use crate::{Code, EntryId, Error, EventId, Result, Time, limits};
 pub use relayroom_store::records::Usage;
 use relayroom_store::records::{Event, Setting, TokenUse};
-use relayroom_trust::Reason;
+use relayroom_trust::{Reason, State};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// Report a failure or milestone. If a recalled entry proved wrong, send type "error" with
+/// Report a failure or milestone. If an entry proved wrong, send type "error" with
 /// detail.contradicts = its id: that withdraws it from every agent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -66,7 +66,8 @@ pub struct Recorded {
 }
 
 /// What came of a contradiction.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ContradictionOutcome {
     /// Whether it was recorded against the entry.
@@ -77,6 +78,12 @@ pub struct ContradictionOutcome {
     /// Why not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// Whether the entry was contradicted or retired before this report.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub already_withdrawn: bool,
+    /// What the reporter can do next, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
 }
 
 pub(crate) fn record(
@@ -182,9 +189,8 @@ fn contradict(
     event: &mut Event,
 ) -> Result<ContradictionOutcome> {
     let refused = |reason: &str| ContradictionOutcome {
-        applied: false,
-        disputed: false,
         reason: Some(reason.into()),
+        ..ContradictionOutcome::default()
     };
     if !event.is("error") {
         return Ok(refused(r#"only an event of type "error" can contradict an entry"#));
@@ -195,10 +201,11 @@ fn contradict(
     };
     event.contradicts = Some(case.entry.id);
     let evidence = knowledge::evidence_of(event);
+    let already_withdrawn = case.has_fallen();
 
-    Ok(match knowledge::contradict(change, &mut case, me.witness(), &evidence)? {
+    let outcome = match knowledge::contradict(change, &mut case, me.witness(), &evidence)? {
         Reason::Demoted | Reason::Noted => {
-            ContradictionOutcome { applied: true, disputed: false, reason: None }
+            ContradictionOutcome { applied: true, ..ContradictionOutcome::default() }
         }
         Reason::Repeat(_) => refused("this part has already contradicted the entry"),
         Reason::PartLimit(_) | Reason::ProjectLimit(_) if case.has_fallen() => {
@@ -213,6 +220,21 @@ fn contradict(
             ContradictionOutcome { disputed: true, ..refused(&reason) }
         }
         other => refused(&other.to_string()),
+    };
+    Ok(ContradictionOutcome { already_withdrawn, next: Some(next_step(change, &case)?), ..outcome })
+}
+
+/// Whoever finds an entry wrong often knows what is right, and will not come back to say it.
+fn next_step(change: &Change<'_>, case: &Case) -> Result<String> {
+    let mut latest = case.entry.clone();
+    while let Some(successor) = latest.successor {
+        latest = change.entry(successor)?;
+    }
+    let id = latest.id;
+    Ok(if id != case.entry.id && latest.state == State::Trusted {
+        format!("recall {id}, which has replaced it")
+    } else {
+        format!("if you know what is right, call learn with replaces: {id}")
     })
 }
 

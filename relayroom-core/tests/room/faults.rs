@@ -141,9 +141,9 @@ fn every_use_case_is_all_or_nothing(store: Arc<dyn Store>) {
         s.web.reply(ReplyRequest::new(thread, "Agreed."));
         s.api.close(CloseRequest::new(thread));
         s.web.learn(LearnRequest::new(Kind::Fact, "New", "Text."));
-        s.main.briefing(BriefingRequest {});
+        s.main.briefing(BriefingRequest::default());
         s.api.recall(RecallRequest::new("tax"));
-        s.web.recall_used(RecallUsedRequest { query_id, knowledge_id: other });
+        s.web.recall_used(RecallUsedRequest::new(query_id, [other]));
         s.api.event(EventRequest::contradicting(other, "it failed"));
         s.main.event(EventRequest::contradicting(other, "it failed"));
         s.web.whoami(WhoamiRequest {});

@@ -36,7 +36,7 @@ on_every_store!(
         s.owner.set(Setting::IssuersRequired, 1).wait()?;
         let learned =
             s.owner.as_human().learn(LearnRequest::new(Kind::Fact, "Learned", "x")).wait()?.id;
-        let lesson = Some(Lesson { title: "Lesson".into(), body: "x".into(), kind: Kind::Fact });
+        let lesson = Some(Lesson::new(Kind::Fact, "Lesson", "x"));
         s.api
             .close(CloseRequest { lesson, ..CloseRequest::new(s.ask("a", "Nothing is marked.")) })
             .wait()?;
@@ -47,6 +47,8 @@ on_every_store!(
         s.owner
             .revise(learned, Revision { body: Some("y".into()), ..Revision::default() })
             .wait()?;
+        let correction = LearnRequest::new(Kind::Fact, "Corrected", "z");
+        s.api.learn(LearnRequest { replaces: Some(learned), ..correction }).wait()?;
 
         let entries = s.owner.entries(EntryFilter::default()).wait()?;
         let origins: Vec<_> =

@@ -274,14 +274,8 @@ on_every_store!(
         let given = s.trusted("Totals", "In cents.");
         let other = s.trusted("Deploys", "On Fridays.");
         let query_id = s.web.recall(RecallRequest::new("totals")).wait()?.query_id;
-        assert!(s.web.recall_used(RecallUsedRequest { query_id, knowledge_id: given }).wait()?.ok);
-        refused(
-            s.web.recall_used(RecallUsedRequest { query_id, knowledge_id: other }),
-            Code::NotFound,
-        );
-        refused(
-            s.api.recall_used(RecallUsedRequest { query_id, knowledge_id: given }),
-            Code::NotFound,
-        );
+        assert!(s.web.recall_used(RecallUsedRequest::new(query_id, [given])).wait()?.ok);
+        refused(s.web.recall_used(RecallUsedRequest::new(query_id, [other])), Code::NotFound);
+        refused(s.api.recall_used(RecallUsedRequest::new(query_id, [given])), Code::NotFound);
     }
 );

@@ -35,9 +35,11 @@ macro_rules! on_every_store {
 }
 
 mod attestation;
+mod briefing;
 mod clock;
 mod closing;
 mod copy;
+mod corrections;
 mod disputes;
 mod equivalence;
 mod faults;
@@ -56,3 +58,4 @@ mod simulation;
 mod suggestions;
 mod twins;
 mod waking;
+mod when;

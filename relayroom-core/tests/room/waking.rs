@@ -179,8 +179,9 @@ on_every_store!(
         s.trusted("Deploys", "On Fridays.");
         s.candidate("CANARY", "x");
         let query_id = s.web.recall(RecallRequest::new("totals")).wait()?.query_id;
-        s.web.recall_used(RecallUsedRequest { query_id, knowledge_id: used }).wait()?;
-        let briefing = s.main.briefing(relayroom_core::briefing::BriefingRequest {}).wait()?;
+        s.web.recall_used(RecallUsedRequest::new(query_id, [used])).wait()?;
+        let briefing =
+            s.main.briefing(relayroom_core::briefing::BriefingRequest::default()).wait()?;
         assert_eq!(
             (briefing.knowledge.len(), briefing.knowledge[0].id, briefing.waiting.candidates),
             (2, used, 1)

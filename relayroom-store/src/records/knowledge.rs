@@ -33,6 +33,8 @@ words! {
         Imported = "import",
         /// An owner revised another entry.
         Revision = "revision",
+        /// Somebody called `learn` to replace another entry.
+        Correction = "correction",
     }
 }
 
@@ -67,6 +69,8 @@ table! {
         blocked_until: Option<Time>,
         /// Since when it has had a [`Dispute`].
         disputed_at: Option<Time>,
+        /// Since when briefings give it in full, as long as it is trusted.
+        pinned_at: Option<Time>,
         /// Orders entries of one state: for a candidate how much it is wanted, then how much used.
         demand: u32,
         /// Whether its text has been removed.
@@ -93,6 +97,7 @@ table! {
     BY_DIGEST(digest: [u8; 32], id: EntryId);
     BY_PREDECESSOR(predecessor: EntryId, id: EntryId);
     BY_DISPUTE(disputed_at: Time, id: EntryId);
+    BY_PIN(pinned_at: Time, id: EntryId);
 }
 
 table! {
@@ -123,6 +128,10 @@ table! {
         part: Name,
         /// What sort it is.
         kind: Kind,
+        /// The files that it is about.
+        files: Vec<FileMark>,
+        /// The tasks and symptoms for which an agent will need it.
+        when: Option<String>,
         /// Its title.
         title: String,
         /// Its body.

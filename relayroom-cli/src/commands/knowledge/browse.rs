@@ -89,7 +89,7 @@ pub(super) fn list(context: &Context, state: Option<State>) -> Outcome {
             let row = |it: &EntryRow| {
                 [
                     it.id.to_string(),
-                    standing(it.state, it.disputed),
+                    standing(it.state, it.disputed) + if it.pinned { ", pinned" } else { "" },
                     it.kind.to_string(),
                     it.title.clone(),
                 ]

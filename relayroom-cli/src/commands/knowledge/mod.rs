@@ -40,6 +40,10 @@ Example:
     ClearDispute(Ids),
     /// Make entries trusted on your word alone (owner)
     Confirm(Ids),
+    /// Give trusted entries in full to every agent when it starts (owner)
+    Pin(Ids),
+    /// Stop giving entries in full (owner)
+    Unpin(Ids),
     /// Take entries out of use for good (owner)
     Retire(Ids),
     /// Write a new candidate that replaces an entry once it is trusted (owner)
@@ -152,6 +156,18 @@ impl Knowledge {
             }
             Self::Confirm(Ids { ids }) => {
                 report(context, context.member()?.confirm(ids), output::vouched)
+            }
+            Self::Pin(Ids { ids }) => {
+                context.member()?.pin(ids.clone()).wait()?;
+                context.print(&serde_json::json!({ "pinned": ids }), |_| {
+                    format!("Briefings now give {} in full.", output::list(&ids))
+                })
+            }
+            Self::Unpin(Ids { ids }) => {
+                context.member()?.unpin(ids.clone()).wait()?;
+                context.print(&serde_json::json!({ "unpinned": ids }), |_| {
+                    format!("Unpinned {}.", output::list(&ids))
+                })
             }
             Self::Retire(Ids { ids }) => {
                 report(context, context.member()?.retire(ids), output::rulings)

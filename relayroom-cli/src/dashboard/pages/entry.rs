@@ -1,9 +1,10 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{badge, empty, entry_fields, fold, table, when_field};
-use crate::output::{list, time};
+use crate::output::{difference, list, time};
 use maud::{Markup, html};
-use relayroom_core::knowledge::{Dossier, EntryRow, SignalView, State};
+use relayroom_core::knowledge::{Dossier, EntryRow, Original, SignalView, State};
 use relayroom_core::{EntryId, Result, ledger, reveal};
+use similar::ChangeTag;
 
 pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
     let dossier = frame.me.entry(id).wait()?;
@@ -13,7 +14,9 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
     let body = html! {
         div #entry data-live {
             p.meta {
-                (badge(entry.state)) " " (entry.kind) " · "
+                (badge(entry.state)) " "
+                @if entry.pinned { (badge("pinned")) " " }
+                (entry.kind) " · "
                 span.id { (id) }
             }
             @if !entry.purged {
@@ -27,9 +30,18 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
             @for dispute in &dossier.disputes {
                 div.problem { "Disputed by " (dispute.by) ": " (reveal(&dispute.evidence)) }
             }
+            @if let Some(original) = &dossier.original {
+                (changes_from(frame, original, entry))
+            }
             (related(frame, "Trusting it retires", &dossier.replaces))
             (verdicts(frame, &dossier))
-            (related(frame, "Revisions that wait", &dossier.revisions))
+            @if !dossier.revisions.is_empty() {
+                h2 { "Revisions that wait" }
+            }
+            @for revision in &dossier.revisions {
+                p.meta { (frame.entry_link(revision.id)) " by " (list(&revision.writers)) }
+                (changes(entry, revision))
+            }
         }
         @if entry.state != State::Retired {
             (fold("Contradict", contradict_form(frame, id)))
@@ -43,6 +55,38 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
         div #history data-live { (history(frame, &dossier, &ledger)) }
     };
     Ok(Page::new("/knowledge", title, body))
+}
+
+/// What a revision changes, beside what was said against the entry that it revises.
+fn changes_from(frame: &Frame, original: &Original, revision: &EntryRow) -> Markup {
+    html! {
+        h2 { "What it changes in " (frame.entry_link(original.entry.id)) }
+        (changes(&original.entry, revision))
+        @for report in &original.reports {
+            div.problem { "Reported wrong by " (report.by) ": " (reveal(&report.evidence)) }
+        }
+    }
+}
+
+fn changes(old: &EntryRow, new: &EntryRow) -> Markup {
+    html! {
+        pre.raw.card.difference {
+            @for line in difference::lines(old, new) {
+                @let text = html! {
+                    (line.change) " "
+                    @for (is_changed, piece) in &line.pieces {
+                        @if *is_changed { mark { (piece) } } @else { (piece) }
+                    }
+                };
+                @match line.change {
+                    ChangeTag::Delete => del { (text) },
+                    ChangeTag::Insert => ins { (text) },
+                    ChangeTag::Equal => span { (text) },
+                }
+                "\n"
+            }
+        }
+    }
 }
 
 fn related(frame: &Frame, heading: &str, entries: &[EntryRow]) -> Markup {
@@ -139,6 +183,11 @@ fn verdicts(frame: &Frame, dossier: &Dossier) -> Markup {
             }
             @if entry.disputed {
                 (button("clear-dispute", "Clear the dispute", None))
+            }
+            @if frame.is_owner() && entry.pinned {
+                (button("unpin", "Unpin", None))
+            } @else if frame.is_owner() && entry.state == State::Trusted {
+                (button("pin", "Pin to briefings", None))
             }
             @if frame.is_owner() && entry.state != State::Retired {
                 (button("retire", "Retire", Some("Retire it? That is final.")))

@@ -79,6 +79,9 @@ impl Case {
     ) -> Result<()> {
         let entry = &mut self.entry;
         entry.demand = 0;
+        if entry.state == State::Retired {
+            entry.pinned_at = None;
+        }
         let tallies = change.tallies()?;
         let left = tallies.states.of(before);
         *left = left.saturating_sub(1);
@@ -147,8 +150,12 @@ impl Case {
         Ok(replaced)
     }
 
-    fn replace_predecessors(&self, change: &mut Change<'_>, actor: &str) -> Result<()> {
+    fn replace_predecessors(&mut self, change: &mut Change<'_>, actor: &str) -> Result<()> {
         for older in self.replaced(change)? {
+            if self.entry.pinned_at.is_none() && older.pinned_at.is_some() {
+                self.entry.pinned_at = older.pinned_at;
+                change.put(&self.entry)?;
+            }
             let mut case = Self::of(change, Entry { successor: Some(self.entry.id), ..older })?;
             // One that is retired already gets no signal, and so would not be stored.
             change.put(&case.entry)?;

@@ -32,20 +32,25 @@ pub struct Consulted {
     pub more: usize,
 }
 
+/// The newest trusted entries about each of these files, and about each folder above one.
+pub(super) fn mentions(view: &View<'_>, files: &[String]) -> Result<Vec<Mention>> {
+    let mut paths = BTreeSet::new();
+    for file in files {
+        let path = stored_path(file)?;
+        paths.extend(path.match_indices('/').map(|(end, _)| path[..end].to_owned()));
+        paths.insert(path);
+    }
+    Ok(view
+        .gather(paths.iter().map(|path| Mention::KEY.is(path).descending().limit(MAX_PER_PATH)))?)
+}
+
 pub(crate) fn due(
     view: &View<'_>,
     part: &Name,
     request: &ConsultRequest,
 ) -> Result<BTreeMap<EntryId, String>> {
     limits::at_most("paths", request.paths.len(), limits::LIST_ITEMS, "items")?;
-    let mut paths = BTreeSet::new();
-    for path in &request.paths {
-        let path = stored_path(path)?;
-        paths.extend(path.match_indices('/').map(|(end, _)| path[..end].to_owned()));
-        paths.insert(path);
-    }
-    let mentions = view
-        .gather(paths.iter().map(|path| Mention::KEY.is(path).descending().limit(MAX_PER_PATH)))?;
+    let mentions = mentions(view, &request.paths)?;
     let mut due: BTreeMap<_, _> = mentions.into_iter().map(|it| (it.entry, it.path)).collect();
     let conversation = Conversation::new(&request.conversation);
     for handout in view.gather(due.keys().map(|entry| Handout::KEY.is(entry).is(part)))? {

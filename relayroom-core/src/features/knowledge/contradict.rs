@@ -6,10 +6,10 @@ use super::case::Case;
 use crate::base::{Action, Change, View};
 use crate::{EntryId, Result, Time, clip};
 use relayroom_store::records::{Dispute, Entry, Event, Setting};
-use relayroom_trust::{Budgets, Reason, State, Witness};
+use relayroom_trust::{Budgets, Reason, Signal, State, Witness};
 use serde::Serialize;
 
-/// A report against an entry that changed nothing, and so waits for a member.
+/// A report against an entry. As a dispute, it changed nothing, and so waits for a member.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct DisputeView {
@@ -95,6 +95,19 @@ pub(super) fn dispute(change: &Change<'_>, dispute: &Dispute) -> Result<()> {
 pub(super) fn disputes_of(view: &View<'_>, entry: EntryId) -> Result<Vec<DisputeView>> {
     let disputes = view.all(Dispute::KEY.is(&entry))?.into_iter();
     Ok(disputes.map(|Dispute { by, at, evidence, .. }| DisputeView { by, at, evidence }).collect())
+}
+
+/// Every report against the entry, oldest first, whether it demoted the entry or is a dispute.
+pub(super) fn reports_against(view: &View<'_>, case: &Case) -> Result<Vec<DisputeView>> {
+    let mut reports = disputes_of(view, case.entry.id)?;
+    for row in &case.rows {
+        if let Signal::Contradiction(it) | Signal::SharedBlock(it) = &row.signal {
+            let evidence = it.evidence.clone();
+            reports.push(DisputeView { by: it.by.to_string(), at: row.at, evidence });
+        }
+    }
+    reports.sort_by_key(|report| report.at);
+    Ok(reports)
 }
 
 /// Ends the disputes of an entry and of its twins, and says whether it had any.

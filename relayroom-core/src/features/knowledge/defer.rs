@@ -36,6 +36,8 @@ pub(crate) fn write_or_defer(
         digest: draft.digest(),
         part: writer.part.clone(),
         kind: draft.kind,
+        files: draft.files.clone(),
+        when: draft.when.clone(),
         title: draft.title.clone(),
         body: draft.body.clone(),
     };
@@ -80,11 +82,13 @@ pub(super) fn write_due_drafts(change: &mut Change<'_>) -> Result<()> {
         return Ok(());
     }
     let mut limited = BTreeMap::new();
-    for Deferred { thread, origin, digest, part, kind, title, body } in change.all(Deferred::KEY)? {
+    for deferred in change.all(Deferred::KEY)? {
+        let Deferred { thread, origin, digest, part, kind, files, when, title, body } = deferred;
         if limited.contains_key(&part) {
             continue;
         }
-        let draft = Draft { thread: Some(thread), ..Draft::new(origin, kind, &title, &body)? };
+        let draft =
+            Draft { thread: Some(thread), files, when, ..Draft::new(origin, kind, &title, &body)? };
         let writer = Actor { part, member: None };
         match write(change, &writer, draft) {
             Ok(_) => change.delete(Deferred::KEY.is(&thread).is(&origin).is(&digest))?,

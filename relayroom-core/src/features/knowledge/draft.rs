@@ -1,6 +1,6 @@
 //! Text on its way to becoming an entry, and what makes two texts the same.
 
-use crate::base::mask::{mask, mask_unless};
+use crate::base::mask::mask_unless;
 use crate::base::text;
 use crate::{EntryId, ProposalId, Result, ThreadId, clip, limits};
 use relayroom_store::records::{Entry, FileMark, Kind, Origin};
@@ -56,9 +56,17 @@ impl Draft {
     }
 
     /// Adds the tasks and symptoms for which it is needed. A blank text is none.
-    pub(crate) fn needed_when(mut self, when: Option<&str>) -> Result<Self> {
+    pub(crate) fn needed_when(self, when: Option<&str>) -> Result<Self> {
+        self.needed_when_keeping(when, &[])
+    }
+
+    pub(super) fn needed_when_keeping(
+        mut self,
+        when: Option<&str>,
+        kept: &[String],
+    ) -> Result<Self> {
         if let Some(when) = when {
-            let (when, redacted) = checked_when(when)?;
+            let (when, redacted) = checked_when(when, kept)?;
             self.when = when;
             self.redacted |= redacted;
         }
@@ -94,11 +102,11 @@ impl Draft {
 }
 
 /// A `when` as it is stored, and whether a secret in it was masked.
-pub(super) fn checked_when(when: &str) -> Result<(Option<String>, bool)> {
+pub(super) fn checked_when(when: &str, kept: &[String]) -> Result<(Option<String>, bool)> {
     if when.trim().is_empty() {
         return Ok((None, false));
     }
     let when = limits::WHEN.line("when", when)?;
-    let safe = mask(&when);
+    let safe = mask_unless(&when, |secret| kept.iter().any(|it| it == secret));
     Ok((Some(clip(&safe, limits::WHEN.0).into_owned()), safe != when))
 }

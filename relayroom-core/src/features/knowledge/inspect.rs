@@ -47,6 +47,8 @@ pub struct Dossier {
     pub source_thread_id: Option<ThreadId>,
     /// The entry that it revises.
     pub predecessor: Option<EntryId>,
+    /// That entry, to compare it with.
+    pub original: Option<Original>,
     /// The revision that retired it.
     pub successor: Option<EntryId>,
     /// Its revisions that wait to be trusted.
@@ -71,6 +73,23 @@ pub struct Dossier {
     pub resembles: Vec<(EntryRow, Block)>,
     /// The parts that were given it.
     pub handed_to: Vec<Name>,
+}
+
+/// The entry that a revision would correct.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Original {
+    /// The entry.
+    #[serde(flatten)]
+    pub entry: EntryRow,
+    /// The contradictions and disputes against it, oldest first.
+    pub reports: Vec<DisputeView>,
+}
+
+fn original(view: &View<'_>, id: EntryId) -> Result<Original> {
+    let case = Case::find(view, id)?;
+    let reports = contradict::reports_against(view, &case)?;
+    Ok(Original { entry: EntryRow::new(view, case.entry), reports })
 }
 
 pub(super) fn needs(view: &View<'_>, case: &Case) -> String {
@@ -127,6 +146,7 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Re
         origin,
         source_thread_id: thread,
         predecessor,
+        original: predecessor.map(|id| original(view, id)).transpose()?,
         successor,
         issuers: case.history.issuers().iter().map(ToString::to_string).collect(),
         issuers_required: view.policy().issuers_required,

@@ -27,10 +27,14 @@ pub struct LearnRequest {
     /// What sort it is.
     #[schemars(schema_with = "schema::kind", description = "")]
     pub kind: Kind,
-    /// The tasks and symptoms for which another agent will need it, in the words they would use
-    /// before knowing it. At most 200 characters.
+    /// Tasks and symptoms that call for it, in the words an agent would use before knowing it.
+    /// At most 200 characters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,
+    /// The id of an entry that this corrects.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub replaces: Option<EntryId>,
     /// Where it came from.
     #[schemars(with = "Option<String>", description = "")]
     pub source_thread_id: Option<ThreadId>,
@@ -51,6 +55,7 @@ impl LearnRequest {
             body: body.into(),
             kind,
             when: None,
+            replaces: None,
             source_thread_id: None,
             paths: Vec::new(),
             files: Vec::new(),
@@ -59,14 +64,15 @@ impl LearnRequest {
 
     /// Checking and masking need no writer.
     pub(crate) fn draft(self) -> Result<Draft> {
-        let draft = Draft::new(Origin::Learned, self.kind, &self.title, &self.body)?;
+        let origin = if self.replaces.is_some() { Origin::Correction } else { Origin::Learned };
+        let draft = Draft::new(origin, self.kind, &self.title, &self.body)?;
         let draft = draft.needed_when(self.when.as_deref())?;
         let mut files = self.files;
         for path in self.paths {
             files.push(FileMark { path: files::repository_path(path.trim())?, hash: None });
         }
         let files = files::for_entry(files)?;
-        Ok(Draft { files, thread: self.source_thread_id, ..draft })
+        Ok(Draft { files, thread: self.source_thread_id, predecessor: self.replaces, ..draft })
     }
 }
 
@@ -148,19 +154,36 @@ impl Revision {
         (self.title.as_deref().unwrap_or(title), self.body.as_deref().unwrap_or(body))
     }
 
+    fn when_for<'a>(&'a self, old: &'a Entry) -> Option<&'a str> {
+        self.when.as_deref().or(old.when.as_deref())
+    }
+
     /// What masking would take from the entry as revised, each value once.
     pub(crate) fn secrets(&self, old: &Entry) -> Result<Vec<String>> {
         let (title, body) = self.words(&old.title, &old.body);
         let mut secrets = mask::secrets(&limits::TITLE.line("title", title)?);
         secrets.extend(mask::secrets(&limits::ENTRY_BODY.text("body", body)?));
+        if let Some(when) = self.when_for(old).filter(|when| !when.trim().is_empty()) {
+            secrets.extend(mask::secrets(&limits::WHEN.line("when", when)?));
+        }
         let mut seen = HashSet::new();
         secrets.retain(|secret| seen.insert(secret.clone()));
         Ok(secrets)
     }
 }
 
-pub(crate) fn learn(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result<Learned> {
+pub(crate) fn learn(change: &mut Change<'_>, me: &Actor, mut draft: Draft) -> Result<Learned> {
     draft.thread.map(|id| change.thread(id)).transpose()?;
+    if let Some(id) = draft.predecessor {
+        let old = change.entry(id)?;
+        // A correction is needed where the entry was, but takes nothing that nobody vouched for.
+        if old.promoted_at.is_some() {
+            draft.when = draft.when.or(old.when);
+            if draft.files.is_empty() {
+                draft.files = old.files;
+            }
+        }
+    }
     write(change, me, draft)
 }
 
@@ -182,7 +205,7 @@ pub(super) fn write_knowing(
     let same_words = change.all(Entry::BY_DIGEST.is(&digest).descending())?;
     let live = same_words.iter().find(|entry| !entry.purged && stands_for(entry, &draft, me));
     // Only an owner's revision brings purged words back.
-    let is_revision = draft.predecessor.is_some();
+    let is_revision = draft.origin == Origin::Revision;
     let purged = same_words.iter().chain(&alike).find(|entry| entry.purged && !is_revision);
     if let Some(entry) = live.or(purged) {
         note_writer(
@@ -217,7 +240,9 @@ pub(super) fn write_knowing(
         trusted_by: Vec::new(),
         blocked_until: None,
         disputed_at: None,
-        demand: misses.answered_by(&passage),
+        pinned_at: None,
+        // Until a correction is reviewed, agents have a wrong entry or none.
+        demand: misses.answered_by(&passage) + u32::from(draft.origin == Origin::Correction),
         purged: false,
         digest,
         likeness,
@@ -251,10 +276,15 @@ fn stands_for(entry: &Entry, draft: &Draft, writer: &Actor) -> bool {
     match entry.state {
         // A revision may go back to words that were replaced.
         State::Retired => draft.predecessor.is_none() || entry.successor.is_none(),
+        // A new `when` is no answer to a contradiction.
+        State::Contradicted if draft.predecessor == Some(entry.id) => true,
         _ if draft.predecessor == Some(entry.id) => draft.when == entry.when,
         State::Trusted => true,
         // A member will vouch for what they wrote, so nothing that another added may come with it.
-        _ => writer.member.is_none() || draft.is_exactly(entry),
+        _ if writer.member.is_some() => draft.is_exactly(entry),
+        // A correction must not vanish into an entry that would leave the wrong one standing.
+        State::Candidate => draft.predecessor.is_none() || draft.predecessor == entry.predecessor,
+        State::Contradicted => true,
     }
 }
 
@@ -277,7 +307,7 @@ pub(crate) fn revise(
     let (title, body) = revision.words(&old.title, &old.body);
     let kind = revision.kind.unwrap_or(old.kind);
     let draft = Draft::keeping(Origin::Revision, kind, title, body, kept)?;
-    let draft = draft.needed_when(revision.when.as_deref().or(old.when.as_deref()))?;
+    let draft = draft.needed_when_keeping(revision.when_for(&old), kept)?;
     let learned = write(
         change,
         me,
@@ -288,6 +318,9 @@ pub(crate) fn revise(
         Learned { id, redacted: true, .. } if id == entry => Err(Error::invalid(
             "once what looks like a secret is masked, the revision changes nothing",
         )),
+        Learned { id, validation_state: State::Contradicted, .. } if id == entry => Err(
+            Error::invalid("a revision of a contradicted entry must change the title or the body"),
+        ),
         Learned { id, .. } if id == entry => {
             Err(Error::invalid("a revision must change the title, the body or `when`"))
         }

@@ -82,16 +82,28 @@ pub struct Recalled {
     pub unrecorded: bool,
 }
 
-/// Say that a recalled entry helped, so that useful knowledge is offered first.
+/// Say which recalled entries helped, so that useful knowledge is offered first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RecallUsedRequest {
     /// From recall.
     #[schemars(with = "String")]
     pub query_id: RecallId,
-    /// The entry's id.
-    #[schemars(with = "String")]
-    pub knowledge_id: EntryId,
+    /// One entry that it gave.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>", description = "")]
+    pub knowledge_id: Option<EntryId>,
+    /// Several.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>", description = "")]
+    pub knowledge_ids: Vec<EntryId>,
+}
+
+impl RecallUsedRequest {
+    /// These entries of that recall helped.
+    pub fn new(query_id: RecallId, entries: impl IntoIterator<Item = EntryId>) -> Self {
+        Self { query_id, knowledge_id: None, knowledge_ids: entries.into_iter().collect() }
+    }
 }
 
 /// Entries that were trusted a moment ago.
@@ -260,7 +272,21 @@ pub(crate) fn mark_used(
     me: &Actor,
     request: &RecallUsedRequest,
 ) -> Result<Done> {
-    let &RecallUsedRequest { query_id, knowledge_id } = request;
+    if request.knowledge_id.is_none() && request.knowledge_ids.is_empty() {
+        return Err(Error::invalid("give knowledgeIds, the entries that helped"));
+    }
+    for &entry in request.knowledge_id.iter().chain(&request.knowledge_ids) {
+        mark_one_used(change, me, request.query_id, entry)?;
+    }
+    Ok(Done { ok: true })
+}
+
+fn mark_one_used(
+    change: &mut Change<'_>,
+    me: &Actor,
+    query_id: RecallId,
+    knowledge_id: EntryId,
+) -> Result<()> {
     let recall = change.first(Recall::KEY.is(&query_id))?;
     let Some(mut recall) =
         recall.filter(|it| it.part == me.part && it.entries.contains(&knowledge_id))
@@ -280,5 +306,5 @@ pub(crate) fn mark_used(
             change.put(&Entry { demand: entry.demand + 1, ..entry })?;
         }
     }
-    Ok(Done { ok: true })
+    Ok(())
 }

@@ -84,7 +84,7 @@ pub(crate) fn set_when(
     entries: Vec<EntryId>,
     when: &str,
 ) -> Result<Option<String>> {
-    let (when, _) = checked_when(when)?;
+    let (when, _) = checked_when(when, &[])?;
     for id in entries {
         let entry = change.entry(id)?;
         if entry.state == State::Retired {

@@ -40,6 +40,9 @@ pub struct EntryRow {
     /// Whether a report against it waits for a member.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub disputed: bool,
+    /// Whether briefings give it in full while it is trusted.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
     /// The entry that it revises.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub revises: Option<EntryId>,
@@ -63,6 +66,7 @@ impl EntryRow {
             promoted_at: entry.promoted_at,
             blocked_until: entry.blocked_until.filter(|&until| until > view.now),
             disputed: entry.disputed_at.is_some(),
+            pinned: entry.pinned_at.is_some(),
             revises: entry.predecessor,
             purged: entry.purged,
         }

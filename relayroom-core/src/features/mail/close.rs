@@ -1,10 +1,10 @@
 use super::delivery;
 use super::thread::{is_finished, touch_thread};
 use crate::base::{Actor, Change, schema};
-use crate::features::knowledge::{self, Draft, Fate, State};
+use crate::features::knowledge::{self, Draft, Fate, LearnRequest, State};
 use crate::features::wake;
 use crate::{Code, EntryId, Error, Result, ThreadId, Time, clip};
-use relayroom_store::records::{Kind, Origin, Thread, ThreadStatus};
+use relayroom_store::records::{FileMark, Kind, Origin, Thread, ThreadStatus};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -38,18 +38,45 @@ impl CloseRequest {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Lesson {
     /// One line.
+    #[schemars(description = "")]
     pub title: String,
     /// What to do, and why.
+    #[schemars(description = "")]
     pub body: String,
     /// What sort it is.
     #[schemars(schema_with = "schema::kind", description = "")]
     pub kind: Kind,
+    /// The tasks and symptoms for which another agent will need it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(description = "")]
+    pub when: Option<String>,
+    /// Files that it is about, relative to the repository.
+    #[serde(default)]
+    #[schemars(description = "")]
+    pub paths: Vec<String>,
+    /// More such files, with their hashes. A [`Checkout`](crate::files::Checkout) moves `paths` here.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub files: Vec<FileMark>,
 }
 
 impl Lesson {
     /// A lesson of this kind.
     pub fn new(kind: Kind, title: impl Into<String>, body: impl Into<String>) -> Self {
-        Self { title: title.into(), body: body.into(), kind }
+        Self {
+            title: title.into(),
+            body: body.into(),
+            kind,
+            when: None,
+            paths: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
+    fn draft(self) -> Result<Draft> {
+        let Self { title, body, kind, when, paths, files } = self;
+        let request = LearnRequest { when, paths, files, ..LearnRequest::new(kind, title, body) };
+        Ok(Draft { origin: Origin::Lesson, ..request.draft()? })
     }
 }
 
@@ -105,6 +132,9 @@ pub struct LessonOutcome {
     /// From when it will become a candidate by itself, if a rate limit holds it back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deferred_until: Option<Time>,
+    /// Those of its paths that are not in the writer's worktree.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
 }
 
 pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) -> Result<Closed> {
@@ -125,9 +155,7 @@ pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) 
             ));
         }
     }
-    let draft =
-        |lesson: Lesson| Draft::new(Origin::Lesson, lesson.kind, &lesson.title, &lesson.body);
-    let lesson = request.lesson.map(draft).transpose()?;
+    let lesson = request.lesson.map(Lesson::draft).transpose()?;
 
     // Setting a thread aside does not answer it, so it stays before the members.
     if me.member.is_none() || is_finished(status) || thread.is_quiet() {
@@ -165,7 +193,7 @@ fn record(
         Fate::Written(learned) => (Some(learned.id), learned.remark(), None),
         Fate::Held { reason, until } => (None, Some(reason), until),
     };
-    Ok(LessonOutcome { recorded: id.is_some(), id, reason, deferred_until })
+    Ok(LessonOutcome { recorded: id.is_some(), id, reason, deferred_until, missing: Vec::new() })
 }
 
 /// Writes the thread's conclusions. Closing it again reports only those that were still missing.

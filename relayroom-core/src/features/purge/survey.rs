@@ -164,7 +164,8 @@ impl<'a> Survey<'a> {
             check(it.thread.into(), &format!("{} {}", it.subject, it.body));
         })?;
         view.each([Deferred::KEY], |it| {
-            check(it.thread.into(), &format!("{} {}", it.title, it.body));
+            let when = it.when.unwrap_or_default();
+            check(it.thread.into(), &format!("{} {} {when}", it.title, it.body));
         })?;
         view.each([Proposal::KEY], |it| check(it.id.into(), &format!("{} {}", it.title, it.body)))?;
         view.each([Event::KEY], |it| {

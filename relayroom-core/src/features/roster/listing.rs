@@ -10,7 +10,7 @@ use relayroom_store::records::{Part, PartStatus, WakeState};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-/// Your project, your part name and your unread count. Call after a restart or compaction.
+/// Your project, your part name and your unread count. Call if you got no briefing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct WhoamiRequest {}
 

@@ -5,11 +5,13 @@ use super::answer::Answer;
 use super::operations::{Agent, Operation, Reply, Request};
 use super::options::CallOptions;
 use crate::base::page::json_len;
-use crate::features::files::{Checkout, Edits, Overlaps, OverlapsRequest};
+use crate::features::briefing::{Briefing, BriefingRequest};
+use crate::features::files::{Checkout, Edits, FileMark, Overlaps, OverlapsRequest};
 use crate::features::knowledge::{
     ConsultRequest, Consulted, LearnRequest, Learned, RecallRequest, Recalled, SuggestRequest,
     Suggested,
 };
+use crate::features::mail::{CloseRequest, Closed};
 use crate::{Call, Result, limits};
 use std::sync::Arc;
 
@@ -33,6 +35,9 @@ impl Agent for Attached {
             Request::Learn(it) if !it.paths.is_empty() => {
                 self.with_files(it, options, Self::run_learn)
             }
+            Request::Close(it) if it.lesson.as_ref().is_some_and(|it| !it.paths.is_empty()) => {
+                self.with_files(it, options, Self::run_close)
+            }
             Request::Recall(it) => self.with_files(it, options, Self::run_recall),
             Request::Consult(it) => self.with_files(it, options, Self::run_consult),
             Request::Suggest(it) => self.with_files(it, options, Self::run_suggest),
@@ -41,6 +46,7 @@ impl Agent for Attached {
                 self.agent.perform(Edits { paths, ..edits }.into(), options)
             }
             Request::Overlaps(it) => self.with_files(it, options, Self::run_overlaps),
+            Request::Briefing(it) => self.with_files(it, options, Self::run_briefing),
             other => self.agent.perform(other, options),
         }
     }
@@ -80,15 +86,34 @@ impl Attached {
         Ok(answer)
     }
 
-    fn run_learn(self, mut lesson: LearnRequest, options: CallOptions) -> Result<Answer<Learned>> {
-        limits::at_most("paths", lesson.paths.len(), limits::LIST_ITEMS, "items")?;
+    /// Moves `paths` to `files`, with their hashes, and gives those that are not here.
+    fn mark_all(&self, paths: &mut Vec<String>, files: &mut Vec<FileMark>) -> Result<Vec<String>> {
+        limits::at_most("paths", paths.len(), limits::LIST_ITEMS, "items")?;
         let mut missing = Vec::new();
-        for path in std::mem::take(&mut lesson.paths) {
+        for path in paths.drain(..) {
             let (file, is_there) = self.checkout.mark(path.trim())?;
             let absent = self.checkout.to_own(&file.path).filter(|_| !is_there);
             missing.extend(absent.filter(|path| self.checkout.expects(path)).map(String::from));
-            lesson.files.push(file);
+            files.push(file);
         }
+        Ok(missing)
+    }
+
+    fn run_close(self, mut request: CloseRequest, options: CallOptions) -> Result<Answer<Closed>> {
+        let missing = match &mut request.lesson {
+            Some(lesson) => self.mark_all(&mut lesson.paths, &mut lesson.files)?,
+            None => Vec::new(),
+        };
+        let options = options.reserving(json_len(&("missing", &missing)));
+        let mut answer = self.agent.call(request, options).wait()?;
+        if let Some(outcome) = &mut answer.result.lesson {
+            outcome.missing = missing;
+        }
+        Ok(answer)
+    }
+
+    fn run_learn(self, mut lesson: LearnRequest, options: CallOptions) -> Result<Answer<Learned>> {
+        let missing = self.mark_all(&mut lesson.paths, &mut lesson.files)?;
         let options = options.reserving(json_len(&("missing", &missing)));
         let mut answer = self.agent.call(lesson, options).wait()?;
         answer.result.missing = missing;
@@ -112,6 +137,19 @@ impl Attached {
         let mut answer = self.agent.call(request, options).wait()?;
         for suggestion in &mut answer.result.entries {
             suggestion.entry.compare_with(&self.checkout);
+        }
+        Ok(answer)
+    }
+
+    fn run_briefing(
+        self,
+        request: BriefingRequest,
+        options: CallOptions,
+    ) -> Result<Answer<Briefing>> {
+        let request = BriefingRequest { paths: self.stored(&request.paths) };
+        let mut answer = self.agent.call(request, options).wait()?;
+        for entry in &mut answer.result.pinned {
+            entry.compare_with(&self.checkout);
         }
         Ok(answer)
     }

@@ -267,6 +267,9 @@ operations! {
         /// Gives this part its bearings.
         briefing: Briefing(briefing::BriefingRequest) -> briefing::Briefing,
             Behaviour::writes(Retry::Safe);
+        /// Says whether a briefing would name every trusted entry.
+        titles_fit: TitlesFit(briefing::TitlesFit) -> Done,
+            Behaviour::reads();
         /// Records a turn's token counts.
         report_usage: ReportUsage(event::Usage) -> Done,
             Behaviour::writes(Retry::IfUnsent);

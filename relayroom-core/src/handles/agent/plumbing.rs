@@ -92,10 +92,19 @@ impl Runs<wake::CheckIn> for Caller {
 }
 
 impl Runs<briefing::BriefingRequest> for Caller {
-    fn run(self, _: briefing::BriefingRequest) -> Call<Answer<briefing::Briefing>> {
+    fn run(self, request: briefing::BriefingRequest) -> Call<Answer<briefing::Briefing>> {
         // A briefing has no room for retractions, so they wait for the next result.
         let options = CallOptions { peek: true, ..self.options };
-        Caller { options, ..self }.write(briefing::brief)
+        Caller { options, ..self }.write(move |change, me| briefing::brief(change, me, request))
+    }
+}
+
+impl Runs<briefing::TitlesFit> for Caller {
+    fn run(self, _: briefing::TitlesFit) -> Call<Answer<Done>> {
+        Call::blocking(move || {
+            let ok = self.agent.view(|view, _| knowledge::titles_fit(view))?;
+            Ok(Answer::bare(Done { ok }))
+        })
     }
 }
 

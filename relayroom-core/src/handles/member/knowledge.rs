@@ -111,6 +111,17 @@ impl MemberHandle {
         self.change_as_owner(move |change, me| knowledge::set_when(change, me, entries, &when))
     }
 
+    /// Has every briefing give these trusted entries in full. A pin passes to the revision that
+    /// replaces its entry. If they do not all fit, none is pinned. Owners only.
+    pub fn pin(&self, entries: Vec<EntryId>) -> Call<()> {
+        self.change_as_owner(move |change, me| knowledge::pin(change, me, &entries))
+    }
+
+    /// Undoes [`pin`](Self::pin). Owners only.
+    pub fn unpin(&self, entries: Vec<EntryId>) -> Call<()> {
+        self.change_as_owner(move |change, me| knowledge::unpin(change, me, &entries))
+    }
+
     /// Writes the rules as candidates, all or none, calling `progress` after each.
     pub fn import(
         &self,

@@ -3,7 +3,7 @@
 //! Only git knows them all, and in a large repository it takes far longer than a hook may. So a
 //! hook reports the files that a tool says it has edited, and asks for a survey. The survey runs
 //! `git status` in the background and corrects the list. A hook waits for git only to check an
-//! overlap before it warns of it.
+//! overlap before it warns of it, and briefly when a briefing has to choose among the entries.
 
 mod status;
 
@@ -24,6 +24,10 @@ const DUE_FILE: &str = "survey.due";
 const REST: u32 = 4;
 /// After this long, an overlap is reported without git's check.
 const CHECK_TIME: Duration = Duration::from_secs(1);
+/// After this long, a briefing does without what git has not yet said.
+const BRANCH_TIME: Duration = Duration::from_millis(250);
+/// A briefing looks at no more of a branch's uncommitted files, nor of its committed ones.
+const MAX_BRANCH_FILES: usize = 200;
 const INDEX_POLL: Duration = Duration::from_secs(2);
 
 /// Finds and reports the edits in one client's worktree.
@@ -133,6 +137,31 @@ impl Survey {
                 tracing::debug!(%error, "edits were not reported");
             }
         }
+    }
+
+    /// The files that the branch touches, committed or not, as far as git tells them in time.
+    pub fn branch_files(&self) -> Vec<String> {
+        let (sender, findings) = mpsc::channel();
+        let questions: [fn(&Worktree) -> _; 2] =
+            [status::committed, |it| status::edited(it, &[]).map(Vec::from_iter)];
+        for ask in questions {
+            let worktree = self.worktree.clone();
+            let sender = sender.clone();
+            thread::spawn(move || {
+                if sender.send(ask(&worktree).unwrap_or_default()).is_err() {
+                    tracing::debug!("git answered too late for the briefing");
+                }
+            });
+        }
+        drop(sender);
+        let deadline = Instant::now() + BRANCH_TIME;
+        let mut files = Vec::new();
+        while let Ok(found) =
+            findings.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        {
+            files.extend(found.into_iter().take(MAX_BRANCH_FILES));
+        }
+        files
     }
 
     /// The overlaps that are new to the part. The room then counts them as told.
