@@ -89,7 +89,7 @@ Examples:
     #[command(after_help = "\
 Examples:
   relayroom knowledge import CLAUDE.md
-  relayroom knowledge import rules.jsonl     One {\"title\", \"body\", \"kind\", \"when\"} per line")]
+  relayroom knowledge import rules.jsonl     Each line has title, body, kind and when")]
     Import {
         /// Markdown or JSON Lines, or - for standard input
         file: PathBuf,

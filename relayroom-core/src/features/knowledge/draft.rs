@@ -90,6 +90,7 @@ impl Draft {
             ("kind", self.kind != entry.kind),
             ("when", self.when.is_some() && self.when != entry.when),
             ("paths", self.files.iter().any(is_new)),
+            ("replaces", self.predecessor.is_some() && self.predecessor != entry.predecessor),
         ];
         arguments.into_iter().filter(|(_, adds)| *adds).map(|(name, _)| name.into()).collect()
     }

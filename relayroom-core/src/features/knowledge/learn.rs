@@ -95,7 +95,8 @@ pub struct Learned {
     /// Those of its paths that are not in the writer's worktree.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
-    /// The arguments of a duplicate that the entry does not have: `kind`, `when` or `paths`.
+    /// The arguments of a duplicate that the entry does not have: `kind`, `when`, `paths` or
+    /// `replaces`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub not_kept: Vec<String>,
 }

@@ -54,7 +54,8 @@ pub struct Lesson {
     #[serde(default)]
     #[schemars(description = "")]
     pub paths: Vec<String>,
-    /// More such files, with their hashes. A [`Checkout`](crate::files::Checkout) moves `paths` here.
+    /// More such files, with their hashes. A [`Checkout`](crate::files::Checkout) moves
+    /// `paths` here.
     #[serde(default)]
     #[schemars(skip)]
     pub files: Vec<FileMark>,
