@@ -8,7 +8,7 @@ use relayroom_core::knowledge::{Revision, State};
 use relayroom_core::member::Role;
 use relayroom_core::reflection::{ProposalRow, ProposalStatus};
 use relayroom_core::{EntryId, Error, MemberHandle, clip, files::Checkout, limits};
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 enum Item {
     Entry(EntryId),
@@ -21,6 +21,7 @@ enum Choice {
     Support,
     Contradict,
     ClearDispute,
+    Keep,
     Revise,
     Retire,
     Approve,
@@ -37,6 +38,7 @@ impl Choice {
             Self::Support => ('s', "support"),
             Self::Contradict => ('x', "contradict"),
             Self::ClearDispute => ('k', "keep, and clear the dispute"),
+            Self::Keep => ('k', "keep"),
             Self::Revise => ('e', "revise"),
             Self::Retire => ('r', "retire"),
             Self::Approve => ('a', "approve"),
@@ -63,10 +65,14 @@ pub(super) fn run(context: &Context) -> Outcome {
             me.most_wanted(state, usize::MAX).wait()?.into_iter().filter(|it| !it.disputed),
         );
     }
+    let offers = me.retirement_offers().wait()?;
+    // After the candidates, since confirming one of those may settle an offer.
+    let mut queued: HashSet<_> = entries.iter().map(|entry| entry.id).collect();
+    entries.extend(offers.iter().map(|it| it.entry.clone()).filter(|it| queued.insert(it.id)));
     let proposals = me.proposals(ProposalStatus::Pending, usize::MAX).wait()?;
     if context.json {
         return Ok(output::print_json(
-            &serde_json::json!({ "entries": entries, "proposals": proposals }),
+            &serde_json::json!({ "entries": entries, "offers": offers, "proposals": proposals }),
         )?);
     }
 
@@ -114,8 +120,9 @@ impl Review {
         let dossier = self.me.entry(id).wait()?;
         // An earlier choice, or somebody else, may have settled it since the queue was read.
         let is_disputed = dossier.entry.disputed;
+        let is_offered = !dossier.offered_for_retirement.is_empty();
         let is_trusted = dossier.entry.state == State::Trusted;
-        if dossier.entry.state == State::Retired || (is_trusted && !is_disputed) {
+        if dossier.entry.state == State::Retired || (is_trusted && !is_disputed && !is_offered) {
             return Ok(output::print(&format!("{id} is already {}.", dossier.entry.state))?);
         }
         output::print(&output::dossier(&dossier))?;
@@ -123,6 +130,7 @@ impl Review {
         let choices = [
             is_disputed.then_some(Choice::Contradict),
             is_disputed.then_some(Choice::ClearDispute),
+            (is_offered && !is_disputed).then_some(Choice::Keep),
             (is_owner && !is_trusted && dossier.block.is_none()).then_some(Choice::Confirm),
             (dossier.entry.state == State::Candidate).then_some(Choice::Support),
             is_owner.then_some(Choice::Revise),
@@ -140,6 +148,10 @@ impl Review {
                 self.me.contradict(id, clip(&reports.join("\n"), limits::ENTRY_BODY.0))
             }
             Choice::ClearDispute => self.me.clear_dispute(vec![id]),
+            Choice::Keep => {
+                self.me.keep(vec![id]).wait()?;
+                return Ok(output::print(&format!("{id}: kept."))?);
+            }
             Choice::Retire => self.me.retire(vec![id]),
             Choice::Revise => {
                 let revised =

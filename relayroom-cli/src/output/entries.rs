@@ -104,6 +104,9 @@ pub(crate) fn dossier(it: &Dossier) -> String {
             quoted(&dispute.evidence)
         );
     }
+    for reason in &it.offered_for_retirement {
+        text += &format!("\n{}: {}\n", style("Offered for retirement").yellow(), line(reason));
+    }
     if let Some(original) = &it.original {
         text += &changes_from(original, &it.entry);
     }

@@ -9,6 +9,7 @@ mod durability;
 mod files;
 mod hooks;
 mod hub;
+mod importing;
 mod kills;
 mod layouts;
 mod leaving;

@@ -26,6 +26,8 @@ pub const PATH_BYTES: usize = 255;
 pub const EDITED_FILES: usize = 1_000;
 /// Files in which a part is known to have uncommitted edits.
 pub const FOLLOWED_FILES: usize = 100_000;
+/// Bytes in a file that is imported.
+pub const RULE_FILE_BYTES: usize = 256 * 1024 * 1024;
 /// Ids in one `ack`.
 pub const ACK_IDS: usize = 1_000;
 /// Bytes in a message's body.

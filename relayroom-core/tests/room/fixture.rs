@@ -64,6 +64,10 @@ pub(crate) fn fill(s: &Scene) -> Result<Value> {
     s.room.set_embedder(Topics::default());
     s.owner.project().embed(|_, _| {}).wait()?;
 
+    let repository = crate::importing::Repository::new(s);
+    repository.import("CLAUDE.md", "- This one stays.\n- Soon gone.");
+    repository.import("CLAUDE.md", "- This one stays.");
+
     let rows = every_row(&*s.store, s.owner.project().id());
     for table in TABLES {
         assert!(

@@ -46,6 +46,7 @@ mod faults;
 mod files;
 mod finding;
 mod fixture;
+mod importing;
 mod intake;
 mod knowledge;
 mod mail;

@@ -116,6 +116,39 @@ table! {
 }
 
 table! {
+    /// The suggestion that an entry be retired, until a member decides.
+    Offer in "offers", wide: false {
+        /// The entry.
+        entry: EntryId,
+        /// What prompted it, such as a file.
+        source: String,
+        /// Why, in words.
+        reason: String,
+        /// Who made it.
+        by: String,
+        /// When.
+        at: Time,
+    }
+    KEY(entry: EntryId, source: String);
+}
+
+table! {
+    /// A rule that a file held when it was last imported.
+    SourcedRule in "sourced_rules", wide: false {
+        /// The file.
+        source: String,
+        /// The rule's place among the file's.
+        position: u32,
+        /// A hash of the rule as the file had it.
+        fingerprint: i64,
+        /// The entry that holds it.
+        entry: EntryId,
+    }
+    KEY(source: String, position: u32);
+    BY_ENTRY(entry: EntryId, source: String, position: u32);
+}
+
+table! {
     /// A closed thread's lesson or conclusion, until its writer's rate limit lets it be an entry.
     Deferred in "deferred", wide: true {
         /// The thread.

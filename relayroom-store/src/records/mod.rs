@@ -40,6 +40,8 @@ pub const TABLES: &[&Table] = &[
     Entry::TABLE,
     SignalRow::TABLE,
     Dispute::TABLE,
+    Offer::TABLE,
+    SourcedRule::TABLE,
     Deferred::TABLE,
     Mention::TABLE,
     Edit::TABLE,

@@ -1,4 +1,5 @@
 mod browse;
+mod import;
 mod revise;
 mod transfer;
 
@@ -38,6 +39,8 @@ Example:
     /// Say that disputed entries stand as they are (member)
     #[command(visible_alias = "clear")]
     ClearDispute(Ids),
+    /// Keep entries that are offered for retirement (member)
+    Keep(Ids),
     /// Make entries trusted on your word alone (owner)
     Confirm(Ids),
     /// Give trusted entries in full to every agent when it starts (owner)
@@ -88,11 +91,13 @@ Examples:
     /// Read a team's rules as candidates (member)
     #[command(after_help = "\
 Examples:
+  relayroom knowledge import                 CLAUDE.md, AGENTS.md, .cursor/rules and the like
   relayroom knowledge import CLAUDE.md
   relayroom knowledge import rules.jsonl     Each line has title, body, kind and when")]
     Import {
-        /// Markdown or JSON Lines, or - for standard input
-        file: PathBuf,
+        /// Markdown or JSON Lines, or - for standard input [default: the repository's rule files]
+        #[arg(value_name = "FILE")]
+        files: Vec<PathBuf>,
     },
     /// Print the trusted entries
     Export {
@@ -145,7 +150,7 @@ impl Knowledge {
                 ids.extend(thread.map(Place::Thread));
                 purge::run(context, &context.member()?, ids, &reach)
             }
-            Self::Import { file } => transfer::import(context, &file),
+            Self::Import { files } => import::run(context, &files),
             Self::Export { format } => transfer::export(context, format),
             Self::Show { id } => browse::show(context, id),
             Self::Support(Ids { ids }) => {
@@ -171,6 +176,13 @@ impl Knowledge {
             }
             Self::Retire(Ids { ids }) => {
                 report(context, context.member()?.retire(ids), output::rulings)
+            }
+            Self::Keep(Ids { ids }) => {
+                let kept = context.member()?.keep(ids).wait()?;
+                context.print(&serde_json::json!({ "kept": kept }), |_| match kept.as_slice() {
+                    [] => "None of these was offered for retirement.".into(),
+                    kept => format!("Kept {}.", output::list(kept)),
+                })
             }
             Self::ClearDispute(Ids { ids }) => {
                 report(context, context.member()?.clear_dispute(ids), output::rulings)

@@ -1,8 +1,14 @@
-use super::fingerprint::fingerprint;
+use super::fingerprint::{fingerprint, is_open_database};
+use super::glob;
 use super::path::{outside, qualified, repository_path, split};
-use crate::{Name, Result};
+use super::walk::walk;
+use crate::{Error, Name, Result, limits};
 use relayroom_store::records::FileMark;
 use std::path::{Path, PathBuf};
+
+/// A recall or a hook must not wait for a large tree, so a glob that matches none of this many
+/// files is not called missing.
+const SEARCHED_FILES: usize = 5_000;
 
 /// The files of one worktree. Nothing outside it is ever read.
 #[derive(Clone, Debug)]
@@ -65,6 +71,37 @@ impl Checkout {
         let hash = fingerprint(&file)
             .inspect_err(|error| tracing::debug!(%error, "a path has no hash"))
             .ok();
-        Ok((FileMark { path: self.to_stored(&path), hash }, file.symlink_metadata().is_ok()))
+        let is_there =
+            file.symlink_metadata().is_ok() || (glob::is_glob(&path) && self.may_match(&path));
+        Ok((FileMark { path: self.to_stored(&path), hash }, is_there))
+    }
+
+    /// Whether the path leads to an ordinary file in the worktree.
+    pub fn has_file(&self, path: &str) -> bool {
+        self.resolve(path).is_ok_and(|path| self.root.join(path).is_file())
+    }
+
+    /// Every file and folder, but for what vendored folders hold.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = String> {
+        walk(&self.root, String::new())
+    }
+
+    /// A rule file's text.
+    pub(crate) fn text(&self, path: &str) -> Result<String> {
+        let file = self.root.join(self.resolve(path)?);
+        if !file.is_file() || is_open_database(&file) {
+            return Err(Error::invalid("there is no such text file"));
+        }
+        let unreadable =
+            |error: std::io::Error| Error::invalid(format!("it cannot be read: {error}"));
+        let size = file.metadata().map_err(unreadable)?.len();
+        limits::at_most("the file", size as usize, limits::RULE_FILE_BYTES, "bytes")?;
+        String::from_utf8(std::fs::read(file).map_err(unreadable)?)
+            .map_err(|_| Error::invalid("it is not UTF-8 text; save it as UTF-8"))
+    }
+
+    fn may_match(&self, glob: &str) -> bool {
+        let mut paths = walk(&self.root, glob::fixed_folder(glob)).enumerate();
+        paths.any(|(seen, path)| seen >= SEARCHED_FILES || glob::covers(glob, &path))
     }
 }

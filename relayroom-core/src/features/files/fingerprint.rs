@@ -78,7 +78,7 @@ fn of_file(file: &Path, budget: &mut u64) -> io::Result<u64> {
 }
 
 /// Closing a SQLite file drops this process's locks on it, and it may be the room's own.
-fn is_open_database(file: &Path) -> bool {
+pub(super) fn is_open_database(file: &Path) -> bool {
     let name = file.to_string_lossy();
     Path::new(&format!("{}-wal", name.trim_end_matches("-shm"))).exists()
 }

@@ -25,8 +25,10 @@
 mod checkout;
 mod edits;
 mod fingerprint;
+mod glob;
 mod overlaps;
 mod path;
+mod walk;
 
 pub use checkout::Checkout;
 pub use edits::{Edits, Finding};
@@ -34,6 +36,8 @@ pub use overlaps::{Overlap, Overlaps, OverlapsRequest};
 pub use relayroom_store::records::FileMark;
 
 pub(crate) use edits::{forget, plan, record};
+pub(crate) use glob::{covers, is_glob};
 pub(crate) use overlaps::{contested, has_news, note_told, overlaps};
 pub use path::repository_path;
 pub(crate) use path::{for_entry, stored_path};
+pub(crate) use walk::is_vendored;

@@ -55,6 +55,7 @@ pub(crate) fn for_entry(given: Vec<FileMark>) -> Result<Vec<FileMark>> {
     let mut files: Vec<FileMark> = Vec::new();
     for FileMark { path, hash } in given {
         let path = stored_path(&path)?;
+        super::glob::check(&path)?;
         if mask(&path) != path {
             return Err(Error::invalid("one of the paths looks as if it holds a secret"));
         } else if files.iter().all(|known| known.path != path) {

@@ -5,7 +5,7 @@ use super::index::passage;
 use super::{consult, meaning, retraction};
 use crate::base::{Action, Change, View};
 use crate::{EntryId, Result, SignalId};
-use relayroom_store::records::{Corpus, Dispute, Entry, SignalRow};
+use relayroom_store::records::{Corpus, Dispute, Entry, Offer, SignalRow};
 use relayroom_trust::{Decision, History, Issuer, Policy, Reason, Signal, State};
 use std::collections::BTreeSet;
 use std::time::SystemTime;
@@ -59,6 +59,9 @@ impl Case {
         }
         if self.has_fallen() && self.entry.disputed_at.take().is_some() {
             change.delete(Dispute::KEY.is(&self.entry.id))?;
+        }
+        if self.entry.state == State::Retired {
+            change.delete(Offer::KEY.is(&self.entry.id))?;
         }
         change.put(&self.entry)?;
         let row = signal_row(change, self.entry.id, signal)?;

@@ -4,14 +4,17 @@ use super::given::Conversation;
 use super::trusted::TrustedEntry;
 use crate::base::page::{Page, Placed};
 use crate::base::{Change, View};
-use crate::features::files::stored_path;
+use crate::features::files::{covers, is_glob, stored_path};
 use crate::{EntryId, Name, Result, limits};
 use relayroom_store::records::{Entry, Handout, Mention};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 /// Only this many of the newest entries about one path come unasked.
 const MAX_PER_PATH: usize = 100;
+/// A glob is also mentioned behind a prefix that no path has, so one read finds them all.
+const GLOB_KEYS: Range<&str> = "/*/".."/*0";
 
 /// Asks for the trusted entries about some files that a conversation has not been given.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,7 +35,8 @@ pub struct Consulted {
     pub more: usize,
 }
 
-/// The newest trusted entries about each of these files, and about each folder above one.
+/// The newest trusted entries about each of these files, each folder above one, and each glob that
+/// covers one.
 pub(super) fn mentions(view: &View<'_>, files: &[String]) -> Result<Vec<Mention>> {
     let mut paths = BTreeSet::new();
     for file in files {
@@ -40,8 +44,10 @@ pub(super) fn mentions(view: &View<'_>, files: &[String]) -> Result<Vec<Mention>
         paths.extend(path.match_indices('/').map(|(end, _)| path[..end].to_owned()));
         paths.insert(path);
     }
-    Ok(view
-        .gather(paths.iter().map(|path| Mention::KEY.is(path).descending().limit(MAX_PER_PATH)))?)
+    let newest = |path| Mention::KEY.is(path).descending().limit(MAX_PER_PATH);
+    let mut mentions = matching_globs(view, files)?;
+    mentions.extend(view.gather(paths.iter().map(newest))?);
+    Ok(mentions)
 }
 
 pub(crate) fn due(
@@ -59,6 +65,21 @@ pub(crate) fn due(
         }
     }
     Ok(due)
+}
+
+fn matching_globs(view: &View<'_>, files: &[String]) -> Result<Vec<Mention>> {
+    let paths = files.iter().map(|file| stored_path(file)).collect::<Result<Vec<_>>>()?;
+    let globs =
+        view.all(Mention::KEY.within(GLOB_KEYS.start.to_owned()..GLOB_KEYS.end.to_owned()))?;
+    let mut matching = Vec::new();
+    for mentions in globs.chunk_by(|a, b| a.path == b.path) {
+        let glob = &mentions[0].path[GLOB_KEYS.start.len()..];
+        if paths.iter().any(|path| covers(glob, path)) {
+            let newest = mentions.iter().rev().take(MAX_PER_PATH);
+            matching.extend(newest.map(|it| Mention { path: glob.into(), entry: it.entry }));
+        }
+    }
+    Ok(matching)
 }
 
 pub(crate) fn consult(
@@ -84,8 +105,11 @@ pub(crate) fn consult(
 
 /// The entry has become trusted, or has stopped being so. Only trusted ones are ever mentioned.
 pub(super) fn set_mentions(change: &Change<'_>, entry: &Entry, is_trusted: bool) -> Result<()> {
-    entry.files.iter().try_for_each(|file| match is_trusted {
-        true => change.put(&Mention { path: file.path.clone(), entry: entry.id }),
-        false => change.delete(Mention::KEY.is(&file.path).is(&entry.id)),
+    let paths = entry.files.iter().map(|file| file.path.clone());
+    let globs = paths.clone().filter(|path| is_glob(path));
+    let mut keys = paths.chain(globs.map(|glob| format!("{}{glob}", GLOB_KEYS.start)));
+    keys.try_for_each(|path| match is_trusted {
+        true => change.put(&Mention { path, entry: entry.id }),
+        false => change.delete(Mention::KEY.is(&path).is(&entry.id)),
     })
 }

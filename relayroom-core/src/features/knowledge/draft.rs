@@ -79,7 +79,7 @@ impl Draft {
             && self.body == entry.body
             && self.when == entry.when
             && self.kind == entry.kind
-            && self.files.iter().map(|it| &it.path).eq(entry.files.iter().map(|it| &it.path))
+            && self.has_paths_of(entry)
             && self.predecessor == entry.predecessor
     }
 
@@ -93,6 +93,10 @@ impl Draft {
             ("replaces", self.predecessor.is_some() && self.predecessor != entry.predecessor),
         ];
         arguments.into_iter().filter(|(_, adds)| *adds).map(|(name, _)| name.into()).collect()
+    }
+
+    pub(super) fn has_paths_of(&self, entry: &Entry) -> bool {
+        self.files.iter().map(|it| &it.path).eq(entry.files.iter().map(|it| &it.path))
     }
 
     /// Equal for the same title and body, after NFC and folding white space.

@@ -1,11 +1,9 @@
-//! Knowledge in files: Markdown, or JSON Lines of `{title, body, kind, when}`.
+//! Knowledge in files: Markdown, or JSON Lines of `{title, body, kind, when, paths}`.
 
-use super::demand::Misses;
 use super::draft::Draft;
-use super::learn::write_knowing;
-use super::markdown::{self, Rule};
+use super::rule_file::{self, Context, Reading, Rule, Skipped};
 use super::trusted::TrustedEntry;
-use crate::base::{Actor, Change};
+use crate::features::files::{self, FileMark};
 use crate::{EntryId, Error, Result};
 use relayroom_store::records::{Kind, Origin};
 use serde::{Deserialize, Serialize};
@@ -21,9 +19,9 @@ const WHEN_MARK: &str = "When:";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
-    /// One rule per bullet or paragraph, with its heading as context.
+    /// One rule per bullet, paragraph or procedure, with whatever governs it.
     Markdown,
-    /// One `{title, body, kind, when}` per line.
+    /// One `{title, body, kind, when, paths}` per line.
     JsonLines,
 }
 
@@ -42,7 +40,11 @@ impl FromStr for Format {
 
 /// A file's rules, checked and ready for [`MemberHandle::import`].
 #[derive(Debug)]
-pub struct Rules(Vec<Draft>);
+pub struct Rules {
+    pub(super) source: Option<String>,
+    pub(super) drafts: Vec<Draft>,
+    skipped: Vec<Skipped>,
+}
 
 /// The entry that holds one rule of a file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -58,35 +60,78 @@ pub struct Imported {
     /// Whether a secret in it was masked.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub redacted: bool,
+    /// The entry that holds the rule as the file had it before.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revises: Option<EntryId>,
+    /// The file, if it is in the repository.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+}
+
+impl Imported {
+    pub(super) fn known(id: EntryId, title: String, redacted: bool) -> Self {
+        Self { id, title, duplicate: true, redacted, revises: None, source: None }
+    }
 }
 
 impl Rules {
-    /// Reads a file. Given no format, it is JSON Lines if it starts with `{`. An error names its
-    /// line.
+    /// Reads a text. Given no format, it is JSON Lines if it starts with `{`. An error names its
+    /// line. For a file of the repository use [`read_rules`](files::Checkout::read_rules), which
+    /// follows includes and lets the room remember the source.
     pub fn parse(source: &str, format: Option<Format>) -> Result<Self> {
-        let source =
-            source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\u{a0}', " ");
-        let source = source.split(['\n', '\r']).map(str::trim_end).collect::<Vec<_>>().join("\n");
-        let rules = match format {
-            Some(Format::JsonLines) => json_lines(&source)?,
-            None if source.trim_start().starts_with('{') => json_lines(&source)?,
-            _ if source.lines().any(|line| line.starts_with(EXPORT_MARK)) => exported(&source)?,
-            _ => markdown::rules(&source),
-        };
-        if rules.is_empty() {
+        let reading = read(source, format, &Context::default())?;
+        if reading.rules.is_empty() {
             return Err(Error::invalid("the file holds no rules"));
         }
-        let draft = |rule: Rule| {
-            Draft::new(Origin::Imported, rule.kind, &rule.title, &rule.body)
-                .and_then(|draft| draft.needed_when(rule.when.as_deref()))
-                .map_err(|error| at_line(rule.line, error))
-        };
-        rules.into_iter().map(draft).collect::<Result<_>>().map(Self)
+        Self::checked(reading, None)
     }
 
-    /// How many there are, which is at least one.
+    pub(super) fn deleted(source: String) -> Self {
+        Self { source: Some(source), drafts: Vec::new(), skipped: Vec::new() }
+    }
+
+    pub(super) fn checked(reading: Reading, source: Option<String>) -> Result<Self> {
+        let Reading { rules, skipped, scope, .. } = reading;
+        let draft = |rule: &Rule| {
+            let paths = rule.paths.iter().chain(&scope);
+            let marks = paths.map(|path| FileMark { path: path.trim().into(), hash: None });
+            let draft = Draft::new(Origin::Imported, rule.kind, &rule.title, &rule.body)?;
+            Draft { files: files::for_entry(marks.collect())?, ..draft }
+                .needed_when(rule.when.as_deref())
+        };
+        let drafts = rules.iter().map(|rule| draft(rule).map_err(|it| at_line(rule.line, it)));
+        Ok(Self { source, drafts: drafts.collect::<Result<_>>()?, skipped })
+    }
+
+    /// How many there are.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.drafts.len()
+    }
+
+    /// The file's path from the top of the repository, if it has one.
+    pub fn source(&self) -> Option<&str> {
+        self.source.as_deref()
+    }
+
+    /// Every line that is not blank and is in no rule.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.skipped
+    }
+}
+
+pub(super) fn read(source: &str, format: Option<Format>, context: &Context) -> Result<Reading> {
+    let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\u{a0}', " ");
+    let source = source.split(['\n', '\r']).map(str::trim_end).collect::<Vec<_>>().join("\n");
+    match format {
+        Some(Format::JsonLines) => json_lines(&source),
+        None if source.trim_start().starts_with('{') => json_lines(&source),
+        _ => {
+            let (exported, rest) = exported(&source)?;
+            let mut reading = rule_file::read(&rest, context);
+            reading.rules.extend(exported);
+            reading.rules.sort_by_key(|rule| rule.line);
+            Ok(reading)
+        }
     }
 }
 
@@ -94,13 +139,14 @@ fn at_line(line: usize, error: Error) -> Error {
     Error::new(error.code, format!("line {line}: {error}"))
 }
 
-fn json_lines(source: &str) -> Result<Vec<Rule>> {
+fn json_lines(source: &str) -> Result<Reading> {
     #[derive(Deserialize)]
     struct Line {
         title: String,
         body: String,
         kind: Option<Kind>,
         when: Option<String>,
+        paths: Option<Vec<String>>,
     }
     let parse = |text| {
         let fields: Map<String, Value> = serde_json::from_str(text)
@@ -108,20 +154,26 @@ fn json_lines(source: &str) -> Result<Vec<Rule>> {
         let fields = fields.into_iter().map(|(name, value)| (name.trim().to_lowercase(), value));
         Line::deserialize(Value::from_iter(fields)).map_err(|error| error.to_string())
     };
-    let lines = (1..)
-        .zip(source.lines())
-        .filter(|(_, text)| !text.trim().is_empty() && !text.starts_with('#'));
+    let lines = (1..).zip(source.lines()).filter(|(_, text)| !text.trim().is_empty());
+    let (comments, lines): (Vec<_>, Vec<_>) = lines.partition(|(_, text)| text.starts_with('#'));
     let rule = |(line, text)| {
-        let Line { title, body, kind, when } =
+        let Line { title, body, kind, when, paths } =
             parse(text).map_err(|problem| at_line(line, Error::invalid(problem)))?;
         let body = if body.trim().is_empty() { title.clone() } else { body };
-        Ok(Rule { line, kind: kind.unwrap_or(Kind::Fact), title, body, when })
+        let paths = paths.unwrap_or_default();
+        Ok(Rule { line, kind: kind.unwrap_or(Kind::Fact), title, body, when, paths })
     };
-    lines.map(rule).collect()
+    let skipped = |(line, _)| Skipped { line, reason: "a comment".into() };
+    Ok(Reading {
+        rules: lines.into_iter().map(rule).collect::<Result<_>>()?,
+        skipped: comments.into_iter().map(skipped).collect(),
+        ..Reading::default()
+    })
 }
 
-fn exported(source: &str) -> Result<Vec<Rule>> {
-    let mut rules: Vec<Rule> = Vec::new();
+/// The exported entries, and the text with their lines blank, since people write around them.
+fn exported(source: &str) -> Result<(Vec<Rule>, String)> {
+    let (mut rules, mut rest, mut in_entry) = (Vec::<Rule>::new(), String::new(), false);
     for (line, text) in (1..).zip(source.lines()) {
         let refuse = |problem: String| at_line(line, Error::invalid(problem));
         if let Some(kind) = text.strip_prefix(EXPORT_MARK) {
@@ -129,8 +181,10 @@ fn exported(source: &str) -> Result<Vec<Rule>> {
                 .trim_end_matches([' ', '-', '>'])
                 .parse()
                 .map_err(|form| refuse(format!("kind: {form}")))?;
-            rules.push(Rule { line, kind, title: String::new(), body: String::new(), when: None });
-        } else if let Some(rule) = rules.last_mut().filter(|_| !text.trim().is_empty()) {
+            let (title, body, when, paths) = Default::default();
+            rules.push(Rule { line, kind, title, body, when, paths });
+            in_entry = true;
+        } else if let Some(rule) = rules.last_mut().filter(|_| in_entry && !text.is_empty()) {
             match (text.strip_prefix("## "), text.strip_prefix('>')) {
                 (Some(title), _) if rule.title.is_empty() => rule.title = title.into(),
                 (_, Some(quoted)) => {
@@ -139,6 +193,7 @@ fn exported(source: &str) -> Result<Vec<Rule>> {
                 _ if rule.when.is_none() && text.starts_with(WHEN_MARK) => {
                     rule.when = Some(text[WHEN_MARK.len()..].into());
                 }
+                _ if !rule.body.is_empty() => in_entry = false,
                 _ => {
                     return Err(refuse(format!(
                         "in an exported file each entry is a `{EXPORT_MARK}KIND -->` line, a `## \
@@ -147,8 +202,9 @@ fn exported(source: &str) -> Result<Vec<Rule>> {
                 }
             }
         }
+        rest.extend([if in_entry { "" } else { text }, "\n"]);
     }
-    Ok(rules)
+    Ok((rules, rest))
 }
 
 /// Trusted entries as a file that [`Rules::parse`] reads back as the same entries.
@@ -172,25 +228,4 @@ pub fn export(entries: &[TrustedEntry], format: Format) -> String {
         }
     };
     entries.iter().map(write).collect()
-}
-
-pub(crate) fn import(
-    change: &mut Change<'_>,
-    me: &Actor,
-    rules: Rules,
-    progress: &dyn Fn(),
-) -> Result<Vec<Imported>> {
-    let misses = Misses::recent(change)?;
-    let import = |draft: Draft| {
-        let title = draft.title.clone();
-        let learned = write_knowing(change, me, draft, &misses)?;
-        progress();
-        Ok(Imported {
-            id: learned.id,
-            title,
-            duplicate: learned.duplicate,
-            redacted: learned.redacted,
-        })
-    };
-    rules.0.into_iter().map(import).collect()
 }

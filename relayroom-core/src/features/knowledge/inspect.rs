@@ -57,6 +57,8 @@ pub struct Dossier {
     pub replaces: Vec<EntryRow>,
     /// Reports against it that wait for a member.
     pub disputes: Vec<DisputeView>,
+    /// Why it is offered for retirement, if it is.
+    pub offered_for_retirement: Vec<String>,
     /// The distinct issuers whose support counts.
     pub issuers: Vec<String>,
     /// How many promotion needs.
@@ -143,6 +145,7 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Re
         revisions: EntryRow::all(view, revisions),
         replaces: EntryRow::all(view, replaces),
         disputes: contradict::disputes_of(view, id)?,
+        offered_for_retirement: super::offer::reasons(view, id)?,
         origin,
         source_thread_id: thread,
         predecessor,

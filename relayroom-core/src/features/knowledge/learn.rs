@@ -38,7 +38,7 @@ pub struct LearnRequest {
     /// Where it came from.
     #[schemars(with = "Option<String>", description = "")]
     pub source_thread_id: Option<ThreadId>,
-    /// Files it is about, relative to the repository.
+    /// Files or globs it is about, relative to the repository.
     #[serde(default)]
     pub paths: Vec<String>,
     /// More such files, with their hashes. A [`Checkout`](files::Checkout) moves `paths` here.
@@ -279,7 +279,13 @@ fn stands_for(entry: &Entry, draft: &Draft, writer: &Actor) -> bool {
         State::Retired => draft.predecessor.is_none() || entry.successor.is_none(),
         // A new `when` is no answer to a contradiction.
         State::Contradicted if draft.predecessor == Some(entry.id) => true,
-        _ if draft.predecessor == Some(entry.id) => draft.when == entry.when,
+        _ if draft.predecessor == Some(entry.id) => {
+            draft.when == entry.when && draft.has_paths_of(entry)
+        }
+        // The same words in the rule files of two folders are two rules.
+        State::Trusted if draft.origin == Origin::Imported && !draft.files.is_empty() => {
+            draft.has_paths_of(entry)
+        }
         State::Trusted => true,
         // A member will vouch for what they wrote, so nothing that another added may come with it.
         _ if writer.member.is_some() => draft.is_exactly(entry),

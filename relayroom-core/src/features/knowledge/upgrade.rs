@@ -27,8 +27,20 @@ pub(crate) fn upgrade(change: &mut Change<'_>) -> Result<()> {
         let case = Case::find(change, entry.id)?;
         contradict::share_block(change, &case, ACTOR)?;
     }
+    mention_globs(change)?;
     dispute_refused_reports(change)?;
     dispute_rival_revisions(change)
+}
+
+/// Version 1 took a glob for the name of one file.
+fn mention_globs(change: &Change<'_>) -> Result<()> {
+    let mut with_globs = Vec::new();
+    change.each([Entry::BY_STATE.is(&State::Trusted)], |entry| {
+        if entry.files.iter().any(|file| crate::features::files::is_glob(&file.path)) {
+            with_globs.push(entry.clone());
+        }
+    })?;
+    with_globs.iter().try_for_each(|entry| super::consult::set_mentions(change, entry, true))
 }
 
 /// A purged entry has no text to hash again. Its digest still keeps that text out.

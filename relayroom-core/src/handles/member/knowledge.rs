@@ -3,7 +3,8 @@
 use super::handle::MemberHandle;
 use crate::features::files::Checkout;
 use crate::features::knowledge::{
-    self, Dossier, EntryFilter, EntryRow, Imported, Learned, Revision, Rules, Ruling,
+    self, Dossier, EntryFilter, EntryRow, ImportReport, Imported, Learned, RetirementOffer,
+    Revision, Rules, Ruling,
 };
 use crate::features::reflection::{self, ProposalRow};
 use crate::{Call, EntryId, ProposalId};
@@ -67,6 +68,30 @@ impl MemberHandle {
         self.change_as_owner(move |change, me| knowledge::retire(change, me, &entries))
     }
 
+    /// Suggests that an entry be retired, in place of any earlier offer from the same `source`.
+    /// Agents get the entry as before. Gives `None` if it is retired already.
+    pub fn offer_retirement(
+        &self,
+        entry: EntryId,
+        source: impl Into<String>,
+        reason: impl Into<String>,
+    ) -> Call<Option<RetirementOffer>> {
+        let (source, reason) = (source.into(), reason.into());
+        self.change(move |change, me| {
+            knowledge::offer_retirement(change, me, entry, &source, &reason)
+        })
+    }
+
+    /// The offers that wait for [`retire`](Self::retire) or [`keep`](Self::keep).
+    pub fn retirement_offers(&self) -> Call<Vec<RetirementOffer>> {
+        self.view(knowledge::retirement_offers)
+    }
+
+    /// Declines the offers to retire these entries, and gives those that had one.
+    pub fn keep(&self, entries: Vec<EntryId>) -> Call<Vec<EntryId>> {
+        self.change(move |change, me| knowledge::keep(change, me, &entries))
+    }
+
     /// Writes a new candidate that retires `entry` once it is itself trusted. Owners only.
     pub fn revise(&self, entry: EntryId, revision: Revision) -> Call<Learned> {
         self.revise_keeping(entry, revision, Vec::new())
@@ -128,7 +153,24 @@ impl MemberHandle {
         rules: Rules,
         progress: impl Fn() + Send + 'static,
     ) -> Call<Vec<Imported>> {
-        self.change(move |change, me| knowledge::import(change, me, rules, &progress))
+        self.change(move |change, me| {
+            Ok(knowledge::import(change, me, vec![rules], &progress)?.entries)
+        })
+    }
+
+    /// As [`import`](Self::import), for several files. If one was imported before, a rule that has
+    /// changed becomes a revision, and one that has gone is offered for retirement.
+    pub fn import_files(
+        &self,
+        files: Vec<Rules>,
+        progress: impl Fn() + Send + 'static,
+    ) -> Call<ImportReport> {
+        self.change(move |change, me| knowledge::import(change, me, files, &progress))
+    }
+
+    /// The files of the repository that held rules when they were last imported.
+    pub fn imported_files(&self) -> Call<Vec<String>> {
+        self.view(knowledge::imported_files)
     }
 
     /// The newest proposals with this status.
