@@ -3,6 +3,7 @@ use crate::Context;
 use crate::failure::Outcome;
 use relayroom_core::{Code, Error, Room};
 use relayroom_mcp::hub::{Exposure, Hub};
+use relayroom_mcp::machine::locate::Location;
 use relayroom_mcp::{machine::logging, stdio};
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
@@ -14,6 +15,9 @@ const KEY_ADVICE: &str =
 
 /// Threads for reading the store. More would only wait for a connection, each with its own memory.
 const STORE_THREADS: NonZeroUsize = NonZeroUsize::new(8).expect("it is not zero");
+
+/// How often the hub looks at its own repository's worktrees.
+const SWEEP_PAUSE: std::time::Duration = std::time::Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -57,8 +61,23 @@ impl Serve {
         }
         let room = location.room()?;
         let exposure = expose(listener.local_addr()?)?;
+        if location.is_own_room() {
+            follow_worktrees(location.recognised());
+        }
         run_hub(context, room, listener, exposure, owner_key)
     }
+}
+
+/// Keeps this repository's worktrees on the roster, since agents elsewhere cannot see them.
+fn follow_worktrees(location: Location) {
+    std::thread::spawn(move || {
+        loop {
+            if let Err(error) = location.sweep() {
+                tracing::debug!(%error, "the worktrees were not swept");
+            }
+            std::thread::sleep(SWEEP_PAUSE);
+        }
+    });
 }
 
 pub(super) fn bind(address: SocketAddr) -> Result<std::net::TcpListener, Error> {

@@ -85,19 +85,23 @@ fn a_jj_workspace_is_a_part_in_its_git_repositorys_room() {
 #[test]
 fn a_file_outside_a_sparse_checkout_is_not_missing() {
     let s = Sandbox::new();
-    for file in ["api/a.rs", "ui/b.ts", "ui/c.ts"] {
+    for file in ["api/a.rs", "ui/b.ts", "ui/c.ts", "lib/in/d.rs", "lib/out/e.rs"] {
         s.write(file, file);
     }
     s.git("add .");
     s.git("commit -qm Files");
     let web = s.worktree("web");
-    s.git("-C ../web sparse-checkout set ui");
+    s.git("-C ../web sparse-checkout set ui lib/in");
     fs::remove_file(web.join("ui/c.ts")).unwrap();
     s.write("api/new.rs", "");
 
-    for (path, is_missing) in
-        [("api/a.rs", false), ("api", false), ("ui/c.ts", true), ("api/new.rs", true)]
-    {
+    for (path, is_missing) in [
+        ("api/a.rs", false),
+        ("api", false),
+        ("lib", false),
+        ("ui/c.ts", true),
+        ("api/new.rs", true),
+    ] {
         let missing = is_missing.then_some([path]);
         assert_eq!(s.flags_in("web", &s.fact_in("shop", path, path)), json!([null, missing]));
     }

@@ -94,3 +94,25 @@ fn a_new_worktree_does_not_get_the_mail_of_an_earlier_one_of_its_name() {
         assert_eq!(s.json_in("web", "inbox")["messages"][0]["body"], "Go.");
     }
 }
+
+#[test]
+fn a_hub_gives_an_address_to_each_worktree_of_its_own_repository() {
+    let s = Sandbox::new();
+    let (token, hub) = (s.token("far"), s.serve());
+    s.worktree("web");
+    let letter = json!({ "to": "web", "subject": "Hi", "body": "Start." });
+    eventually(|| hub.call(&token, "send", letter.clone()).get("error").is_none());
+    assert_eq!(s.json_in("web", "inbox")["messages"][0]["from"], "far");
+}
+
+#[test]
+fn a_look_at_another_room_leaves_its_roster_alone() {
+    let (s, other) = (Sandbox::new(), Sandbox::new());
+    other.worktree("web");
+    s.worktree("web");
+    assert_eq!([s.roster_in("shop"), other.roster_in("shop")], [["main", "web"]; 2]);
+    s.git("worktree remove ../web");
+    s.worktree("docs");
+    s.json(&["roster", "--db", other.db().to_str().unwrap()]);
+    assert_eq!([s.roster_in("shop"), other.roster_in("shop")], [["docs", "main"], ["main", "web"]]);
+}

@@ -194,6 +194,7 @@ fn every_use_case_is_all_or_nothing(store: Arc<dyn Store>) {
         s.web.report_edits(edits(2));
         s.web.overlaps(OverlapsRequest::default());
         s.web.consult(ConsultRequest { conversation: "1".into(), paths: vec!["a.rs".into()] });
+        s.api.enrol(crate::repositories::clone_of("shop", &[1]));
         s.api.depart(Departure {});
     }
 }

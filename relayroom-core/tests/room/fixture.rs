@@ -61,6 +61,7 @@ pub(crate) fn fill(s: &Scene) -> Result<Value> {
 
     s.owner.set(Setting::CandidatesPerHour, 1).wait()?;
     s.api.close(CloseRequest::new(s.ask("Limit", "Fact: this one has to wait"))).wait()?;
+    s.web.enrol(crate::repositories::clone_of("shop", &[1, u64::MAX])).wait()?;
     s.room.set_embedder(Topics::default());
     s.owner.project().embed(|_, _| {}).wait()?;
 

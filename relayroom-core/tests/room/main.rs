@@ -54,6 +54,7 @@ mod meaning;
 mod migration;
 mod people;
 mod purge;
+mod repositories;
 mod scene;
 mod simulation;
 mod suggestions;

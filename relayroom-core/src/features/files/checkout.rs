@@ -30,8 +30,8 @@ impl Checkout {
         Self { repository, ..self }
     }
 
-    /// The same worktree, as a sparse one. Given the top folder and a path that is not there,
-    /// `is_left_out` says whether that is on purpose, so that it is not `missing`.
+    /// The same worktree, as a sparse one. Given the top folder and a path, `is_left_out` says
+    /// whether any of it is absent on purpose. It is then neither `missing` nor `changed`.
     pub fn sparse(self, is_left_out: fn(&Path, &str) -> bool) -> Self {
         Self { is_left_out, ..self }
     }
@@ -47,7 +47,7 @@ impl Checkout {
         (repository == self.repository).then_some(path)
     }
 
-    /// Whether a file that is not here should be.
+    /// Whether all of a file or folder should be here.
     pub(crate) fn expects(&self, path: &str) -> bool {
         !(self.is_left_out)(&self.root, path)
     }

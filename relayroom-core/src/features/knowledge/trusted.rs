@@ -67,8 +67,8 @@ impl TrustedEntry {
             let Some(path) = checkout.to_own(&then.path) else { continue };
             match checkout.mark(path) {
                 Ok((now, true)) if then.hash.is_none() || then.hash == now.hash => {}
+                Ok(_) if !checkout.expects(path) => {}
                 Ok((_, true)) => self.changed.push(path.into()),
-                Ok((_, false)) if !checkout.expects(path) => {}
                 Ok((_, false)) | Err(_) => self.missing.push(path.into()),
             }
         }

@@ -173,7 +173,7 @@ pub(super) fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
     Some(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
-/// Whether git has the file or folder, and a sparse checkout leaves it out.
+/// Whether a sparse checkout leaves out the file, or any file in the folder.
 pub(super) fn is_left_out(root: &Path, path: &str) -> bool {
     let listed = ask(root, &["ls-files", "-t", "--", path]).unwrap_or_default();
     listed.lines().any(|line| line.starts_with("S "))

@@ -55,6 +55,11 @@ impl Location {
         Self { access, project: None, project_id: None, part: None, ..self.clone() }
     }
 
+    /// Whether the room is the repository's own.
+    pub fn is_own_room(&self) -> bool {
+        self.address().is(&self.own_room().address(), &self.state_folder)
+    }
+
     /// Whether the project is still there.
     pub fn presence(&self) -> Presence {
         let found = match &self.access {

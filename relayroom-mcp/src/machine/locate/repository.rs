@@ -21,7 +21,7 @@ struct Stored {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Membership {
+pub(super) struct Membership {
     /// Its address, without any password.
     room: String,
     project: ProjectId,
@@ -102,7 +102,7 @@ impl Location {
         (host.common_dir.join("relayroom") == real).then_some((host, state_folder))
     }
 
-    fn membership(&self) -> Result<Option<Membership>> {
+    pub(super) fn membership(&self) -> Result<Option<Membership>> {
         let stored: Stored = state_file::load(&self.state_folder.join(FILE))?;
         Ok(stored.memberships.into_iter().find(|it| match self.project_id {
             Some(id) => it.project == id,

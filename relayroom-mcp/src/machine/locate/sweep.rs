@@ -1,7 +1,7 @@
 //! Keeping the roster in step with git: a worktree is a part from when git has it until git has
 //! removed it.
 
-use super::bindings::{Binding, Bindings, WorktreeBindings};
+use super::bindings::{Address, Binding, Bindings, WorktreeBindings};
 use super::{Location, Worktree, jj};
 use crate::machine::state_file;
 use relayroom_core::roster::Departure;
@@ -41,6 +41,7 @@ impl Location {
         // Or a slow process could take a new worktree's part for that of its predecessor.
         let _lock = state_file::lock(&self.state_folder.join(LOCK_FILE))?;
         let bindings = Bindings::load(&self.state_folder)?;
+        let Some(home) = self.home(&bindings)? else { return Ok(()) };
         let (removed, live): (Vec<_>, Vec<_>) =
             bindings.worktrees.iter().partition(|(name, bound)| is_removed(here, name, bound));
         let mut in_use: Vec<_> =
@@ -49,10 +50,9 @@ impl Location {
             in_use.push(Name::main().to_string());
         }
         for (name, worktree) in removed {
-            for mut binding in worktree.parts() {
+            for binding in worktree.parts() {
                 if binding.part.as_ref().is_some_and(|part| !in_use.contains(part)) {
-                    binding.destination = binding.destination.or(bindings.default.clone());
-                    self.depart(binding)?;
+                    home.depart(binding)?;
                 }
             }
             Bindings::edit(&self.state_folder, |bindings| {
@@ -83,7 +83,7 @@ impl Location {
 
     fn add_worktrees(&self, here: &Worktree, names: &[String]) -> Result<()> {
         let bindings = Bindings::load(&self.state_folder)?;
-        let home = self.home(&bindings)?;
+        let Some(home) = self.home(&bindings)? else { return Ok(()) };
         // On a hub, only a member's token makes a part.
         let project = home.db().is_ok().then(|| home.project()).transpose()?;
         if let Some(project) = &project {
@@ -108,12 +108,17 @@ impl Location {
         Ok(())
     }
 
-    /// Where an agent in a new worktree would go, whichever room this process was told to use.
-    fn home(&self, bindings: &Bindings) -> Result<Self> {
-        match &bindings.default {
-            Some(destination) => self.at(destination)?.with_known_repository(),
-            None => Ok(self.clone()),
+    /// Where an agent in a new worktree would go. There is none if this process was merely pointed
+    /// at some room, whose roster is not this repository's to keep.
+    fn home(&self, bindings: &Bindings) -> Result<Option<Self>> {
+        if let Some(destination) = &bindings.default {
+            return self.at(destination)?.with_known_repository().map(Some);
         }
+        let inherited = Address::inherited(&self.folder);
+        let is_home = self.is_own_room()
+            || inherited.is_some_and(|it| it.is(&self.address(), &self.state_folder))
+            || self.membership()?.is_some();
+        Ok(is_home.then(|| self.clone()))
     }
 
     fn seat_main(&self, project: &ProjectHandle) -> Result<()> {
