@@ -86,8 +86,9 @@ impl<'a> Handler<'a> {
         if let Err(error) = self.report_edits(None, &[]) {
             tracing::debug!(%error, "edits were not reported");
         }
-        let briefing =
-            self.agent.briefing(BriefingRequest { paths: self.branch_files() }).wait()?;
+        let request =
+            BriefingRequest { paths: self.branch_files(), conversation: Some(self.conversation()) };
+        let briefing = self.agent.briefing(request).wait()?;
         if cause == StartCause::Resumed
             && let Some(transcript) = &self.input.transcript
         {

@@ -110,6 +110,18 @@ fn a_command_that_succeeds_or_is_interrupted_brings_nothing() {
 }
 
 #[test]
+fn a_failure_behind_a_pipe_brings_its_entry() {
+    for client in ["claude", "gemini"] {
+        let (s, id) = room();
+        let mut input = ran(client, 0, ERROR);
+        input["tool_input"]["command"] = "cat test.log | tail".into();
+        assert_eq!(hook(&s, &input), "", "{client}");
+        input["tool_input"]["command"] = "npm test 2>&1 | tail".into();
+        assert!(hook(&s, &input).contains(&id), "{client}");
+    }
+}
+
+#[test]
 fn a_prompt_brings_its_entry_once_and_a_turn_that_no_user_wrote_brings_none() {
     let (s, id) = room();
     trusted(&s, "Unseen mail waits in the relayroom inbox", "Call the inbox tool.", &[]);

@@ -18,6 +18,9 @@ pub struct BriefingRequest {
     /// Entries about them come first, with those about the edits that the room knows of.
     #[serde(default)]
     pub paths: Vec<String>,
+    /// The conversation, as other requests name it. Its pinned entries then do not come again.
+    #[serde(default)]
+    pub conversation: Option<String>,
 }
 
 /// Asks whether a briefing would name every trusted entry. If so, it needs no `paths`.
@@ -61,6 +64,10 @@ pub(crate) fn brief(
     let Selection { pinned, headlines, left_out } = knowledge::select(change, &paths)?;
     let given = pinned.iter().map(|it| it.id).chain(headlines.iter().map(|it| it.id));
     knowledge::note_handouts(change, &me.part, &Vec::from_iter(given))?;
+    if let Some(conversation) = &request.conversation {
+        let whole = Vec::from_iter(pinned.iter().map(|it| it.id));
+        knowledge::Conversation::new(conversation).note_given(change, &me.part, &whole, true)?;
+    }
     Ok(Briefing {
         you: roster::whoami(change, me)?,
         others,

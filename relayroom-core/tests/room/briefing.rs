@@ -6,7 +6,7 @@ use relayroom_core::wake::CheckIn;
 
 fn briefing(s: &Scene, paths: &[&str]) -> Briefing {
     let paths = paths.iter().map(|&path| path.into()).collect();
-    s.main.briefing(BriefingRequest { paths }).wait().unwrap().result
+    s.main.briefing(BriefingRequest { paths, conversation: None }).wait().unwrap().result
 }
 
 fn pinned(s: &Scene) -> Vec<EntryId> {

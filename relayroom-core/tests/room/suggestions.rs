@@ -1,6 +1,7 @@
 //! Entries that come unasked, on a prompt or a failure.
 
 use crate::scene::*;
+use relayroom_core::briefing::BriefingRequest;
 
 const LOCK: &str =
     "prisma migrate ends with \"Timed out trying to acquire a postgres advisory lock\".";
@@ -47,6 +48,15 @@ on_every_store!(
         for idle in ["", "go on", "Make the footer blue, and keep it that way from now on."] {
             assert_eq!(suggested(s, SuggestRequest::for_prompt("c", idle)), [], "{idle}");
         }
+    }
+
+    fn an_entry_that_the_briefing_gave_in_full_does_not_come_again(s: &Scene) {
+        let lock = lessons(s);
+        s.owner.pin(vec![lock]).wait()?;
+        let request = BriefingRequest { conversation: Some("a".into()), ..Default::default() };
+        s.web.briefing(request).wait()?;
+        assert_eq!(suggested(s, failure("a", LOCK_ERROR)), []);
+        assert_eq!(suggested(s, failure("b", LOCK_ERROR)), [(lock, true)]);
     }
 
     fn a_candidate_that_would_have_answered_rises_unseen_and_no_output_is_stored(s: &Scene) {

@@ -11,10 +11,10 @@ const MAX_CONVERSATIONS: usize = 16;
 
 /// One of a part's conversations.
 #[derive(Clone, Copy)]
-pub(super) struct Conversation(u64);
+pub(crate) struct Conversation(u64);
 
 impl Conversation {
-    pub(super) fn new(name: &str) -> Self {
+    pub(crate) fn new(name: &str) -> Self {
         Self(xxh3_64(name.as_bytes()))
     }
 
@@ -40,7 +40,7 @@ impl Conversation {
         Ok(handout.is_none_or(|handout| !self.has(&handout, with_body)))
     }
 
-    pub(super) fn note_given(
+    pub(crate) fn note_given(
         self,
         change: &Change<'_>,
         part: &Name,

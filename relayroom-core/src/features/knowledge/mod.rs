@@ -63,6 +63,7 @@ pub(crate) use contradict::{contradict, evidence_of};
 pub(crate) use defer::{Fate, write_or_defer};
 pub(crate) use draft::Draft;
 pub(crate) use extract::extract;
+pub(crate) use given::Conversation;
 pub(crate) use headlines::{Selection, select, titles_fit};
 pub(crate) use index::passage;
 pub(crate) use inspect::{disputed, dossier, list, most_wanted};

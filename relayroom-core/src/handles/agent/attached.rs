@@ -146,7 +146,7 @@ impl Attached {
         request: BriefingRequest,
         options: CallOptions,
     ) -> Result<Answer<Briefing>> {
-        let request = BriefingRequest { paths: self.stored(&request.paths) };
+        let request = BriefingRequest { paths: self.stored(&request.paths), ..request };
         let mut answer = self.agent.call(request, options).wait()?;
         for entry in &mut answer.result.pinned {
             entry.compare_with(&self.checkout);

@@ -120,7 +120,14 @@ impl Adapter for Claude {
 
 /// A failed command's output is in `error`, after a line with its status if it has one.
 fn ending(payload: &Object<'_>) -> Option<Ending> {
-    let error = payload.text("error")?;
+    let Some(error) = payload.text("error") else {
+        let response = payload.object("tool_response")?;
+        if !common_hooks::hides_status(payload) || response.is_true("interrupted") {
+            return None;
+        }
+        let errors = response.text("stderr").unwrap_or_default();
+        return Some(Ending::Unknown(response.text("stdout")? + "\n" + &errors));
+    };
     let (status, output) = match error.strip_prefix("Exit code ") {
         Some(rest) => rest.split_once('\n').unwrap_or((rest, "")),
         None => ("", error.as_str()),

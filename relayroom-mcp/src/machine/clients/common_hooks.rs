@@ -148,6 +148,12 @@ fn tool_use(payload: &Object<'_>, has_failed: bool) -> ToolUse {
     ToolUse { folder: folder.unwrap_or_default().into(), action }
 }
 
+/// Whether the command's status is only that of its last step, as in `make | tail` or `make; ls`.
+pub(super) fn hides_status(payload: &Object<'_>) -> bool {
+    let command = payload.object("tool_input").and_then(|arguments| arguments.text("command"));
+    command.is_some_and(|command| command.contains(['|', ';']))
+}
+
 /// The paths in a tool's arguments, and in any patch among them.
 fn paths(arguments: &Object<'_>, patch: &str) -> Vec<PathBuf> {
     let mut paths = Vec::new();

@@ -1,7 +1,7 @@
 //! Gemini CLI. It can be woken only by typing into its tmux pane.
 
 use super::Adapter;
-use super::common_hooks::{INTERRUPTED, TIMEOUT, Vocabulary};
+use super::common_hooks::{INTERRUPTED, TIMEOUT, Vocabulary, hides_status};
 use super::hook::Ending;
 use super::payload::Object;
 use super::settings::{Addition, SettingsFile, server_arguments};
@@ -112,6 +112,7 @@ fn ending(payload: &Object<'_>) -> Option<Ending> {
         Some(value)
     });
     Some(match (status, signal) {
+        (None | Some("0"), None) if hides_status(payload) => Ending::Unknown(text.into()),
         (Some(INTERRUPTED), _) | (_, Some(SIGINT)) | (None | Some("0"), None) => Ending::NotFailed,
         _ => Ending::Failed(text.trim_start_matches("(empty)").into()),
     })

@@ -78,7 +78,7 @@ pub enum Ending {
     NotFailed,
     /// It failed, with this output.
     Failed(String),
-    /// The client gives this output, and no status.
+    /// It gave this output. The client gives no status, or the command hides it.
     Unknown(String),
 }
 
