@@ -48,7 +48,7 @@ impl Context {
     }
 
     pub(crate) fn agent(&self) -> Result<Arc<dyn Agent>> {
-        self.agent_at(&self.location()?)
+        self.agent_at(&self.options.locate_caller()?)
     }
 
     pub(crate) fn agent_at(&self, location: &Location) -> Result<Arc<dyn Agent>> {
@@ -75,7 +75,7 @@ impl Context {
         options: CallOptions,
         request: impl FnOnce() -> Result<T>,
     ) -> Outcome {
-        let location = self.location()?;
+        let location = self.options.locate_caller()?;
         // The agent comes before the request, since a key on standard input comes before a body.
         let refused = |error| Failure::of_tool(T::NAME, error);
         let agent = self.agent_at(&location).map_err(refused)?;

@@ -1,8 +1,10 @@
 //! A hub's client: the same [`Agent`] as a local room's, over HTTP or HTTPS.
 
-use crate::hub::{AGENT_PATH, ATTEST_PATH, RELEASE_PATH, SIGNATURE_HEADER, UNSEEN_HEADER};
+use crate::hub::{
+    AGENT_PATH, ATTEST_PATH, LISTENER_HEADER, RELEASE_PATH, SIGNATURE_HEADER, UNSEEN_HEADER,
+};
 use crate::tools::MAX_WAIT_SECONDS;
-use relayroom_core::agent::{CallOptions, Reply, Request, Retry, wait_then_list};
+use relayroom_core::agent::{CallOptions, Listener, Reply, Request, Retry, wait_then_list};
 use relayroom_core::ci::{Attested, Signed};
 use relayroom_core::{Agent, Answer, Call, Code, Error, Result};
 use serde::{Deserialize, Serialize};
@@ -31,6 +33,7 @@ pub struct RemoteAgent {
     token: String,
     /// What the token must agree with.
     claims: Vec<(&'static str, String)>,
+    listener: Listener,
     unseen: bool,
     patience: Duration,
 }
@@ -114,6 +117,7 @@ impl HubUrl {
             hub: self.clone(),
             token: token.trim().into(),
             claims: Vec::new(),
+            listener: Listener::Part,
             unseen: false,
             patience: Duration::ZERO,
         }
@@ -229,6 +233,11 @@ impl RemoteAgent {
         Self { unseen: true, patience, ..self }
     }
 
+    /// As [`AgentHandle::heard_by`](relayroom_core::AgentHandle::heard_by).
+    pub fn heard_by(&self, listener: Listener) -> Self {
+        Self { listener, ..self.clone() }
+    }
+
     fn exchange(
         &self,
         request: &Request,
@@ -239,6 +248,9 @@ impl RemoteAgent {
             .hub
             .post(AGENT_PATH, ANSWER_TIME + wait)
             .query_pairs(self.claims.iter().map(|(name, claim)| (name, claim)));
+        if self.listener != Listener::Part {
+            post = post.header(LISTENER_HEADER, serde_json::json!(self.listener).to_string());
+        }
         if self.unseen {
             post = post.header(UNSEEN_HEADER, "1");
         }

@@ -42,7 +42,14 @@ impl<'a> Handler<'a> {
 
     pub(super) fn handle_event(&mut self) -> Result<()> {
         match &self.input.event {
-            Event::Prompt(_) => self.during_turn(None),
+            Event::Prompt(prompt) => {
+                // Whatever was woken is on screen, since a person is typing to it.
+                if prompt.is_some() && !self.is_in_sub_agent() {
+                    self.state.take_woken();
+                    self.register_wake_target();
+                }
+                self.during_turn(None)
+            }
             Event::AfterTool(tool) => self.during_turn(Some(tool)),
             _ if self.is_in_sub_agent() => Ok(()),
             Event::Start(cause) => self.start(*cause),
@@ -57,12 +64,12 @@ impl<'a> Handler<'a> {
     /// Waits until a wake is due, and ends the process so as to deliver it. It returns at once if
     /// this hook is not the one to wake the client.
     pub(super) fn wait_for_mail(&self) {
-        if self.is_in_sub_agent() || self.client.is_headless(self.input) {
+        if self.is_in_sub_agent() || self.is_guest() || self.client.is_headless(self.input) {
             return;
         }
         let waker = Waker::new(self.state.clone());
         let Some(_lock) = waker.lock() else { return };
-        let ((), reason) = waker.next_wake(self.agent, || Some(()));
+        let Some(((), reason)) = waker.next_wake(self.agent, || Some(())) else { return };
         let message = match reason {
             WakeReason::Mail => NUDGE,
             WakeReason::Upgrade if self.is_news(upgrade::OVERTAKEN) => upgrade::OVERTAKEN,
@@ -77,7 +84,7 @@ impl<'a> Handler<'a> {
         match cause {
             // Compaction can come in the middle of a turn, so the client may still be busy.
             StartCause::Compacted => self.state.set_compacted(),
-            StartCause::New | StartCause::Resumed => self.state.set_busy(false),
+            StartCause::New | StartCause::Resumed => self.set_busy(false),
         }
         self.register_wake_target();
         if let Err(error) = self.location.sweep() {
@@ -88,13 +95,23 @@ impl<'a> Handler<'a> {
         }
         let request =
             BriefingRequest { paths: self.branch_files(), conversation: Some(self.conversation()) };
-        let briefing = self.agent.briefing(request).wait()?;
+        let mut briefing = self.agent.briefing(request).wait()?;
+        if self.is_guest() {
+            briefing.unread = 0;
+        }
         if cause == StartCause::Resumed
             && let Some(transcript) = &self.input.transcript
         {
-            usage::skip_history(&self.state, transcript);
+            usage::skip_history(&self.shared_state(), transcript);
         }
         self.add_context([text::briefing(&briefing)]);
+        let conversation = self.location.conversation.as_ref();
+        self.add_context(conversation.and_then(|it| it.numbered_part()).map(text::numbered));
+        if self.is_guest() {
+            self.add_context([text::GUEST.into()]);
+        } else if cause != StartCause::Compacted && self.state.take_woken() {
+            self.add_context([text::WOKEN_OFF_SCREEN.into()]);
+        }
         Ok(())
     }
 
@@ -121,7 +138,7 @@ impl<'a> Handler<'a> {
     }
 
     fn tell_news(&mut self) -> Result<()> {
-        self.state.set_busy(true);
+        self.set_busy(true);
         let options = CallOptions { max_bytes: Some(NEWS_BYTES), ..CallOptions::default() };
         let answer = self.agent.call(CheckIn {}, options).wait()?;
         self.add_context(text::news(&answer));
@@ -136,9 +153,9 @@ impl<'a> Handler<'a> {
 
     fn end_of_turn(&self, was_extended: bool) {
         self.register_wake_target();
-        usage::record(&self.state, self.input.transcript.as_deref(), self.agent);
+        usage::record(&self.shared_state(), self.input.transcript.as_deref(), self.agent);
         let goes_on = !was_extended && self.claim_wake();
-        self.state.set_busy(goes_on);
+        self.set_busy(goes_on);
         if goes_on {
             self.answer(HookAnswer::Continue(NUDGE));
         }
@@ -156,7 +173,7 @@ impl<'a> Handler<'a> {
 
     fn register_wake_target(&self) {
         // A headless run ends by itself, and must not take the place of an interactive one.
-        if self.client.is_headless(self.input) {
+        if self.is_guest() || self.client.is_headless(self.input) {
             return;
         }
         if let Err(error) = self.state.set_wake_target(self.client.wake_target(self.input)) {
@@ -165,7 +182,23 @@ impl<'a> Handler<'a> {
     }
 
     fn is_news(&self, notice: &str) -> bool {
-        upgrade::is_news(notice, &self.state, self.input)
+        upgrade::is_news(notice, &self.shared_state(), self.input)
+    }
+
+    /// A guest acts as a part whose mail and wakes are another conversation's.
+    fn is_guest(&self) -> bool {
+        !self.location.listener.holds_part()
+    }
+
+    /// A conversation that is off screen shares its state with the one that replaced it.
+    fn set_busy(&self, busy: bool) {
+        if !self.is_guest() {
+            self.state.set_busy(busy);
+        }
+    }
+
+    fn shared_state(&self) -> ClientState {
+        ClientState::shared(self.location, self.client)
     }
 
     /// A sub-agent must not take news or wakes, which are meant for its parent.

@@ -83,9 +83,11 @@ impl Handler<'_> {
 
     /// Runs this same command with `--survey`, in a process that outlives the hook.
     fn start_surveyor(&self) -> io::Result<()> {
+        let conversation = self.location.conversation.as_ref();
         Command::new(env::current_exe()?)
             .args(env::args_os().skip(1))
             .arg("--survey")
+            .args(conversation.map(|it| format!("--conversation={}", it.key())))
             .current_dir(&self.location.folder)
             .stdin(Stdio::null())
             .stdout(Stdio::null())

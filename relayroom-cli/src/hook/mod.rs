@@ -17,7 +17,7 @@ use relayroom_core::{Agent, Error, Result};
 use relayroom_mcp::machine::client_state::ClientState;
 use relayroom_mcp::machine::clients::hook::{Event, HookInput};
 use relayroom_mcp::machine::locate::{Location, OpenMode, Options};
-use relayroom_mcp::machine::{clients::Client, logging, survey::Survey, variable};
+use relayroom_mcp::machine::{clients::Client, conversation, logging, survey::Survey, variable};
 use std::io::{self, Write};
 use std::os::{fd::AsFd, unix::process::parent_id};
 use std::{path::PathBuf, process, sync::Arc, thread, time::Duration};
@@ -37,6 +37,9 @@ pub(crate) struct Hook {
     /// Report the worktree's uncommitted edits; a hook starts this
     #[arg(long, hide = true)]
     survey: bool,
+    /// The conversation to survey for
+    #[arg(long, hide = true, requires = "survey")]
+    conversation: Option<u64>,
 }
 
 impl Hook {
@@ -73,7 +76,10 @@ impl Hook {
 
     fn handle(&self, options: &Options) -> Result<()> {
         if self.survey {
-            let location = self.locate(options, None)?;
+            let mut location = self.locate(options, None)?;
+            if let Some(key) = self.conversation {
+                location = location.in_conversation(key);
+            }
             let Some(survey) = Survey::of(&location, self.client) else { return Ok(()) };
             return survey.run(&*connect(&location)?);
         }
@@ -81,22 +87,30 @@ impl Hook {
             .client
             .read_hook(&mut io::stdin().lock())
             .map_err(|error| Error::invalid(format!("the hook's input is malformed: {error}")))?;
+        if conversation::is_started_by_stranger(self.client, input.conversation.as_deref()) {
+            return Ok(());
+        }
         let location = self.locate(options, input.folder.clone())?;
         if self.wait {
+            let location = location.for_hook(self.client, &input)?;
             Handler::new(self.client, &location, &connect(&location)?, &input).wait_for_mail();
             return Ok(());
         }
         self.handle_event(&location, &input).inspect_err(|error| {
-            upgrade::explain(error, &ClientState::of(&location, self.client), &input)
+            upgrade::explain(error, &ClientState::shared(&location, self.client), &input)
         })
     }
 
     fn handle_event(&self, location: &Location, input: &HookInput) -> Result<()> {
-        let agent = match input.event {
-            Event::Start(_) => upgrade::once_migrated(|| connect(location))?,
-            _ => connect(location)?,
+        let enter = || {
+            let location = location.clone().for_hook(self.client, input)?;
+            Ok((connect(&location)?, location))
         };
-        Handler::new(self.client, location, &agent, input).handle_event()
+        let (agent, location) = match input.event {
+            Event::Start(_) => upgrade::once_migrated(enter)?,
+            _ => enter()?,
+        };
+        Handler::new(self.client, &location, &agent, input).handle_event()
     }
 
     /// The agent may have changed folder, but its part is that of the folder where it started.

@@ -16,6 +16,17 @@ const PATH_BYTES: usize = 300;
 /// Overlaps with more parts than this share one warning.
 const MAX_WARNINGS: usize = 3;
 
+pub(super) const GUEST: &str =
+    "Another conversation has this part, and reads its mail. Leave that mail to it.";
+pub(super) const WOKEN_OFF_SCREEN: &str = "Mail woke the conversation that this one replaces, \
+    perhaps off screen. To see that mail, call inbox with unreadOnly false.";
+
+pub(super) fn numbered(part: &str) -> String {
+    format!(
+        "Another conversation has this folder's own name, so you are {part} until this one ends."
+    )
+}
+
 /// As many of the items as fit, and how many do not.
 fn some_of(items: Vec<String>, max_bytes: usize) -> String {
     let total = items.len();

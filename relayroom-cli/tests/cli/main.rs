@@ -1,8 +1,11 @@
 //! The `relayroom` binary, as people, scripts and MCP clients use it.
 #![allow(clippy::unwrap_used)]
 
+mod client;
 mod commands;
 mod connect;
+mod conversations;
+mod crowd;
 mod daily_work;
 mod dashboard;
 mod durability;

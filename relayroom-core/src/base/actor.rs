@@ -1,6 +1,7 @@
 //! Who is acting: a part, or a member who speaks as `human`.
 
 use crate::base::change::Change;
+use crate::base::listener::Listener;
 use crate::{Name, Result};
 use relayroom_store::records::Setting;
 use relayroom_trust::Witness;
@@ -8,11 +9,16 @@ use relayroom_trust::Witness;
 pub(crate) struct Actor {
     pub(crate) part: Name,
     pub(crate) member: Option<Name>,
+    pub(crate) listener: Listener,
 }
 
 impl Actor {
+    pub(crate) fn new(part: Name, member: Option<Name>) -> Self {
+        Self { part, member, listener: Listener::Part }
+    }
+
     pub(crate) fn member(name: Name) -> Self {
-        Self { part: Name::human(), member: Some(name) }
+        Self::new(Name::human(), Some(name))
     }
 
     pub(crate) fn witness(&self) -> Witness {

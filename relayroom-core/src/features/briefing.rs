@@ -63,10 +63,10 @@ pub(crate) fn brief(
     paths.extend(change.all(Edit::BY_PART.is(&me.part))?.into_iter().map(|edit| edit.path));
     let Selection { pinned, headlines, left_out } = knowledge::select(change, &paths)?;
     let given = pinned.iter().map(|it| it.id).chain(headlines.iter().map(|it| it.id));
-    knowledge::note_handouts(change, &me.part, &Vec::from_iter(given))?;
+    knowledge::note_handouts(change, me, &Vec::from_iter(given))?;
     if let Some(conversation) = &request.conversation {
         let whole = Vec::from_iter(pinned.iter().map(|it| it.id));
-        knowledge::Conversation::new(conversation).note_given(change, &me.part, &whole, true)?;
+        knowledge::Conversation::new(conversation).note_given(change, me, &whole, true)?;
     }
     Ok(Briefing {
         you: roster::whoami(change, me)?,

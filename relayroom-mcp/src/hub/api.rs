@@ -1,13 +1,13 @@
 //! The routes that are plain JSON.
 
 use super::visit::Visit;
-use super::{Hub, SIGNATURE_HEADER, gate, refusal};
+use super::{Hub, LISTENER_HEADER, SIGNATURE_HEADER, gate, refusal};
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json, body::Bytes, http::HeaderMap};
 use relayroom_core::agent::{CallOptions, Request};
 use relayroom_core::ci::{Attestation, Signed};
-use relayroom_core::{Agent, Error, Result, clip};
+use relayroom_core::{Error, Result, clip};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::json;
 
@@ -21,10 +21,16 @@ fn respond(outcome: Result<impl Serialize>) -> Response {
     outcome.map_or_else(|error| refusal(&error), |value| Json(value).into_response())
 }
 
-pub(super) async fn agent(Extension(visit): Extension<Option<Visit>>, body: Bytes) -> Response {
+pub(super) async fn agent(
+    Extension(visit): Extension<Option<Visit>>,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Response {
     let perform = async {
         let (request, options): (Request, CallOptions) = parse(&body)?;
-        visit.ok_or_else(gate::no_credential)?.perform(request, options).await
+        let listener = headers.get(LISTENER_HEADER).map(|it| parse(it.as_bytes())).transpose()?;
+        let visit = visit.ok_or_else(gate::no_credential)?;
+        visit.run(request, options, listener.unwrap_or_default()).await
     };
     respond(perform.await)
 }

@@ -39,6 +39,8 @@ pub(crate) const SIGNATURE_HEADER: &str = "x-rr-attest-signature";
 /// Marks a call that does not show its part as online: one from a hook, or from a stdio server,
 /// which says for itself when it comes and goes.
 pub(crate) const UNSEEN_HEADER: &str = "x-rr-unseen";
+/// Who reads the answer: a [`Listener`](relayroom_core::agent::Listener), as JSON.
+pub(crate) const LISTENER_HEADER: &str = "x-rr-listener";
 
 /// A room, ready to be served.
 #[derive(Clone)]

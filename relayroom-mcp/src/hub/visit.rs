@@ -4,7 +4,7 @@ use super::Hub;
 use crate::tools::MAX_WAIT_SECONDS;
 use parking_lot::Mutex;
 use relayroom_core::agent::Admitted;
-use relayroom_core::agent::{CallOptions, Reply, Request};
+use relayroom_core::agent::{CallOptions, Listener, Reply, Request};
 use relayroom_core::{Agent, Answer, Call, Code, Error, Name, ProjectId, Result};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -129,7 +129,12 @@ impl Visit {
         }
     }
 
-    async fn run(&self, mut request: Request, options: CallOptions) -> Result<Answer<Reply>> {
+    pub(super) async fn run(
+        &self,
+        mut request: Request,
+        options: CallOptions,
+        listener: Listener,
+    ) -> Result<Answer<Reply>> {
         let Inner { hub, admitted, is_proven, turned_away, .. } = &*self.0;
         let turn_away = |error: Error| turned_away.get_or_init(|| error).clone();
         let waits = request
@@ -138,8 +143,9 @@ impl Visit {
             .is_some();
         let _slot = Slot::take(hub, waits.then(|| (admitted.project.id, admitted.agent.part())))
             .map_err(turn_away)?;
+        let agent = admitted.agent.heard_by(listener);
         let outcome = tokio::select! {
-            outcome = admitted.agent.perform(request, options).into_future() => outcome,
+            outcome = agent.perform(request, options).into_future() => outcome,
             () = hub.0.stopping.cancelled(), if waits => {
                 Err(Error::new(Code::Unavailable, "the hub is stopping; try again shortly"))
             }
@@ -157,6 +163,6 @@ impl Visit {
 impl Agent for Visit {
     fn perform(&self, request: Request, options: CallOptions) -> Call<Answer<Reply>> {
         let visit = self.clone();
-        Call::future(async move { visit.run(request, options).await })
+        Call::future(async move { visit.run(request, options, Listener::Part).await })
     }
 }

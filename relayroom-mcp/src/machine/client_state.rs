@@ -1,4 +1,4 @@
-//! The files that one client's hooks and its MCP server share, in one worktree.
+//! The files that one conversation's hooks and its MCP server share.
 
 use super::clients::Client;
 use super::locate::Location;
@@ -12,6 +12,10 @@ const TARGET_FILE: &str = "target.json";
 const BUSY_FILE: &str = "busy";
 /// Its time is that of the latest compaction.
 const COMPACTED_FILE: &str = "compacted";
+/// It exists from a wake until a person's next prompt.
+const WOKEN_FILE: &str = "woken";
+/// The files that mean nothing once their conversation has ended.
+pub(super) const CONVERSATION_FILES: [&str; 3] = [TARGET_FILE, BUSY_FILE, WOKEN_FILE];
 /// A turn with no hook for this long counts as over, since no hook ends an interrupted turn.
 const TURN_SILENCE: Duration = Duration::from_secs(120);
 
@@ -22,14 +26,26 @@ pub struct ClientState {
     folder: PathBuf,
 }
 
+/// The folder that holds the state of every conversation that starts in the location's worktree.
+pub(super) fn folder_of_all(location: &Location) -> PathBuf {
+    match &location.worktree {
+        Some(worktree) => worktree.private_folder(),
+        None => location.state_folder.clone(),
+    }
+}
+
 impl ClientState {
-    /// The client's state in the worktree at `location`.
+    /// The state of the location's conversation or, if it has none, of the first one there.
     pub fn of(location: &Location, client: Client) -> Self {
-        let folder = match &location.worktree {
-            Some(worktree) => worktree.private_folder(),
-            None => location.state_folder.clone(),
-        };
-        Self { client, folder: folder.join(client.name()) }
+        match &location.conversation {
+            Some(own) => Self { client, folder: own.state_folder(&location.state_folder) },
+            None => Self::shared(location, client),
+        }
+    }
+
+    /// The state that all of the client's conversations in the worktree have in common.
+    pub fn shared(location: &Location, client: Client) -> Self {
+        Self { client, folder: folder_of_all(location).join(client.name()) }
     }
 
     /// Whose state it is.
@@ -78,6 +94,18 @@ impl ClientState {
         {
             tracing::debug!(%error, "the turn's state was not recorded");
         }
+    }
+
+    /// Records a wake that may have gone to a conversation which is no longer on screen.
+    pub(super) fn set_woken(&self) {
+        if let Err(error) = state_file::open(&self.file(WOKEN_FILE)) {
+            tracing::debug!(%error, "the wake was not recorded");
+        }
+    }
+
+    /// Whether there has been such a wake since this was last asked.
+    pub fn take_woken(&self) -> bool {
+        fs::remove_file(self.file(WOKEN_FILE)).is_ok()
     }
 
     /// When the client last compacted a conversation.

@@ -3,15 +3,18 @@
 //!
 //! - [`clients`] holds all that is particular to each agent client.
 //! - [`locate`] finds the room, the project and the part from a working directory.
+//! - [`conversation`] says which of the agents in a folder a process speaks for.
 //! - [`client_state`] is what a client's hooks and its server share, in [`state_file`]s.
 //! - [`waker`] delivers wakes to an idle client.
 //! - [`survey`] reports a worktree's uncommitted edits to the room.
 
 pub mod client_state;
 pub mod clients;
+pub mod conversation;
 pub mod locate;
 pub mod logging;
 pub mod probe;
+mod process;
 pub mod state_file;
 pub mod survey;
 pub mod waker;

@@ -33,7 +33,7 @@ pub fn edit<T: DeserializeOwned + Serialize + Default, R>(
     let _lock = lock(path)?;
     let mut value = load(path)?;
     let result = change(&mut value);
-    replace(path, &value).map_err(|error| cannot_write(path, &error))?;
+    save(path, &value)?;
     Ok(result)
 }
 
@@ -41,6 +41,11 @@ pub fn edit<T: DeserializeOwned + Serialize + Default, R>(
 pub(crate) fn lock(path: &Path) -> Result<File> {
     let lock = open(&path.with_extension("lock")).and_then(|it| it.lock().map(|()| it));
     lock.map_err(|error| cannot_write(path, &error))
+}
+
+/// Replaces the file's value, for a caller that holds its lock.
+pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<()> {
+    replace(path, value).map_err(|error| cannot_write(path, &error))
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Error {

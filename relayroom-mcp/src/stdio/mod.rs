@@ -1,19 +1,19 @@
 //! The server that an MCP client starts. It is online for as long as its client keeps stdin open.
 
+mod attendant;
 mod lines;
 mod lobby;
 
 use crate::machine::locate::{Location, Options};
-use crate::machine::{client_state::ClientState, clients, survey::Survey, waker::Waker};
+use crate::machine::{clients, conversation::Host};
 use crate::tools;
-use relayroom_core::roster::{Attendance, HEARTBEAT};
+use attendant::{Attendant, Charge};
+use relayroom_core::roster::HEARTBEAT;
 use relayroom_core::{Agent, Call, Code, Error, RealWorld, Result, World};
 use rmcp::model::*;
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{
-    num::NonZeroU32,
     sync::Arc,
     task::Poll,
     time::{Duration, Instant},
@@ -40,7 +40,7 @@ const GRACE_PERIOD: Duration = Duration::from_millis(250);
 /// or the process is [asked to stop](stop_signal). It needs a tokio runtime with I/O and timers.
 pub async fn serve(agent: impl Agent + 'static) {
     let (closed, input_closed) = watch::channel(false);
-    Server::new(Arc::new(agent), None, None, input_closed).serve_on_stdio(closed).await;
+    Server::new(Served::Agent(Arc::new(agent)), input_closed).serve_on_stdio(closed).await;
 }
 
 /// The whole of `relayroom mcp`: it finds the room and the part, and also wakes the client and
@@ -97,58 +97,48 @@ pub fn stop_signal() -> impl Future<Output = ()> {
     })
 }
 
+/// Whom a server acts for.
+enum Served {
+    /// The one agent that a host has given it.
+    Agent(Arc<dyn Agent>),
+    /// The conversations of the client that started it.
+    Conversations(Arc<Host>),
+}
+
+#[derive(Default)]
+struct Presence {
+    /// The name under which the parts are online.
+    client: Option<String>,
+    attendants: Vec<Attendant>,
+}
+
 struct Server {
-    agent: Arc<dyn Agent>,
-    /// A host's server has neither a location nor a waker.
-    location: Option<Location>,
-    waker: Option<Waker>,
+    served: Served,
     /// When deleted worktrees were last looked for.
     swept: parking_lot::Mutex<Option<Instant>>,
-    /// Whether the client could be woken when that was last looked at.
-    wakes: AtomicBool,
-    connection: NonZeroU32,
-    /// The name under which the part is online. Held while presence is written, to keep its order.
-    client: Mutex<Option<String>>,
+    /// Held while presence is written, to keep its order.
+    presence: Mutex<Presence>,
     input_closed: watch::Receiver<bool>,
 }
 
 impl Server {
-    fn new(
-        agent: Arc<dyn Agent>,
-        location: Option<Location>,
-        waker: Option<Waker>,
-        input_closed: watch::Receiver<bool>,
-    ) -> Arc<Self> {
+    fn new(served: Served, input_closed: watch::Receiver<bool>) -> Arc<Self> {
         Arc::new(Self {
-            agent,
-            location,
-            waker,
+            served,
             swept: Default::default(),
-            wakes: false.into(),
-            connection: NonZeroU32::new(RealWorld.random() as u32).unwrap_or(NonZeroU32::MAX),
-            client: Mutex::default(),
+            presence: Mutex::default(),
             input_closed,
         })
     }
 
-    /// Joins the room, and starts to wake the client and to survey its worktree.
+    /// Joins the room for the conversation that started this process.
     fn start(
         options: &Options,
         location: Location,
         input_closed: watch::Receiver<bool>,
     ) -> Result<Arc<Self>> {
-        let location = location.recognised();
-        let agent = location.until_replaced(location.join()?);
-        let waker = options.client.map(|client| Waker::new(ClientState::of(&location, client)));
-        if let Some(waker) = waker.clone() {
-            let agent = agent.clone();
-            std::thread::spawn(move || waker.deliver_wakes(&*agent));
-        }
-        if let Some(survey) = options.client.and_then(|client| Survey::of(&location, client)) {
-            let agent = agent.clone();
-            std::thread::spawn(move || survey.follow_index(&*agent));
-        }
-        Ok(Self::new(agent, Some(location), waker, input_closed))
+        let host = Host::start(options, location.recognised())?;
+        Ok(Self::new(Served::Conversations(Arc::new(host)), input_closed))
     }
 
     async fn serve_on_stdio(self: Arc<Self>, closed: watch::Sender<bool>) {
@@ -156,21 +146,26 @@ impl Server {
         self.leave().await;
     }
 
-    async fn attend(&self, client: Option<String>) {
-        let wakes = self.wakes.load(Relaxed);
-        let attendance = Attendance { connection: self.connection, client, wakes };
-        // A paused part is refused here, and hears why from its next call.
-        if let Err(error) = self.agent.attend(attendance).await {
-            tracing::debug!(%error, "presence was not recorded");
+    /// The agent of the conversation that makes a call.
+    async fn agent(&self, meta: &JsonObject) -> Result<Arc<dyn Agent>> {
+        let host = match &self.served {
+            Served::Agent(agent) => return Ok(agent.clone()),
+            Served::Conversations(host) => host.clone(),
+        };
+        let id = host.client().and_then(|client| client.conversation_of_call(meta));
+        match host.known_agent(&id) {
+            Some(agent) => Ok(agent),
+            None => Call::blocking(move || host.agent(id)).await,
         }
     }
 
     async fn greet(&self, client: Option<&Implementation>) {
-        let mut known = self.client.lock().await;
-        let name = client.map(clients::roster_name).or(known.as_deref()).unwrap_or(UNKNOWN_CLIENT);
-        if known.as_deref() != Some(name) {
-            *known = Some(name.to_owned());
-            self.attend(known.clone()).await;
+        let mut presence = self.presence.lock().await;
+        let known = presence.client.as_deref();
+        let name = client.map(clients::roster_name).or(known).unwrap_or(UNKNOWN_CLIENT);
+        if known != Some(name) {
+            presence.client = Some(name.to_owned());
+            self.update(&mut presence, true).await;
         }
     }
 
@@ -180,48 +175,87 @@ impl Server {
         // By the wall clock, which unlike the timer's goes on while a laptop sleeps.
         let mut renewed = RealWorld.now();
         loop {
-            let wakes = self.can_wake().await;
-            let has_changed = self.wakes.swap(wakes, Relaxed) != wakes;
             let now = RealWorld.now();
-            if has_changed || !(renewed..renewed + HEARTBEAT).contains(&now) {
+            let is_due = !(renewed..renewed + HEARTBEAT).contains(&now);
+            // A task of its own keeps the lock until the write ends, even if this one is dropped.
+            let server = self.clone();
+            let task = tokio::spawn(async move {
+                server.update(&mut *server.presence.lock().await, is_due).await;
+            });
+            if let Err(error) = task.await {
+                tracing::debug!(%error, "presence was not renewed");
+            }
+            if is_due {
                 renewed = now;
-                self.clone().renew_presence().await;
                 self.sweep().await;
             }
             tokio::time::sleep(TICK).await;
         }
     }
 
-    async fn can_wake(&self) -> bool {
-        let Some(waker) = self.waker.clone() else { return false };
-        Call::blocking(move || Ok(waker.can_wake())).await.unwrap_or_default()
+    /// Writes the presence that has changed or, if `renews`, all of it.
+    async fn update(&self, presence: &mut Presence, renews: bool) {
+        let has_new = self.staff(&mut presence.attendants).await;
+        for attendant in &mut presence.attendants {
+            if attendant.check_wakes().await || has_new || renews {
+                attendant.attend(presence.client.clone()).await;
+            }
+        }
     }
 
-    async fn renew_presence(self: Arc<Self>) {
-        // A task of its own keeps the lock until the write ends, even if the caller is dropped.
-        let task = tokio::spawn(async move {
-            let client = self.client.lock().await;
-            self.attend(client.clone()).await;
-        });
-        if let Err(error) = task.await {
-            tracing::debug!(%error, "presence was not renewed");
+    /// Gives each conversation that holds its part an attendant, and says whether any is new.
+    async fn staff(&self, attendants: &mut Vec<Attendant>) -> bool {
+        let host = match &self.served {
+            Served::Conversations(host) => host,
+            Served::Agent(agent) => {
+                attendants.resize_with(1, || Attendant::new(agent.clone()));
+                return false;
+            }
+        };
+        let lister = host.clone();
+        let Ok(locations) = Call::blocking(move || Ok(lister.conversations())).await else {
+            return false;
+        };
+        let holders = locations.iter().filter(|it| it.listener.holds_part());
+        let wanted: Vec<_> = holders.map(|it| (Charge::of(it, host.client()), it)).collect();
+        let is_for = |it: &Attendant, charge: &Charge| it.charge.as_ref() == Some(charge);
+        let is_done = |it: &mut Attendant| !wanted.iter().any(|(charge, _)| is_for(it, charge));
+        for attendant in attendants.extract_if(.., is_done).collect::<Vec<_>>() {
+            attendant.attend(None).await;
         }
+        let staying = attendants.len();
+        for (charge, location) in wanted {
+            if !attendants.iter().any(|it| is_for(it, &charge))
+                && let Ok(agent) = host.agent_at(location)
+            {
+                attendants.push(Attendant::start(agent, location, charge));
+            }
+        }
+        attendants.len() > staying
     }
 
     async fn sweep(&self) {
         if self.swept.lock().is_some_and(|at| at.elapsed() < SWEEP_PAUSE) {
             return;
         }
-        let Some(location) = self.location.clone() else { return };
-        if let Err(error) = Call::blocking(move || location.sweep()).await {
+        let Served::Conversations(host) = &self.served else { return };
+        let host = host.clone();
+        if let Err(error) = Call::blocking(move || host.location().sweep()).await {
             tracing::debug!(%error, "deleted worktrees were not swept");
         }
         *self.swept.lock() = Some(Instant::now());
     }
 
     async fn leave(&self) {
-        if self.client.lock().await.is_some() {
-            self.attend(None).await;
+        // The lock is kept to the end, so that nothing takes up a conversation again.
+        let mut presence = self.presence.lock().await;
+        for attendant in std::mem::take(&mut presence.attendants) {
+            attendant.attend(None).await;
+        }
+        let Served::Conversations(host) = &self.served else { return };
+        let host = host.clone();
+        if let Err(error) = Call::blocking(move || host.leave()).await {
+            tracing::debug!(%error, "the conversation's end was not recorded");
         }
     }
 
@@ -235,7 +269,13 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        tools::server_config()
+        let config = tools::server_config();
+        let Served::Conversations(host) = &self.served else { return config };
+        let Some(part) = host.numbered_part() else { return config };
+        config.with_instructions(format!(
+            "{}\n- You are {part}, since another conversation has this folder's own name.",
+            tools::INSTRUCTIONS
+        ))
     }
 
     async fn initialize(
@@ -268,7 +308,11 @@ impl ServerHandler for Server {
             self.sweep().await;
         }
         let may_wait = request.name == "inbox";
-        let call = tool.call(&*self.agent, request.arguments.unwrap_or_default());
+        let agent = match self.agent(&context.meta).await {
+            Ok(agent) => agent,
+            Err(error) => return Ok(tools::to_result(Err(error)).into()),
+        };
+        let call = tool.call(&*agent, request.arguments.unwrap_or_default());
         let outcome = tokio::select! {
             outcome = tools::unless_canceled(call, &context) => outcome,
             () = self.client_gone(), if may_wait => {

@@ -204,12 +204,14 @@ table! {
         part: Name,
         /// When it was first given since the entry became trusted.
         at: Time,
-        /// When the entry stopped being trusted, until the part is told.
+        /// When the entry stopped being trusted, until the part and its conversations are told.
         retracted_at: Option<Time>,
         /// Whether the part has been told.
         told: bool,
         /// Hashes of the latest conversations that were given it for a file.
         conversations: Vec<u64>,
+        /// The conversations that were given it by any route, and have heard of no retraction.
+        untold: Vec<u64>,
     }
     KEY(entry: EntryId, part: Name);
     BY_RETRACTION(part: Name, retracted_at: Time, entry: EntryId);

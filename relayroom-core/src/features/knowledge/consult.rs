@@ -3,7 +3,7 @@
 use super::given::Conversation;
 use super::trusted::TrustedEntry;
 use crate::base::page::{Page, Placed};
-use crate::base::{Change, View};
+use crate::base::{Actor, Change, View};
 use crate::features::files::{covers, is_glob, stored_path};
 use crate::{EntryId, Name, Result, limits};
 use relayroom_store::records::{Entry, Handout, Mention};
@@ -84,11 +84,11 @@ fn matching_globs(view: &View<'_>, files: &[String]) -> Result<Vec<Mention>> {
 
 pub(crate) fn consult(
     change: &Change<'_>,
-    part: &Name,
+    me: &Actor,
     request: &ConsultRequest,
     mut page: Page,
 ) -> Result<Consulted> {
-    let (due, mut entries) = (due(change, part, request)?, Vec::new());
+    let (due, mut entries) = (due(change, &me.part, request)?, Vec::new());
     for (&id, path) in due.iter().rev() {
         let mut entry = TrustedEntry::with_files(change.entry(id)?);
         page.reserve(path);
@@ -99,7 +99,7 @@ pub(crate) fn consult(
     }
 
     let given: Vec<_> = entries.iter().map(|(_, entry)| entry.id).collect();
-    Conversation::new(&request.conversation).note_given(change, part, &given, true)?;
+    Conversation::new(&request.conversation).note_given(change, me, &given, true)?;
     Ok(Consulted { more: due.len() - entries.len(), entries })
 }
 

@@ -89,7 +89,7 @@ pub(super) fn write_due_drafts(change: &mut Change<'_>) -> Result<()> {
         }
         let draft =
             Draft { thread: Some(thread), files, when, ..Draft::new(origin, kind, &title, &body)? };
-        let writer = Actor { part, member: None };
+        let writer = Actor::new(part, None);
         match write(change, &writer, draft) {
             Ok(_) => change.delete(Deferred::KEY.is(&thread).is(&origin).is(&digest))?,
             Err(Error { code: Code::RateLimited, retry_at, .. }) => {

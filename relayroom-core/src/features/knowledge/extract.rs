@@ -57,7 +57,7 @@ pub(crate) fn extract(view: &View<'_>, thread: &Thread) -> Result<Vec<(Actor, Dr
             let body = clip(&text, limits::ENTRY_BODY.0 - 2 * limits::TITLE.0) + symptom.as_str();
             let draft = Draft::new(Origin::Extracted, kind, &first_sentence(&text), &body)?;
             if seen.insert(draft.digest()) {
-                let author = Actor { part: message.from.clone(), member: message.member.clone() };
+                let author = Actor::new(message.from.clone(), message.member.clone());
                 extracted.push((author, draft));
             }
         }

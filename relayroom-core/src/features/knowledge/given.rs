@@ -1,7 +1,7 @@
 //! Which conversations have been given an entry unasked, so that it comes to each only once.
 
 use super::retraction;
-use crate::base::{Change, View};
+use crate::base::{Actor, Change, View};
 use crate::{EntryId, Name, Result};
 use relayroom_store::records::Handout;
 use xxhash_rust::xxh3::xxh3_64;
@@ -43,11 +43,12 @@ impl Conversation {
     pub(crate) fn note_given(
         self,
         change: &Change<'_>,
-        part: &Name,
+        me: &Actor,
         entries: &[EntryId],
         with_body: bool,
     ) -> Result<()> {
-        retraction::note_handouts(change, part, entries)?;
+        retraction::note_handouts(change, me, entries)?;
+        let part = &me.part;
         for mut handout in change.gather(entries.iter().map(|it| Handout::KEY.is(it).is(part)))? {
             handout.conversations.insert(0, self.mark(with_body));
             handout.conversations.truncate(MAX_CONVERSATIONS);

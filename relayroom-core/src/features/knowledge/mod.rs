@@ -78,7 +78,7 @@ pub(crate) use pin::{pin, unpin};
 pub(crate) use recall::{find_trusted, hand_out, mark_used, recall_unrecorded};
 pub(crate) use recheck::{recheck, set_when};
 pub(crate) use reimport::{import, imported_files};
-pub(crate) use retraction::{note_handouts, tell_retractions};
+pub(crate) use retraction::{is_owed_retraction, note_handouts, tell_retractions};
 pub(crate) use similar::{Resemblance, texts_to_compare};
 pub(crate) use suggest::Due;
 pub(crate) use upgrade::upgrade;

@@ -242,7 +242,7 @@ pub(crate) fn hand_out(
 ) -> Result<Recalled> {
     let (entries, next_cursor) = fill(change, &found, page)?;
     let given: Vec<_> = entries.iter().map(|entry| entry.id).collect();
-    retraction::note_handouts(change, &me.part, &given)?;
+    retraction::note_handouts(change, me, &given)?;
     let id = change.next_id(RecallId::new, |tallies| &mut tallies.recalls)?;
     change.delete(Recall::KEY.within(..RecallId::new(id.number().saturating_sub(LOGGED), 0)))?;
     demand::raise(change, &found.wanted)?;

@@ -1,12 +1,18 @@
 //! Who was given each entry, so that all of them hear, once, when it stops being trusted.
 
-use crate::base::Change;
 use crate::base::page::Page;
-use crate::{EntryId, Name, Result};
+use crate::base::{Actor, Change, Listener, View};
+use crate::{EntryId, Result};
 use relayroom_store::records::{Entry, Handout, Mailbox};
 use relayroom_store::state_as_text;
 use relayroom_trust::State;
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
+
+/// An entry's retraction follows it to this many of a part's latest conversations.
+const MAX_UNTOLD: usize = 64;
+/// How long a retraction waits for a conversation that has ended, in case it is resumed.
+const RESUMABLE_FOR: Duration = Duration::from_hours(30 * 24);
 
 /// News that an entry which a part was given is no longer trusted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,26 +28,59 @@ pub struct Retraction {
     pub state: State,
 }
 
-pub(crate) fn note_handouts(change: &Change<'_>, part: &Name, entries: &[EntryId]) -> Result<()> {
+/// Records that the actor's part, and its conversation if that is known, were given the entries.
+pub(crate) fn note_handouts(change: &Change<'_>, me: &Actor, entries: &[EntryId]) -> Result<()> {
+    let part = &me.part;
     let known = change.gather(entries.iter().map(|entry| Handout::KEY.is(entry).is(part)))?;
-    for &entry in
-        entries.iter().filter(|&&entry| !known.iter().any(|it| it.entry == entry && !it.told))
-    {
-        change.put(&Handout {
-            entry,
-            part: part.clone(),
-            at: change.now,
-            retracted_at: None,
-            told: false,
-            conversations: Vec::new(),
-        })?;
+    for &entry in entries {
+        let before = known.iter().find(|it| it.entry == entry);
+        let mut handout = match before {
+            Some(before) if !before.told => before.clone(),
+            _ => Handout {
+                entry,
+                part: part.clone(),
+                at: change.now,
+                retracted_at: None,
+                told: false,
+                conversations: Vec::new(),
+                untold: before.map(|it| it.untold.clone()).unwrap_or_default(),
+            },
+        };
+        if let Some(conversation) = me.listener.conversation()
+            && !handout.untold.contains(&conversation)
+        {
+            handout.untold.insert(0, conversation);
+            handout.untold.truncate(MAX_UNTOLD);
+        }
+        if before != Some(&handout) {
+            change.put(&handout)?;
+        }
     }
     Ok(())
 }
 
+fn has_anyone_to_tell(handout: &Handout) -> bool {
+    !handout.told || !handout.untold.is_empty()
+}
+
+/// The part's holder hears first, since it may have been given the entry by an unknown route.
+fn is_news_to(listener: Listener, handout: &Handout) -> bool {
+    (listener.holds_part() && !handout.told)
+        || listener.conversation().is_some_and(|it| handout.untold.contains(&it))
+}
+
+/// Whether [`tell_retractions`] has anything to say.
+pub(crate) fn is_owed_retraction(view: &View<'_>, me: &Actor, mailbox: &Mailbox) -> Result<bool> {
+    if mailbox.retractions == 0 {
+        return Ok(false);
+    }
+    let pending = view.all(Handout::BY_RETRACTION.is(&me.part))?;
+    Ok(pending.iter().any(|handout| is_news_to(me.listener, handout)))
+}
+
 /// The entry has stopped being trusted.
 pub(super) fn issue(change: &Change<'_>, entry: EntryId) -> Result<()> {
-    for handout in change.all(Handout::KEY.is(&entry))?.into_iter().filter(|it| !it.told) {
+    for handout in change.all(Handout::KEY.is(&entry))?.into_iter().filter(has_anyone_to_tell) {
         change.edit_mailbox(&handout.part, |mailbox| mailbox.retractions += 1)?;
         change.put(&Handout { retracted_at: Some(change.now), ..handout })?;
     }
@@ -61,23 +100,42 @@ pub(super) fn cancel(change: &Change<'_>, entry: EntryId) -> Result<()> {
     Ok(())
 }
 
-/// As many of the part's retractions as fit. The rest wait for its next result.
+/// As many of the listener's retractions as fit. The rest wait for its next result.
 pub(crate) fn tell_retractions(
     change: &Change<'_>,
+    me: &Actor,
     mailbox: Mailbox,
     mut page: Page,
 ) -> Result<Vec<Retraction>> {
-    let owed = change.all(Handout::BY_RETRACTION.is(&mailbox.part))?;
-    let entries = change.gather(owed.iter().map(|handout| Entry::KEY.is(&handout.entry)))?;
+    let pending = change.all(Handout::BY_RETRACTION.is(&me.part))?;
+    let owed = pending.iter().filter(|handout| is_news_to(me.listener, handout));
+    let entries = change.gather(owed.map(|handout| Entry::KEY.is(&handout.entry)))?;
     let news = entries.into_iter().map(|it| Retraction {
         id: it.id,
         title: (!it.purged).then_some(it.title),
         state: it.state,
     });
     let told: Vec<_> = news.take_while(|retraction| page.take(retraction)).collect();
-    change.put(&Mailbox { retractions: (owed.len() - told.len()) as u32, ..mailbox })?;
-    for handout in owed.into_iter().take(told.len()) {
-        change.put(&Handout { retracted_at: None, told: true, ..handout })?;
+
+    let mut still_pending = 0;
+    for before in pending {
+        let mut handout = before.clone();
+        if told.iter().any(|it| it.id == handout.entry) {
+            handout.told |= me.listener.holds_part();
+            handout.untold.retain(|&it| Some(it) != me.listener.conversation());
+        }
+        if handout.retracted_at.is_some_and(|at| change.now.since(at) > RESUMABLE_FOR) {
+            handout.untold.clear();
+        }
+        if has_anyone_to_tell(&handout) {
+            still_pending += 1;
+        } else {
+            handout.retracted_at = None;
+        }
+        if handout != before {
+            change.put(&handout)?;
+        }
     }
+    change.put(&Mailbox { retractions: still_pending, ..mailbox })?;
     Ok(told)
 }

@@ -92,7 +92,7 @@ fn dispute_refused_reports(change: &Change<'_>) -> Result<()> {
         let Some(entry) = event.contradicts else { continue };
         // A promotion since then was made with the report in view.
         if change.entry(entry)?.promoted_at <= Some(event.at) {
-            let by = Actor { part: event.part.clone(), member: None }.label();
+            let by = Actor::new(event.part.clone(), None).label();
             let evidence = contradict::evidence_of(&event);
             contradict::dispute(change, &Dispute { entry, by, at: event.at, evidence })?;
         }

@@ -16,9 +16,9 @@ pub use token::TokenRow;
 pub(crate) use listing::{list, whoami};
 pub(crate) use parts::{
     depart, derive, find_active, is_listed, is_registered, is_unattended, make_main, parse_name,
-    parse_part, register, seat_main, set_status, unknown,
+    parse_part, register, register_beside, seat_main, set_status, unknown,
 };
-pub(crate) use presence::{Presence, attend, calling_as, note_call};
+pub(crate) use presence::{Presence, attend, calling_as, has_server, note_call};
 pub(crate) use repository::enrol;
 pub(crate) use token::{
     find_token, issue_token, project_of_token, revoke_token, revoke_tokens, tokens_issued_by,

@@ -68,7 +68,7 @@ pub(crate) fn find_active(view: &View<'_>, name: &Name) -> Result<Part> {
         )),
         PartStatus::Removed => Err(removed(name)),
         _ => {
-            let message = format!("{name} left the roster when its worktree was deleted");
+            let message = format!("{name} left the roster with its worktree or its conversation");
             Err(Error::new(Code::Removed, message).because(Cause::PartLeft(name.clone())))
         }
     }
@@ -177,6 +177,28 @@ pub(crate) fn derive(view: &View<'_>, worktree: &str) -> Result<(Name, bool)> {
     }
     let taken = parts.iter().any(|it| it.name == plain && it.worktree.is_some() && is_present(it));
     Ok((if taken || plain.is_human() || plain == Name::main() { hashed } else { plain }, false))
+}
+
+/// Registers a numbered part beside `first`, unless its name is taken or reserved.
+pub(crate) fn register_beside(
+    change: &Change<'_>,
+    first: &Name,
+    number: u32,
+) -> Result<Option<Name>> {
+    let ending = format!("-{number}");
+    let stem: String = first.as_str().chars().take(Name::MAX_LENGTH - ending.len()).collect();
+    let name = parse_name(&(stem + &ending))?;
+    // No worktree's name has a space, so none can be taken for this holder.
+    let holder = format!("{first} {number}");
+    let is_free = change.first(Part::KEY.is(&name))?.is_none_or(|part| match part.status {
+        PartStatus::Gone => true,
+        PartStatus::Removed => false,
+        _ => part.worktree.as_ref() == Some(&holder),
+    });
+    if is_free {
+        register(change, &name, Some(&holder))?;
+    }
+    Ok(is_free.then_some(name))
 }
 
 pub(crate) fn make_main(change: &mut Change<'_>, me: &Actor, part: Name) -> Result<()> {

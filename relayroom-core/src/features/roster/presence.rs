@@ -63,6 +63,11 @@ pub(crate) fn calling_as(view: &View<'_>, part: &Name) -> Result<Option<String>>
     Ok(view.first(Connection::KEY.is(part).is(&CALLS))?.filter(fresh).map(|it| it.client))
 }
 
+/// Whether a server keeps the part online, which a call to a hub does not show.
+pub(crate) fn has_server(view: &View<'_>, part: &Name) -> Result<bool> {
+    Ok(Presence::of(view, [part])?.connections(part).any(|it| it.id != CALLS))
+}
+
 /// Shows the part as offline, and makes its waits look again.
 pub(super) fn disconnect(change: &Change<'_>, part: &Name) -> Result<()> {
     change.alert(part);

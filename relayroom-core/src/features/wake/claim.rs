@@ -44,7 +44,7 @@ fn charge_thread(change: &Change<'_>, thread: Thread) -> Result<()> {
 /// A wait that a reply has ended keeps a conversation going as a wake does, so its thread pays.
 pub(crate) fn charge_wait(change: &Change<'_>, me: &Actor, delivery: &Delivery) -> Result<()> {
     let state = state(change, &me.part)?;
-    if state.woken_for >= Some(delivery.message) {
+    if !me.listener.holds_part() || state.woken_for >= Some(delivery.message) {
         return Ok(());
     }
     charge_thread(change, change.thread(delivery.thread)?)?;

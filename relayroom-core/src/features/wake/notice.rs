@@ -26,6 +26,9 @@ pub struct Notice {
 }
 
 pub(crate) fn check_in(view: &View<'_>, me: &Actor) -> Result<Notice> {
+    if !me.listener.holds_part() {
+        return Ok(Notice::default());
+    }
     let (noticed, overlaps) = (state(view, &me.part)?.noticed, files::has_news(view, &me.part)?);
     // This runs after every tool call, and there is nearly always nothing new.
     if unseen(view, &me.part, 1)?.iter().all(|(it, _)| Some(it.message) <= noticed) {

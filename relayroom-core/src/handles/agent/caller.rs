@@ -50,12 +50,16 @@ impl Caller {
         job: impl FnOnce(&View<'_>, &Actor) -> Result<(T, Vec<Sighting>)> + Send + 'static,
     ) -> Call<Answer<T>> {
         Call::blocking(move || {
-            let (result, seen, mailbox) = self.agent.view(|view, me| {
-                let (result, seen) = job(view, me)?;
-                Ok((result, seen, view.mailbox(&me.part)?))
+            let (result, seen, is_owed, mailbox) = self.agent.view(|view, me| {
+                let (result, mut seen) = job(view, me)?;
+                if !me.listener.holds_part() {
+                    seen.clear();
+                }
+                let mailbox = view.mailbox(&me.part)?;
+                Ok((result, seen, knowledge::is_owed_retraction(view, me, &mailbox)?, mailbox))
             })?;
             let unmarked = Answer { unread: mailbox.unread, ..Answer::bare(result) };
-            if self.options.peek || (seen.is_empty() && mailbox.retractions == 0) {
+            if self.options.peek || (seen.is_empty() && !is_owed) {
                 return Ok(unmarked);
             }
             let result = unmarked.result.clone();
@@ -107,7 +111,7 @@ fn with_news<T: Serialize>(
     if mailbox.retractions > 0 && !options.peek {
         let mut page = Page::new(options.max_bytes);
         page.reserve(&(&answer, "retracted", [(); 0]));
-        answer.retracted = knowledge::tell_retractions(change, mailbox, page)?;
+        answer.retracted = knowledge::tell_retractions(change, me, mailbox, page)?;
     }
     Ok(answer)
 }

@@ -26,9 +26,7 @@ impl Credential {
 
     pub(crate) fn check_even_if_paused(&self, view: &View<'_>) -> Result<Actor> {
         match self.check(view) {
-            Err(error) if error.code == Code::Paused => {
-                Ok(Actor { part: self.part(), member: None })
-            }
+            Err(error) if error.code == Code::Paused => Ok(Actor::new(self.part(), None)),
             checked => checked,
         }
     }
@@ -42,6 +40,6 @@ impl Credential {
             }
             Self::Member(pass) => Some(pass.check(view)?.name),
         };
-        Ok(Actor { part: self.part(), member })
+        Ok(Actor::new(self.part(), member))
     }
 }

@@ -1,5 +1,5 @@
 use super::credential::Credential;
-use crate::base::{Actor, Change, View};
+use crate::base::{Actor, Change, Listener, View};
 use crate::features::{knowledge, roster};
 use crate::handles::project::ProjectHandle;
 use crate::{Call, Name, Result};
@@ -27,9 +27,29 @@ use std::fmt;
 pub struct AgentHandle {
     pub(crate) project: ProjectHandle,
     pub(crate) credential: Credential,
+    listener: Listener,
 }
 
 impl AgentHandle {
+    pub(crate) fn new(project: ProjectHandle, credential: Credential) -> Self {
+        Self { project, credential, listener: Listener::Part }
+    }
+
+    /// The same part, for a host that runs several conversations or commands under one name.
+    ///
+    /// ```
+    /// use relayroom_core::agent::{ConversationId, Listener};
+    /// # let room = relayroom_core::Room::in_memory();
+    /// # room.init("shop").wait()?;
+    /// # let api = room.project(None).wait()?.join("api").wait()?;
+    ///
+    /// let helper = api.heard_by(Listener::Guest(ConversationId::new("helper-1")));
+    /// # Ok::<(), relayroom_core::Error>(())
+    /// ```
+    pub fn heard_by(&self, listener: Listener) -> Self {
+        Self { listener, ..self.clone() }
+    }
+
     /// The part that this handle acts as.
     pub fn part(&self) -> Name {
         self.credential.part()
@@ -42,7 +62,7 @@ impl AgentHandle {
     }
 
     pub(super) fn view<T>(&self, job: impl FnOnce(&View<'_>, &Actor) -> Result<T>) -> Result<T> {
-        self.project.view(|view| job(view, &self.credential.check(view)?))
+        self.project.view(|view| job(view, &actor(view, &self.credential, self.listener)?))
     }
 
     /// A write that shares its commit with others.
@@ -60,15 +80,26 @@ impl AgentHandle {
         job: impl FnOnce(&mut Change<'_>, &Actor, P) -> Result<T> + Send + 'static,
     ) -> Call<T> {
         let credential = self.credential.clone();
+        let listener = self.listener;
         self.project.queue(move || {
             let prepared = prepare()?;
             Ok(Box::new(move |change: &mut Change<'_>| {
-                let me = credential.check(change)?;
+                let me = actor(change, &credential, listener)?;
                 knowledge::catch_up(change)?;
                 job(change, &me, prepared)
             }))
         })
     }
+}
+
+fn actor(view: &View<'_>, credential: &Credential, listener: Listener) -> Result<Actor> {
+    let actor = credential.check(view)?;
+    let listener = match listener {
+        Listener::Outsider if roster::has_server(view, &actor.part)? => Listener::Onlooker,
+        Listener::Outsider => Listener::Part,
+        other => other,
+    };
+    Ok(Actor { listener, ..actor })
 }
 
 impl fmt::Debug for AgentHandle {

@@ -55,6 +55,15 @@ impl ProjectHandle {
         self.call(move |project| project.change(|change| roster::enrol(change, &clone)))
     }
 
+    /// The handle of a part for one more conversation where `first` is at work: `main-2` for the
+    /// number 2 beside `main`. There is none if that name is somebody else's.
+    pub fn join_beside(&self, first: Name, number: u32) -> Call<Option<AgentHandle>> {
+        self.call(move |project| {
+            let name = project.change(|change| roster::register_beside(change, &first, number))?;
+            Ok(name.map(|name| project.agent_named(name)))
+        })
+    }
+
     /// Records that a part belongs to a linked worktree or, given `None`, to the main one, unless
     /// it already belongs to another.
     pub fn claim_part(&self, part: Name, worktree: Option<String>) -> Call<()> {
@@ -79,7 +88,7 @@ impl ProjectHandle {
     }
 
     fn agent_named(&self, name: Name) -> AgentHandle {
-        AgentHandle { project: self.clone(), credential: Credential::Part(name) }
+        AgentHandle::new(self.clone(), Credential::Part(name))
     }
 }
 
@@ -121,7 +130,7 @@ impl Room {
                 roster::find_active(&view, &part)?;
                 let online_as = roster::calling_as(&view, &part)?;
                 let credential = Credential::Token(part, hash);
-                let agent = AgentHandle { project: project.clone(), credential };
+                let agent = AgentHandle::new(project.clone(), credential);
                 Ok(Admitted { agent, project: view.project_ref(), online_as })
             })
         })

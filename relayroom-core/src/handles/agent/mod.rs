@@ -34,6 +34,7 @@ mod tools;
 mod wait;
 
 pub use crate::base::done::Done;
+pub use crate::base::listener::{ConversationId, Listener};
 pub use crate::base::page::Piece;
 pub use answer::Answer;
 pub use behaviour::{Behaviour, Retry};

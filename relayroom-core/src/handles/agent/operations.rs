@@ -325,7 +325,7 @@ pub fn wait_then_list(
     let listing = mail::InboxRequest { wait_seconds: None, ..inbox.clone() };
     (seconds > 0).then(|| {
         Call::future(async move {
-            agent.await_mail(mail::AwaitMail { seconds }).await?;
+            agent.call(mail::AwaitMail { seconds }, options).await?;
             agent.perform(listing.into(), options).await
         })
     })

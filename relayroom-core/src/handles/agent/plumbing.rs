@@ -50,7 +50,7 @@ impl Runs<event::Usage> for Caller {
 impl Runs<mail::AwaitMail> for Caller {
     fn run(self, request: mail::AwaitMail) -> Call<Answer<Done>> {
         Call::future(async move {
-            let ok = self.agent.mail_arrives(request.seconds).await?;
+            let ok = self.agent.mail_arrives(request.seconds, self.options.peek).await?;
             Ok(Answer::bare(Done { ok }))
         })
     }
@@ -68,8 +68,11 @@ impl Runs<wake::AwaitWake> for Caller {
 impl Runs<wake::ClaimWake> for Caller {
     fn run(self, _: wake::ClaimWake) -> Call<Answer<Done>> {
         Call::blocking(move || {
-            let decision = self.agent.view(|view, me| wake::decide(view, &me.part))?;
-            if decision.wake() != wake::Wake::Waking {
+            let is_due = self.agent.view(|view, me| {
+                let decision = wake::decide(view, &me.part)?;
+                Ok(me.listener.holds_part() && decision.wake() == wake::Wake::Waking)
+            })?;
+            if !is_due {
                 return Ok(Answer::bare(Done { ok: false }));
             }
             self.write_without_news(wake::claim).wait()
@@ -80,10 +83,12 @@ impl Runs<wake::ClaimWake> for Caller {
 impl Runs<wake::CheckIn> for Caller {
     fn run(self, _: wake::CheckIn) -> Call<Answer<wake::Notice>> {
         Call::blocking(move || {
-            let (notice, mailbox) = self
-                .agent
-                .view(|view, me| Ok((wake::check_in(view, me)?, view.mailbox(&me.part)?)))?;
-            if notice.messages == 0 && mailbox.retractions == 0 {
+            let (notice, is_owed, mailbox) = self.agent.view(|view, me| {
+                let mailbox = view.mailbox(&me.part)?;
+                let is_owed = knowledge::is_owed_retraction(view, me, &mailbox)?;
+                Ok((wake::check_in(view, me)?, is_owed, mailbox))
+            })?;
+            if notice.messages == 0 && !is_owed {
                 return Ok(Answer { unread: mailbox.unread, ..Answer::bare(notice) });
             }
             self.write(move |change, me| wake::note_told(change, me, notice)).wait()
@@ -116,7 +121,7 @@ impl Runs<knowledge::ConsultRequest> for Caller {
                 return Ok(Answer::bare(knowledge::Consulted::default()));
             }
             self.write_without_news(move |change, me| {
-                knowledge::consult(change, &me.part, &request, page)
+                knowledge::consult(change, me, &request, page)
             })
             .wait()
         })
@@ -135,7 +140,7 @@ impl Runs<knowledge::SuggestRequest> for Caller {
             if due.is_empty() {
                 return Ok(Answer::bare(knowledge::Suggested::default()));
             }
-            self.write_without_news(move |change, me| due.hand_out(change, &me.part, page)).wait()
+            self.write_without_news(move |change, me| due.hand_out(change, me, page)).wait()
         })
     }
 }

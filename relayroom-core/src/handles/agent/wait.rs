@@ -14,11 +14,11 @@ const RECHECK: Duration = Duration::from_secs(25);
 type Look<T> = fn(&View<'_>, &Actor) -> Result<ControlFlow<T, Duration>>;
 
 impl AgentHandle {
-    pub(super) async fn mail_arrives(&self, seconds: u32) -> Result<bool> {
+    pub(super) async fn mail_arrives(&self, seconds: u32, peeks: bool) -> Result<bool> {
         let look: Look<_> =
             |view, me| Ok(wake::worth_a_look(view, me)?.map_or(Continue(RECHECK), Break));
         let Some(delivery) = self.wait_for(seconds, look).await? else { return Ok(false) };
-        if delivery.position > 0 && !delivery.part.is_human() {
+        if !peeks && delivery.position > 0 && !delivery.part.is_human() {
             let charged = self.queue(move |change, me| wake::charge_wait(change, me, &delivery));
             charged
                 .await

@@ -40,7 +40,7 @@ impl MemberHandle {
     /// The member as the part `human`, for reading and writing mail.
     pub fn as_human(&self) -> AgentHandle {
         let credential = Credential::Member(self.pass.clone());
-        AgentHandle { project: self.project.clone(), credential }
+        AgentHandle::new(self.project.clone(), credential)
     }
 
     /// The member as an actor, if they are an owner at this moment.

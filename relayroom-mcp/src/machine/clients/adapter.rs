@@ -3,6 +3,7 @@ use super::hook::{HookAnswer, HookInput};
 use super::settings::SettingsFile;
 use super::transcript::TranscriptLine;
 use crate::machine::waker::{Pane, WakeTarget};
+use rmcp::model::JsonObject;
 use serde_json::Value;
 use std::{io::Read, path::PathBuf, process::Command};
 
@@ -44,6 +45,44 @@ pub trait Adapter: Sync {
     /// part or token is taken from the environment.
     fn has_own_environment(&self) -> bool {
         true
+    }
+
+    // Conversations
+
+    /// The conversation's id, as it gives that to its shell commands.
+    fn conversation_in_environment(&self) -> Option<String> {
+        None
+    }
+
+    /// The conversation's id, if it gives that to a server that it starts.
+    fn conversation_of_server(&self) -> Option<String> {
+        None
+    }
+
+    /// The conversation's id, if it puts that in the `_meta` of a tool's call.
+    fn conversation_of_call(&self, _meta: &JsonObject) -> Option<String> {
+        None
+    }
+
+    /// Whether the environment is that of a command which its agent runs.
+    fn is_in_shell(&self) -> bool {
+        self.conversation_in_environment().is_some()
+    }
+
+    /// Whether this is the command line of a process that runs several terminals' conversations.
+    fn is_daemon(&self, _command_line: &[String]) -> bool {
+        false
+    }
+
+    /// Whether other clients load its settings.
+    fn has_borrowed_settings(&self) -> bool {
+        false
+    }
+
+    /// Whether this is the command line of its own program, perhaps under an interpreter.
+    fn is_program(&self, command_line: &[String]) -> bool {
+        let mut paths = command_line.iter().take(2).take_while(|word| !word.starts_with('-'));
+        paths.any(|path| path.contains(self.name()))
     }
 
     // Hooks

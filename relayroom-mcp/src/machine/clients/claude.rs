@@ -83,6 +83,18 @@ impl Adapter for Claude {
         Some("relayroom connect claude")
     }
 
+    fn conversation_in_environment(&self) -> Option<String> {
+        variable("CLAUDE_CODE_SESSION_ID")
+    }
+
+    fn conversation_of_server(&self) -> Option<String> {
+        self.conversation_in_environment()
+    }
+
+    fn has_borrowed_settings(&self) -> bool {
+        true
+    }
+
     fn vocabulary(&self) -> Option<&'static Vocabulary> {
         Some(&VOCABULARY)
     }

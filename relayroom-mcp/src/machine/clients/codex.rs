@@ -8,6 +8,7 @@ use super::settings::{Addition, SettingsFile, server_arguments};
 use super::transcript::{Response, TranscriptLine, count};
 use crate::machine::{variable, waker::WakeTarget};
 use relayroom_core::oversight::TokenUse;
+use rmcp::model::JsonObject;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
@@ -79,6 +80,20 @@ impl Adapter for Codex {
     /// One daemon runs every terminal's hooks, with the environment of the first terminal.
     fn has_own_environment(&self) -> bool {
         false
+    }
+
+    /// A sub-agent has a thread of its own, in its parent's session.
+    fn conversation_in_environment(&self) -> Option<String> {
+        variable("CODEX_SESSION_ID").or_else(|| variable("CODEX_THREAD_ID"))
+    }
+
+    fn conversation_of_call(&self, meta: &JsonObject) -> Option<String> {
+        let session = meta.get("x-codex-turn-metadata").and_then(|turn| turn.get("session_id"));
+        session.or(meta.get("threadId"))?.as_str().map(String::from)
+    }
+
+    fn is_daemon(&self, command_line: &[String]) -> bool {
+        command_line.get(1).is_some_and(|command| command == "app-server")
     }
 
     fn vocabulary(&self) -> Option<&'static Vocabulary> {

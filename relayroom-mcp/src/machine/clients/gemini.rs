@@ -72,6 +72,10 @@ impl Adapter for Gemini {
         Some("RELAYROOM_TOKEN=rrt_… relayroom connect gemini --url https://hub.example.com")
     }
 
+    fn is_in_shell(&self) -> bool {
+        variable("GEMINI_CLI").is_some()
+    }
+
     fn vocabulary(&self) -> Option<&'static Vocabulary> {
         Some(&VOCABULARY)
     }

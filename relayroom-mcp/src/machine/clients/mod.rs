@@ -38,6 +38,12 @@ clients! {
     opencode::OpenCode,
 }
 
+/// Variables set by agents that load another client's settings: Copilot CLI and Qwen Code.
+pub(super) const STRANGER_AGENTS: [&str; 4] =
+    ["COPILOT_CLI", "COPILOT_AGENT_SESSION_ID", "QWEN_CODE", "QWEN_PROJECT_DIR"];
+/// The same for editors: Cursor and VS Code.
+pub(super) const STRANGER_EDITORS: [&str; 2] = ["CURSOR_PROJECT_DIR", "VSCODE_PID"];
+
 /// A coding agent's program. It is shown, parsed and stored as its [name](Adapter::name).
 #[derive(Clone, Copy)]
 pub struct Client(&'static dyn Adapter);

@@ -6,6 +6,7 @@ use crate::machine::{clients::Client, state_file, variable};
 use crate::remote::HubUrl;
 use relayroom_core::{Name, ProjectId, Result};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use std::{collections::BTreeMap, fmt, ops::Not, path::Path};
 
 pub(super) const FILE: &str = "bindings.json";
@@ -108,6 +109,11 @@ impl Token {
     /// The token in `RELAYROOM_TOKEN`.
     pub fn inherited() -> Option<Self> {
         variable("RELAYROOM_TOKEN").map(Self)
+    }
+
+    /// What tells it from other tokens, and is no secret.
+    pub(crate) fn digest(&self) -> String {
+        hex::encode(&Sha256::digest(self.0.trim())[..8])
     }
 }
 

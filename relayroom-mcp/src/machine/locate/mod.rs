@@ -5,6 +5,7 @@ mod bindings;
 mod database;
 mod git;
 mod jj;
+mod link;
 mod moving;
 mod postgres;
 mod repository;
@@ -15,23 +16,22 @@ mod tenancy;
 pub use bindings::{Address, Binding, Bindings, Destination, Token};
 pub use database::{Database, OpenMode};
 pub use git::{Worktree, keep_out_of_git};
+pub(crate) use link::Link;
 pub use moving::Presence;
 pub use postgres::ServerUrl;
 
-use super::{clients::Client, variable};
+use super::{clients::Client, conversation::Conversation, variable};
 use crate::model::SentenceModel;
 use crate::remote::{HubUrl, RemoteAgent};
+use relayroom_core::agent::Listener;
 use relayroom_core::files::Checkout;
 use relayroom_core::{
     Agent, AgentHandle, Code, Error, Name, ProjectHandle, ProjectId, Result, Room,
 };
 use std::path::{Path, PathBuf};
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 const ROOM_FILE: &str = "room.db";
-
-/// How long a server's call waits for a hub that is away. Some clients stop waiting after 30 s.
-const RESTART_TIME: Duration = Duration::from_secs(20);
 
 /// The options that say where to act, and as whom.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -93,6 +93,12 @@ pub struct Location {
     pub state_folder: PathBuf,
     /// What opening the room may do to it.
     pub open_mode: OpenMode,
+    /// The conversation that the process speaks for.
+    pub conversation: Option<Conversation>,
+    /// Who reads the agent's answers.
+    pub listener: Listener,
+    /// Another worktree that the conversation works in. Its files follow, and its name does not.
+    pub entered: Option<Worktree>,
 }
 
 impl Options {
@@ -167,6 +173,9 @@ impl Options {
             worktree,
             state_folder,
             open_mode: OpenMode::Migrate,
+            conversation: None,
+            listener: Listener::Part,
+            entered: None,
         };
         Ok((location.with_known_repository()?, bindings))
     }
@@ -221,9 +230,31 @@ impl Location {
         self.worktree.as_ref().and_then(Worktree::linked_name)
     }
 
-    /// The worktree's top folder or, outside git, the one that holds the state folder.
+    /// The worktree whose files the agent works on.
+    pub fn working_tree(&self) -> Option<&Worktree> {
+        self.entered.as_ref().or(self.worktree.as_ref())
+    }
+
+    /// Whether both are in the same room.
+    pub(super) fn is_in_room_of(&self, other: &Self) -> bool {
+        match (&self.access, &other.access) {
+            (RoomAccess::Database(one), RoomAccess::Database(other)) => one.is(other),
+            _ => self.address() == other.address(),
+        }
+    }
+
+    /// The same room, without the part and the token that `connect` gave to a client.
+    pub(super) fn without_bound_part(mut self, options: &Options) -> Self {
+        self.part = options.part.clone().or_else(|| variable("RELAYROOM_PART"));
+        if let RoomAccess::Hub { token, .. } = &mut self.access {
+            *token = Token::inherited();
+        }
+        self
+    }
+
+    /// The working tree's top folder or, outside git, the one that holds the state folder.
     pub fn root(&self) -> &Path {
-        match &self.worktree {
+        match self.working_tree() {
             Some(worktree) => &worktree.root,
             None => self.state_folder.parent().unwrap_or(&self.folder),
         }
@@ -232,7 +263,7 @@ impl Location {
     /// The files here, unless this is neither a worktree nor a folder with a room of its own.
     pub fn checkout(&self) -> Option<Checkout> {
         let checkout = Checkout::new(self.root()).in_repository(self.repository.clone());
-        match &self.worktree {
+        match self.working_tree() {
             Some(bare) if bare.root == bare.git_dir => None,
             Some(worktree) if worktree.is_sparse() => Some(checkout.sparse(git::is_left_out)),
             Some(_) => Some(checkout),
@@ -284,17 +315,13 @@ impl Location {
     pub fn agent(&self) -> Result<Arc<dyn Agent>> {
         Ok(match self.remote()? {
             Some(remote) => self.attach(remote),
-            None => self.attach(self.agent_in(&self.project()?)?),
+            None => self.attach(self.agent_in(&self.project()?)?.heard_by(self.listener)),
         })
     }
 
     /// The agent, for a server. A part that was asked for by name is registered if it is new.
     pub fn join(&self) -> Result<Arc<dyn Agent>> {
-        match (self.remote()?, &self.part) {
-            (Some(remote), _) => Ok(self.attach(remote.in_background(RESTART_TIME))),
-            (None, Some(part)) => Ok(self.attach(self.project()?.join(part).wait()?)),
-            (None, None) => self.agent(),
-        }
+        self.link()?.agent_at(self)
     }
 
     /// The agent on the hub, if the room is on one.
@@ -302,7 +329,8 @@ impl Location {
         match &self.access {
             RoomAccess::Database(_) => Ok(None),
             RoomAccess::Hub { url, token: Some(Token(token)) } => {
-                Ok(Some(url.agent(token).expecting(self.part.clone(), self.name_or_id())))
+                let agent = url.agent(token).expecting(self.part.clone(), self.name_or_id());
+                Ok(Some(agent.heard_by(self.listener)))
             }
             RoomAccess::Hub { url, token: None } => Err(Error::new(
                 Code::Unauthorized,

@@ -13,6 +13,9 @@ const LOCK_FILE: &str = "sweep.lock";
 impl Location {
     /// Takes the parts of removed worktrees off the roster, and puts new worktrees on it.
     pub fn sweep(&self) -> Result<()> {
+        if let Err(error) = self.sweep_conversations() {
+            tracing::debug!(%error, "ended conversations were not swept");
+        }
         let Some(here) = &self.worktree else { return Ok(()) };
         let mut bindings = Bindings::load(&self.state_folder)?;
         if bindings.worktrees.iter().any(|(name, bound)| is_removed(here, name, bound)) {

@@ -60,7 +60,7 @@ impl Survey {
     /// There is none outside git.
     pub fn of(location: &Location, client: Client) -> Option<Self> {
         Some(Self {
-            worktree: location.worktree.clone().filter(Worktree::has_status)?,
+            worktree: location.working_tree().cloned().filter(Worktree::has_status)?,
             state: ClientState::of(location, client),
         })
     }
@@ -119,13 +119,16 @@ impl Survey {
     }
 
     /// Surveys whenever git's index changes, as it does when a person commits beside an idle agent.
-    /// It runs until the process ends.
-    pub(crate) fn follow_index(&self, agent: &dyn Agent) {
+    /// It runs for as long as `is_wanted` holds.
+    pub(crate) fn follow_index(&self, agent: &dyn Agent, is_wanted: impl Fn() -> bool) {
         let modified =
             || fs::metadata(self.worktree.git_dir.join("index")).and_then(|it| it.modified()).ok();
         let mut last = modified();
         loop {
             thread::sleep(INDEX_POLL);
+            if !is_wanted() {
+                return;
+            }
             let now = modified();
             if now == last {
                 continue;

@@ -7,17 +7,18 @@ mod tmux;
 pub use tmux::Pane;
 
 use super::{client_state::ClientState, state_file, store_error};
+use parking_lot::Mutex;
 use relayroom_core::store::{SCHEMA_VERSION, StoreError};
 use relayroom_core::wake::{AwaitWake, ClaimWake, NUDGE};
 use relayroom_core::{Agent, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fs::{self, File};
-use std::{io::Write, process::Stdio, thread::sleep, time::Duration};
+use std::{io::Write, process::Stdio, sync::Arc, thread::sleep, time::Duration};
 
 /// The process that delivers a client's wakes holds a lock on this file, and writes in it the
 /// format version that it knows. The first release wrote nothing.
-const LOCK_FILE: &str = "waker";
+pub(super) const LOCK_FILE: &str = "waker";
 const LOCK_ATTEMPTS: usize = 3;
 const LOCK_PAUSE: Duration = Duration::from_millis(10);
 /// How soon to look again at a client that is busy, or has no target yet.
@@ -49,16 +50,25 @@ pub enum WakeReason {
     Upgrade,
 }
 
-/// Wakes one client in one worktree.
+/// Wakes one conversation.
 #[derive(Clone, Debug)]
 pub struct Waker {
     state: ClientState,
+    duty: Arc<Mutex<Duty>>,
+}
+
+/// Whether a server delivers the conversation's wakes.
+#[derive(Debug)]
+enum Duty {
+    NotYet,
+    Delivering { _lock: File },
+    Stopped,
 }
 
 impl Waker {
     /// The waker of the client that has this state.
     pub fn new(state: ClientState) -> Self {
-        Self { state }
+        Self { state, duty: Arc::new(Mutex::new(Duty::NotYet)) }
     }
 
     /// Takes the right to wake the client, unless another process has it. Dropping it gives it up.
@@ -108,10 +118,10 @@ impl Waker {
         &self,
         agent: &dyn Agent,
         ready: impl Fn() -> Option<T>,
-    ) -> (T, WakeReason) {
-        loop {
+    ) -> Option<(T, WakeReason)> {
+        while !self.is_stopped() {
             match self.try_claim(agent, &ready) {
-                Ok(Some(value)) => return (value, WakeReason::Mail),
+                Ok(Some(value)) => return Some((value, WakeReason::Mail)),
                 Ok(None) => sleep(POLL),
                 // The part may be paused, or the hub away, for any length of time.
                 Err(error) => {
@@ -119,18 +129,28 @@ impl Waker {
                         && !self.state.is_busy()
                         && let Some(value) = ready()
                     {
-                        return (value, WakeReason::Upgrade);
+                        return Some((value, WakeReason::Upgrade));
                     }
                     tracing::debug!(%error, "waiting for a wake failed");
                     sleep(PAUSE_AFTER_FAILURE);
                 }
             }
         }
+        None
+    }
+
+    /// Makes this waker and its clones give up, so that the next conversation's can take over.
+    pub(crate) fn stop(&self) {
+        *self.duty.lock() = Duty::Stopped;
+    }
+
+    fn is_stopped(&self) -> bool {
+        matches!(*self.duty.lock(), Duty::Stopped)
     }
 
     fn try_claim<T>(&self, agent: &dyn Agent, ready: impl Fn() -> Option<T>) -> Result<Option<T>> {
         let is_due = agent.await_wake(WAIT).wait()?.ok;
-        if !is_due || self.state.is_busy() {
+        if !is_due || self.is_stopped() || self.state.is_busy() {
             return Ok(None);
         }
         let Some(value) = ready() else { return Ok(None) };
@@ -138,26 +158,31 @@ impl Waker {
         Ok(is_claimed.then_some(value))
     }
 
-    /// Delivers wakes from the MCP server, until the process ends or the room is upgraded.
+    /// Delivers wakes from the MCP server, until it is stopped or the room is upgraded.
     pub(crate) fn deliver_wakes(&self, agent: &dyn Agent) {
-        let _lock = loop {
-            if self.server_target().is_some()
-                && let Some(lock) = self.lock()
-            {
-                break lock;
-            }
+        while !self.take_duty() {
             sleep(2 * POLL);
-        };
-        loop {
-            let (target, reason) = self.next_wake(agent, || self.server_target().filter(is_ready));
+        }
+        let ready = || self.server_target().filter(is_ready);
+        while let Some((target, reason)) = self.next_wake(agent, ready) {
             if !self.deliver(&target) {
                 tracing::warn!("a wake could not be delivered, and will be tried again");
             }
             if reason == WakeReason::Upgrade {
                 // The agent's call to `inbox` tells it to restart.
-                return;
+                self.stop();
             }
         }
+    }
+
+    /// Gives false while there is no target for a server, or another process has the lock.
+    fn take_duty(&self) -> bool {
+        let mut duty = self.duty.lock();
+        if matches!(*duty, Duty::NotYet) {
+            let Some(lock) = self.server_target().and_then(|_| self.lock()) else { return false };
+            *duty = Duty::Delivering { _lock: lock };
+        }
+        true
     }
 
     /// The client's target, if this server is the one to reach it.
@@ -183,6 +208,7 @@ impl Waker {
                 let Some(mut command) = self.state.client().wake_command(address, NUDGE) else {
                     return false;
                 };
+                self.state.set_woken();
                 command.stdin(Stdio::null()).output().is_ok_and(|output| output.status.success())
             }
         }

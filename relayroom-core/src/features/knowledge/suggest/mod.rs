@@ -12,7 +12,7 @@ use super::given::Conversation;
 use super::meaning::Closeness;
 use super::trusted::TrustedEntry;
 use crate::base::page::{Page, Placed};
-use crate::base::{Change, View};
+use crate::base::{Actor, Change, View};
 use crate::{EntryId, Name, Result};
 use relayroom_store::records::Corpus;
 use relayroom_trust::State;
@@ -81,7 +81,7 @@ impl Due {
     pub(crate) fn hand_out(
         self,
         change: &Change<'_>,
-        part: &Name,
+        me: &Actor,
         mut page: Page,
     ) -> Result<Suggested> {
         demand::raise(change, &self.wanted)?;
@@ -89,7 +89,7 @@ impl Due {
         for (id, with_body) in self.entries {
             let stored = change.entry(id)?;
             if stored.state != State::Trusted
-                || !self.conversation.lacks(change, part, id, with_body)?
+                || !self.conversation.lacks(change, &me.part, id, with_body)?
             {
                 continue;
             }
@@ -99,7 +99,7 @@ impl Due {
             if !has_body {
                 entry.body.clear();
             }
-            self.conversation.note_given(change, part, &[id], has_body)?;
+            self.conversation.note_given(change, me, &[id], has_body)?;
             entries.push(Suggestion { entry, has_body });
         }
         Ok(Suggested { entries })
