@@ -1,6 +1,6 @@
 //! What a hook does at each event. It is the same for every client.
 
-use super::{answer, print_to_stderr, text, upgrade, usage};
+use super::{answer, history, print_to_stderr, text, upgrade, usage};
 use relayroom_core::briefing::BriefingRequest;
 use relayroom_core::wake::{CheckIn, ClaimWake, NUDGE};
 use relayroom_core::{Agent, CallOptions, Result};
@@ -46,7 +46,6 @@ impl<'a> Handler<'a> {
                 // Whatever was woken is on screen, since a person is typing to it.
                 if prompt.is_some() && !self.is_in_sub_agent() {
                     self.state.take_woken();
-                    self.register_wake_target();
                 }
                 self.during_turn(None)
             }
@@ -111,6 +110,11 @@ impl<'a> Handler<'a> {
             self.add_context([text::GUEST.into()]);
         } else if cause != StartCause::Compacted && self.state.take_woken() {
             self.add_context([text::WOKEN_OFF_SCREEN.into()]);
+        }
+        if let Some(transcript) = &self.input.transcript
+            && cause != StartCause::Compacted
+        {
+            history::inherit(transcript, self.agent)?;
         }
         Ok(())
     }

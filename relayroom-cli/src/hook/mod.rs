@@ -4,6 +4,7 @@
 mod answer;
 mod events;
 mod files;
+mod history;
 mod suggestions;
 mod text;
 mod upgrade;

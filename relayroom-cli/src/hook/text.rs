@@ -16,6 +16,7 @@ const PATH_BYTES: usize = 300;
 /// Overlaps with more parts than this share one warning.
 const MAX_WARNINGS: usize = 3;
 
+pub(super) const STOP_RELYING: &str = "stop relying on";
 pub(super) const GUEST: &str =
     "Another conversation has this part, and reads its mail. Leave that mail to it.";
 pub(super) const WOKEN_OFF_SCREEN: &str = "Mail woke the conversation that this one replaces, \
@@ -109,7 +110,7 @@ pub(super) fn news(answer: &Answer<Notice>) -> Vec<String> {
     }
     for Retraction { id, title, state, .. } in &answer.retracted {
         let title = title.as_ref().map(|title| format!(" ({title})")).unwrap_or_default();
-        lines.push(format!("RelayRoom: stop relying on {id}{title}. It is now {state}."));
+        lines.push(format!("RelayRoom: {STOP_RELYING} {id}{title}. It is now {state}."));
     }
     lines
 }

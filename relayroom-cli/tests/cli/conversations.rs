@@ -70,9 +70,14 @@ fn a_restart_a_clear_and_a_resume_keep_the_name() {
     assert_eq!(b.part(), "main-2");
     drop(a);
     assert_eq!(s.claude("a2").part(), "main");
+    mail(&s, "main-2", "Totals");
     drop(b);
+    // Gemini CLI's server starts before anything says which conversation it is for.
     for client in ["claude", "gemini"] {
-        assert_eq!(s.client(client, &s.repo, "b2", "resume").part(), "main-2");
+        assert_eq!(roster(&s), ["main", "peer"]);
+        let mut resumed = s.client(client, &s.repo, "b2", "resume");
+        assert_eq!(resumed.part(), "main-2");
+        assert_eq!(resumed.call("whoami", json!({}))["unread"], 1);
     }
 }
 
@@ -226,11 +231,9 @@ fn files_follow_a_conversation_into_a_worktree_and_its_name_stays() {
 
     let paths = [agent.folder.join("f.txt")];
     let lesson = json!({ "kind": "fact", "title": "Plain", "body": "It is text.", "paths": paths });
-    s.as_owner(&["knowledge", "confirm", text(&agent.call("learn", lesson)["id"])]);
-    assert_eq!(
-        agent.call("recall", json!({ "query": "plain" }))["entries"][0]["paths"][0],
-        "f.txt"
-    );
+    let id = agent.call("learn", lesson)["id"].take();
+    let shown = s.as_owner(&["knowledge", "show", text(&id)]).to_string();
+    assert!(shown.contains(r#""f.txt""#), "{shown}");
 }
 
 #[test]

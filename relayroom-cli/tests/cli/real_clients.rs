@@ -77,3 +77,21 @@ fn clients_get_a_files_pitfall_and_are_warned_of_each_others_edits() {
 fn clients_get_the_entries_for_a_prompt_and_a_failing_command_once() {
     offline("suggestions");
 }
+
+#[test]
+#[ignore = "needs tests/clients/install, tmux, and root for namespaces"]
+fn two_claudes_in_one_checkout_are_two_parts_and_a_person_takes_nothing() {
+    offline("two-claudes");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install, tmux, and root for namespaces"]
+fn a_child_a_worktree_and_copilot_leave_claudes_identity_alone() {
+    offline("beside-claude");
+}
+
+#[test]
+#[ignore = "needs tests/clients/install, tmux, and root for namespaces"]
+fn terminals_under_codexs_daemon_keep_their_parts_through_new() {
+    offline("codex-daemon");
+}

@@ -1,18 +1,6 @@
 # shellcheck shell=bash
 # Idle interactive clients are woken by mail, with nobody typing. Each is in a worktree made after
 # `connect`, but for Claude Code's first.
-show_screens() { for pane in $(tmux list-panes -aF '#{pane_id}'); do tmux capture-pane -pt "$pane" | grep . | tail -20; done; relayroom doctor; }
-await() {
-  for _ in {1..150}; do "$@" >/dev/null && return; sleep 0.3; done
-  show_screens >&2
-  return 1
-}
-screen_has() { tmux capture-pane -pt "$1" | grep -q "$2"; }
-type_in() { tmux send-keys -t "$1" -l "$2" && sleep 0.7 && tmux send-keys -t "$1" Enter; }
-is_seen() { [[ $(sqlite3 .git/relayroom/room.db "SELECT count(*) FROM deliveries WHERE part = '$1' AND stage != 'stored'") -ge $2 ]]; }
-is_wakeable() { [[ $(sqlite3 .git/relayroom/room.db "SELECT count(*) FROM connections WHERE part = '$1' AND wakes") == 1 ]]; }
-script() { jq -n "$@" >"$RUN/script.json"; }
-
 relayroom init >/dev/null
 relayroom part add peer
 for client in claude codex gemini; do relayroom connect "$client"; done

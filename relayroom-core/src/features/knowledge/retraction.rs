@@ -1,8 +1,8 @@
 //! Who was given each entry, so that all of them hear, once, when it stops being trusted.
 
 use crate::base::page::Page;
-use crate::base::{Actor, Change, Listener, View};
-use crate::{EntryId, Result};
+use crate::base::{Actor, Change, Done, Listener, View};
+use crate::{EntryId, Result, limits};
 use relayroom_store::records::{Entry, Handout, Mailbox};
 use relayroom_store::state_as_text;
 use relayroom_trust::State;
@@ -26,6 +26,39 @@ pub struct Retraction {
     /// Its state now.
     #[serde(with = "state_as_text")]
     pub state: State,
+}
+
+/// Says that a conversation has the history of another, as a fork does. Retractions then follow the
+/// entries there to this one too.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inheritance {
+    /// The entries that the history names: at most [`MAX_ENTRIES`](Self::MAX_ENTRIES).
+    pub entries: Vec<EntryId>,
+}
+
+impl Inheritance {
+    /// The most entries in one request.
+    pub const MAX_ENTRIES: usize = 1_000;
+}
+
+pub(crate) fn inherit(change: &Change<'_>, me: &Actor, history: &Inheritance) -> Result<Done> {
+    limits::at_most("entries", history.entries.len(), Inheritance::MAX_ENTRIES, "items")?;
+    for entry in change.gather(history.entries.iter().map(|id| Entry::KEY.is(id)))? {
+        // A retraction shows a title, so it is only for an entry that agents have been given.
+        if change.first(Handout::KEY.is(&entry.id))?.is_none() {
+            continue;
+        }
+        let own = || change.first(Handout::KEY.is(&entry.id).is(&me.part));
+        let was_pending = own()?.is_some_and(|it| it.retracted_at.is_some());
+        note_handouts(change, me, &[entry.id])?;
+        if entry.state != State::Trusted
+            && let Some(handout) = own()?
+        {
+            change.edit_mailbox(&me.part, |it| it.retractions += u32::from(!was_pending))?;
+            change.put(&Handout { retracted_at: Some(change.now), ..handout })?;
+        }
+    }
+    Ok(Done { ok: true })
 }
 
 /// Records that the actor's part, and its conversation if that is known, were given the entries.

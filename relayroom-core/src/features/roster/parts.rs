@@ -184,21 +184,23 @@ pub(crate) fn register_beside(
     change: &Change<'_>,
     first: &Name,
     number: u32,
+    resumes: bool,
 ) -> Result<Option<Name>> {
     let ending = format!("-{number}");
     let stem: String = first.as_str().chars().take(Name::MAX_LENGTH - ending.len()).collect();
     let name = parse_name(&(stem + &ending))?;
     // No worktree's name has a space, so none can be taken for this holder.
     let holder = format!("{first} {number}");
-    let is_free = change.first(Part::KEY.is(&name))?.is_none_or(|part| match part.status {
-        PartStatus::Gone => true,
-        PartStatus::Removed => false,
-        _ => part.worktree.as_ref() == Some(&holder),
-    });
-    if is_free {
-        register(change, &name, Some(&holder))?;
+    let is_own = |part: &Part| part.worktree.as_ref() == Some(&holder);
+    match change.first(Part::KEY.is(&name))? {
+        Some(part) if part.status == PartStatus::Gone && resumes && is_own(&part) => {
+            change.put(&Part { status: PartStatus::Active, ..part })?;
+        }
+        Some(part) if part.status == PartStatus::Removed => return Ok(None),
+        Some(part) if is_listed(&part) && !is_own(&part) => return Ok(None),
+        _ => register(change, &name, Some(&holder))?,
     }
-    Ok(is_free.then_some(name))
+    Ok(Some(name))
 }
 
 pub(crate) fn make_main(change: &mut Change<'_>, me: &Actor, part: Name) -> Result<()> {

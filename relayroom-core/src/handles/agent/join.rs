@@ -56,10 +56,17 @@ impl ProjectHandle {
     }
 
     /// The handle of a part for one more conversation where `first` is at work: `main-2` for the
-    /// number 2 beside `main`. There is none if that name is somebody else's.
-    pub fn join_beside(&self, first: Name, number: u32) -> Call<Option<AgentHandle>> {
+    /// number 2 beside `main`. There is none if that name is somebody else's. A conversation that
+    /// `resumes` gets back the inbox that it left.
+    pub fn join_beside(
+        &self,
+        first: Name,
+        number: u32,
+        resumes: bool,
+    ) -> Call<Option<AgentHandle>> {
         self.call(move |project| {
-            let name = project.change(|change| roster::register_beside(change, &first, number))?;
+            let name = project
+                .change(|change| roster::register_beside(change, &first, number, resumes))?;
             Ok(name.map(|name| project.agent_named(name)))
         })
     }

@@ -258,6 +258,9 @@ operations! {
         /// Gives, once in a conversation, the trusted entries that bear on a prompt or a failure.
         suggest: Suggest(knowledge::SuggestRequest) -> knowledge::Suggested,
             Behaviour::writes(Retry::Safe);
+        /// Makes retractions follow the entries in a history that a conversation has taken over.
+        inherit: Inherit(knowledge::Inheritance) -> Done,
+            Behaviour::writes(Retry::Safe);
         /// Says which files have uncommitted edits.
         report_edits: ReportEdits(files::Edits) -> Done,
             Behaviour::writes(Retry::Safe);

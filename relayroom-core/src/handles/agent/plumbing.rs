@@ -145,6 +145,12 @@ impl Runs<knowledge::SuggestRequest> for Caller {
     }
 }
 
+impl Runs<knowledge::Inheritance> for Caller {
+    fn run(self, request: knowledge::Inheritance) -> Call<Answer<Done>> {
+        self.write_without_news(move |change, me| knowledge::inherit(change, me, &request))
+    }
+}
+
 impl Runs<files::Edits> for Caller {
     fn run(self, request: files::Edits) -> Call<Answer<Done>> {
         Call::blocking(move || {

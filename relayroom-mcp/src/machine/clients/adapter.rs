@@ -79,10 +79,9 @@ pub trait Adapter: Sync {
         false
     }
 
-    /// Whether this is the command line of its own program, perhaps under an interpreter.
-    fn is_program(&self, command_line: &[String]) -> bool {
-        let mut paths = command_line.iter().take(2).take_while(|word| !word.starts_with('-'));
-        paths.any(|path| path.contains(self.name()))
+    /// If others load its settings, whether this is the command line of its own program.
+    fn is_program(&self, _command_line: &[String]) -> bool {
+        true
     }
 
     // Hooks

@@ -95,6 +95,14 @@ impl Adapter for Claude {
         true
     }
 
+    /// It may run under an interpreter, or as a file that is named after its version.
+    fn is_program(&self, command_line: &[String]) -> bool {
+        command_line.iter().take(2).any(|word| {
+            word.rsplit('/').next() == Some("claude")
+                || ["/claude-code/", "/claude/versions/"].iter().any(|it| word.contains(it))
+        })
+    }
+
     fn vocabulary(&self) -> Option<&'static Vocabulary> {
         Some(&VOCABULARY)
     }

@@ -188,9 +188,12 @@ impl Arrival<'_> {
         let mut numbers = former_number.into_iter().chain(2..);
         loop {
             let number = numbers.next().unwrap_or(u32::MAX);
+            let resumes = former_number == Some(number);
             let is_used = neighbours()
                 .any(|it| it.number == Some(number) && it.origin.worktree == origin.worktree);
-            if !is_used && let Some(agent) = project.join_beside(first.clone(), number).wait()? {
+            if !is_used
+                && let Some(agent) = project.join_beside(first.clone(), number, resumes).wait()?
+            {
                 return Ok((agent.part().to_string(), Some(number)));
             }
         }

@@ -4,7 +4,7 @@ use super::arrival::Arrival;
 use super::register::{self, Register, SERVER_LOCK};
 use super::{Conversation, Origin, Stage, is_started_by_stranger};
 use crate::machine::clients::Client;
-use crate::machine::locate::{Link, Location, Options};
+use crate::machine::locate::{Link, Location, Options, Tenancy};
 use crate::machine::{process::Process, state_file};
 use parking_lot::Mutex;
 use relayroom_core::{Agent, Result};
@@ -26,13 +26,21 @@ pub(crate) struct Host {
     /// Where the server is, before any conversation is known.
     location: Location,
     link: Link,
+    tenancy: Option<Tenancy>,
     client: Option<Client>,
     is_stranger: bool,
     /// The process that started the server, unless there is no register.
     starter: Option<Process>,
     held: Mutex<Held>,
     /// The agents of recent calls, by the id that each came with.
-    agents: Mutex<(Version, HashMap<Option<String>, Arc<dyn Agent>>)>,
+    agents: Mutex<Agents>,
+}
+
+#[derive(Default)]
+struct Agents {
+    /// That of the register from which they were made.
+    version: Version,
+    by_id: HashMap<Option<String>, Arc<dyn Agent>>,
 }
 
 struct Held {
@@ -52,6 +60,7 @@ impl Host {
         let client = options.client.filter(|_| !is_stranger);
         let host = Self {
             link: location.link()?,
+            tenancy: location.tenancy(),
             client,
             is_stranger,
             starter: Process::starter().filter(|_| location.has_register()),
@@ -89,20 +98,24 @@ impl Host {
 
     /// The agent at one of its locations.
     pub(crate) fn agent_at(&self, location: &Location) -> Result<Arc<dyn Agent>> {
-        Ok(location.until_replaced(self.link.agent_at(location)?))
+        let agent = self.link.agent_at(location)?;
+        Ok(match &self.tenancy {
+            Some(tenancy) => tenancy.until_replaced(agent),
+            None => agent,
+        })
     }
 
     /// The location of each conversation that it is now the server of.
     pub(crate) fn conversations(&self) -> Vec<Location> {
         // Whether a conversation is a guest can change with no write to the register.
-        self.agents.lock().1.clear();
+        self.agents.lock().by_id.clear();
         self.refresh(&Register::load(&self.location.state_folder))
     }
 
     /// What [`agent`](Self::agent) would give, if that is known without a wait.
     pub(crate) fn known_agent(&self, id: &Option<String>) -> Option<Arc<dyn Agent>> {
-        let (version, agents) = &*self.agents.lock();
-        agents.get(id).filter(|_| *version == self.version()).cloned()
+        let agents = self.agents.lock();
+        agents.by_id.get(id).filter(|_| agents.version == self.version()).cloned()
     }
 
     /// The agent for a call, which may name its conversation.
@@ -113,10 +126,10 @@ impl Host {
         let named = id.as_deref().map(|id| self.named(id, register)).transpose()?.flatten();
         let agent = self.agent_at(&named.unwrap_or_else(|| self.location()))?;
         let mut agents = self.agents.lock();
-        if agents.0 != version {
-            *agents = (version, HashMap::new());
+        if agents.version != version {
+            *agents = Agents { version, by_id: HashMap::new() };
         }
-        agents.1.insert(id, agent.clone());
+        agents.by_id.insert(id, agent.clone());
         Ok(agent)
     }
 

@@ -11,10 +11,8 @@ pub fn is_started_by_stranger(client: Client, id: Option<&str>) -> bool {
         return false;
     }
     // The variables are also inherited when the stranger's agent, or its terminal, runs the client.
-    match id {
-        Some(id) => client.conversation_in_environment().is_none_or(|own| own != id),
-        None => !Process::starter().is_some_and(|process| client.is_program(&process.words)),
-    }
+    let is_own_id = id.is_some() && client.conversation_in_environment().as_deref() == id;
+    !is_own_id && !Process::starter().is_some_and(|process| client.is_program(&process.words))
 }
 
 fn is_under_stranger() -> bool {
