@@ -83,7 +83,7 @@ impl<'a> Handler<'a> {
         match cause {
             // Compaction can come in the middle of a turn, so the client may still be busy.
             StartCause::Compacted => self.state.set_compacted(),
-            StartCause::New | StartCause::Resumed => self.set_busy(false),
+            StartCause::New | StartCause::Resumed | StartCause::Forked => self.set_busy(false),
         }
         self.register_wake_target();
         if let Err(error) = self.location.sweep() {
@@ -111,11 +111,10 @@ impl<'a> Handler<'a> {
         } else if cause != StartCause::Compacted && self.state.take_woken() {
             self.add_context([text::WOKEN_OFF_SCREEN.into()]);
         }
-        if let Some(transcript) = &self.input.transcript
-            && cause != StartCause::Compacted
-        {
-            history::inherit(transcript, self.agent)?;
+        if matches!(cause, StartCause::Resumed | StartCause::Forked) {
+            self.state.set_history_unread();
         }
+        self.inherit_history();
         Ok(())
     }
 
@@ -129,6 +128,7 @@ impl<'a> Handler<'a> {
             self.add_context([upgrade::UPGRADED.into()]);
         }
         if !self.is_in_sub_agent() {
+            self.inherit_history();
             self.tell_news()?;
         }
         // The rest is still worth saying if this fails, as it does on an older hub.
@@ -162,6 +162,18 @@ impl<'a> Handler<'a> {
         self.set_busy(goes_on);
         if goes_on {
             self.answer(HookAnswer::Continue(NUDGE));
+        }
+    }
+
+    /// A client may write a fork's transcript only after its first hooks.
+    fn inherit_history(&self) {
+        if let Some(transcript) = &self.input.transcript
+            && transcript.exists()
+            && self.state.take_history_unread()
+            && let Err(error) = history::inherit(transcript, self.agent)
+        {
+            tracing::debug!(%error, "the history will be read by a later hook");
+            self.state.set_history_unread();
         }
     }
 

@@ -3,7 +3,7 @@
 
 use super::text::STOP_RELYING;
 use relayroom_core::knowledge::Inheritance;
-use relayroom_core::{Agent, EntryId, Result};
+use relayroom_core::{Agent, EntryId, Error, Result};
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::{fs::File, path::Path};
@@ -12,8 +12,8 @@ const ID_PREFIX: &str = "kno_";
 
 /// Makes retractions follow the entries that the transcript names.
 pub(super) fn inherit(transcript: &Path, agent: &dyn Agent) -> Result<()> {
-    // A new conversation has none yet.
-    let Ok(file) = File::open(transcript) else { return Ok(()) };
+    let file = File::open(transcript)
+        .map_err(|error| Error::invalid(format!("cannot read {transcript:?}: {error}")))?;
     let entries = Vec::from_iter(relied_on(BufReader::new(file)));
     for some in entries.chunks(Inheritance::MAX_ENTRIES) {
         agent.inherit(Inheritance { entries: some.into() }).wait()?;

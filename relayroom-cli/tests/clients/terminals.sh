@@ -12,5 +12,5 @@ is_seen() { [[ $(sqlite3 .git/relayroom/room.db "SELECT count(*) FROM deliveries
 is_wakeable() { [[ $(sqlite3 .git/relayroom/room.db "SELECT count(*) FROM connections WHERE part = '$1' AND wakes") == 1 ]]; }
 script() { jq -n "$@" >"$RUN/script.json"; }
 # Whether the latest request to the model that holds the first text also matches the second.
-was_told() { grep '"tools"' "$RUN/model.jsonl" | grep -F "$1" | tail -1 | grep -E "$2" >/dev/null; }
+was_told() { grep -s '"tools"' "$RUN/model.jsonl" | grep -F "$1" | tail -1 | grep -E "$2" >/dev/null; }
 has_parts() { [[ $(relayroom roster --json | jq -r '[.parts[].part] | join(" ")') == "$*" ]]; }

@@ -49,6 +49,7 @@ mod fixture;
 mod importing;
 mod intake;
 mod knowledge;
+mod listeners;
 mod mail;
 mod meaning;
 mod migration;

@@ -14,8 +14,10 @@ const BUSY_FILE: &str = "busy";
 const COMPACTED_FILE: &str = "compacted";
 /// It exists from a wake until a person's next prompt.
 const WOKEN_FILE: &str = "woken";
+/// It exists until the history of a fork or a resumed conversation has been read.
+const HISTORY_FILE: &str = "history-unread";
 /// The files that mean nothing once their conversation has ended.
-pub(super) const CONVERSATION_FILES: [&str; 3] = [TARGET_FILE, BUSY_FILE, WOKEN_FILE];
+pub(super) const CONVERSATION_FILES: [&str; 4] = [TARGET_FILE, BUSY_FILE, WOKEN_FILE, HISTORY_FILE];
 /// A turn with no hook for this long counts as over, since no hook ends an interrupted turn.
 const TURN_SILENCE: Duration = Duration::from_secs(120);
 
@@ -98,14 +100,28 @@ impl ClientState {
 
     /// Records a wake that may have gone to a conversation which is no longer on screen.
     pub(super) fn set_woken(&self) {
-        if let Err(error) = state_file::open(&self.file(WOKEN_FILE)) {
-            tracing::debug!(%error, "the wake was not recorded");
-        }
+        self.raise(WOKEN_FILE);
     }
 
     /// Whether there has been such a wake since this was last asked.
     pub fn take_woken(&self) -> bool {
         fs::remove_file(self.file(WOKEN_FILE)).is_ok()
+    }
+
+    /// Records that the conversation has a history from before its start.
+    pub fn set_history_unread(&self) {
+        self.raise(HISTORY_FILE);
+    }
+
+    /// Whether that has been recorded since this was last asked.
+    pub fn take_history_unread(&self) -> bool {
+        fs::remove_file(self.file(HISTORY_FILE)).is_ok()
+    }
+
+    fn raise(&self, flag: &str) {
+        if let Err(error) = state_file::open(&self.file(flag)) {
+            tracing::debug!(%error, flag, "it was not recorded");
+        }
     }
 
     /// When the client last compacted a conversation.

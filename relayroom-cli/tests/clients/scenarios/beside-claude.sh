@@ -37,6 +37,7 @@ script '[]'
 session=$(run hello --output-format json | jq -r .session_id)
 relayroom knowledge retire --key-file ../key "$entry"
 run take-the-parts-retraction
+script '[{when: "go-fork", own: true, tool: "Bash", arguments: {command: "true"}}]'
 run go-fork --resume "$session" --fork-session
 was_told go-fork "stop relying on $entry"
 echo "a fork heard of what its history holds"

@@ -3,10 +3,12 @@
 relayroom init >/dev/null
 relayroom part add peer
 relayroom connect codex
+# Codex runs commands in a login shell, which has its own PATH.
+whoami="cd /; $(command -v relayroom) whoami --json | jq -r '\"SHELL=\" + .part + \";\"'"
 # shellcheck disable=SC2016
-script '[{when: "unseen mail", tool: "inbox", arguments: {}},
-         {when: "who-", tool: "whoami", arguments: {}},
-         {when: "who-", own: true, tool: "exec_command", arguments: {cmd: "cd /; relayroom whoami --json | jq -r \"\\\"SHELL=\\\" + .part + \\\";\\\"\""}}]'
+script --arg whoami "$whoami" '[{when: "who-", tool: "whoami", arguments: {}},
+  {when: "who-", own: true, tool: "exec_command", arguments: {cmd: $whoami}},
+  {when: "unseen mail", tool: "inbox", arguments: {}}]'
 answers_as() {
   await screen_has "$1" "Ask Codex"
   sleep 2

@@ -110,6 +110,7 @@ fn event(name: &str, payload: &Object<'_>, words: &Vocabulary) -> Option<Event> 
 fn start_cause(payload: &Object<'_>) -> StartCause {
     match payload.text("source").as_deref() {
         Some("resume") => StartCause::Resumed,
+        Some("fork") => StartCause::Forked,
         Some("compact") => StartCause::Compacted,
         _ => StartCause::New,
     }

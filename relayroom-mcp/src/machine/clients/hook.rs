@@ -47,6 +47,8 @@ pub enum StartCause {
     New,
     /// An earlier one was resumed.
     Resumed,
+    /// It has a copy of another's history.
+    Forked,
     /// Its history was summarised, perhaps in the middle of a turn.
     Compacted,
 }
