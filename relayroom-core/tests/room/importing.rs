@@ -92,6 +92,18 @@ fn a_procedure_is_one_entry() {
 }
 
 #[test]
+fn what_means_nothing_alone_stays_with_the_rest() {
+    for file in [
+        "Älä koskaan:\n\nPush to main\n\nDrop the table",
+        "## Covered\n- Images (local, remote, inline)\n- Links (plain, with a title)",
+        "The tests expect:\n- `a.csv`\n- `b.csv`\n\nwhile the repository has neither.",
+    ] {
+        assert_eq!(entries(file).len(), 1, "{file}");
+    }
+    assert_eq!(entries("Be brief.\nBe kind.\n---\n\nUse tabs.")[1].title, "Use tabs");
+}
+
+#[test]
 fn titles_tell_entries_apart_and_a_long_block_keeps_its_lead_in_in_each_part() {
     let file: String = (0..30).map(|n| format!("- Check this first. Rule {n} holds.\n")).collect();
     let titles: std::collections::HashSet<_> =

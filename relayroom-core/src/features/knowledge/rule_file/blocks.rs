@@ -138,6 +138,8 @@ fn shape_of(tag: &Tag<'_>, text: &str) -> Shape {
     };
     let is_comment = || text.starts_with("<!--") && text.find("-->") == Some(text.len() - 3);
     match tag {
+        // Several lines above a `---` were meant as a paragraph and a divider.
+        Tag::Heading { .. } if text.lines().count() > 2 => Shape::Paragraph,
         Tag::Heading { level, .. } => Shape::Heading(*level as usize),
         Tag::CodeBlock(_) | Tag::Table(_) | Tag::List(Some(_)) => Shape::Figure,
         _ if text.lines().all(is_include) => Shape::Includes,

@@ -116,7 +116,8 @@ pub(super) fn is_fragment(text: &str, is_led: bool) -> bool {
         _ if is_led => 10,
         _ => 4,
     };
-    length(text) < sentence_words && text.len() < 400
+    let without_asides: String = text.split(['(', ')']).step_by(2).collect();
+    length(&without_asides) < sentence_words && text.len() < 400
 }
 
 pub(super) fn kind_under(heading: &str) -> Option<Kind> {

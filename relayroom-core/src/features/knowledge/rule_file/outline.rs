@@ -193,11 +193,11 @@ impl Reader<'_, '_> {
             // Nothing shows where the outer lead-in stops governing.
             return until(&|_| false);
         }
-        let forbids_prose = says(first, cues::leads)
-            && says(first, cues::forbids)
-            && matches!(second.shape, Shape::Paragraph);
-        if is_label || forbids_prose {
+        let leads_prose = says(first, cues::leads) && matches!(second.shape, Shape::Paragraph);
+        if is_label || (leads_prose && says(first, cues::forbids)) {
             return until(&|it| says(it, cues::is_label) && !says(it, cues::continues));
+        } else if leads_prose {
+            return until(&|it| says(it, cues::leads) && !says(it, cues::continues));
         }
         let joins = |pair: &[&Block]| match (&pair[0].shape, &pair[1].shape) {
             (Shape::Divider | Shape::Includes, _) | (_, Shape::Divider) => false,
@@ -205,6 +205,9 @@ impl Reader<'_, '_> {
             (Shape::Tagged(_), _) | (_, Shape::Tagged(_) | Shape::Includes) => false,
             (_, Shape::Figure | Shape::Bullets(_)) => true,
             (Shape::Figure, _) if !says(pair[1], cues::leads) => true,
+            (Shape::Bullets(_), _) if says(pair[1], |it| it.starts_with(char::is_lowercase)) => {
+                true
+            }
             _ => says(pair[1], cues::continues),
         };
         1 + blocks.windows(2).take_while(|pair| joins(pair)).count()

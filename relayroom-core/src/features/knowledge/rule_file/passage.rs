@@ -144,7 +144,7 @@ fn gist(text: &str) -> String {
         unmarked.collect::<Vec<_>>().join("\n")
     };
     let sentence = first_sentence(opening.split_inclusive('。').next().unwrap_or(&opening));
-    match sentence.trim_end_matches(['。', '：']) {
+    match sentence.replace(";;", ";").trim_end_matches(['。', '：']) {
         "" => first_sentence(&text),
         sentence => sentence.to_owned(),
     }
