@@ -278,7 +278,8 @@ proptest! {
         let entries = rows(&s, &repository.import("CLAUDE.md", &file).entries);
         let read = repository.checkout().read_rules(&["CLAUDE.md".into()]).unwrap();
         for (line, _) in (1..).zip(&shapes).filter(|(_, shape)| shape.contains('%')) {
-            let is_kept = entries.iter().any(|it| format!("{} {}", it.title, it.body).contains(&word(line)));
+            let mut texts = entries.iter().flat_map(|it| [&it.title, &it.body]);
+            let is_kept = texts.any(|text| text.contains(&word(line)));
             let is_skipped = read[0].skipped().iter().any(|it| it.line == line);
             prop_assert!(is_kept != is_skipped, "line {line} of:\n{file}");
         }

@@ -20,9 +20,9 @@ const CONTINUES: &str = "it its they these those that then otherwise instead how
     good bad correct incorrect wrong right *✅* *❌* 단 다만 그러나 하지만 이유* 예시* 예외* \
     ただし* 但* 例* 理由* 否则*";
 const STEP: &str = "step phase paso passo étape schritt шаг *단계* *ステップ* *手順* *步*";
-const GENERIC: &str = "claude code agent agents gemini copilot cursor codex github ai md rule rules \
-    guide guidelines guidance instructions context memory project repository repo team for the \
-    development coding conventions notes";
+const GENERIC: &str = "claude code agent agents gemini copilot cursor codex github ai md rule \
+    rules guide guidelines guidance instructions context memory project repository repo team for \
+    the development coding conventions notes";
 const PITFALL: &str = "pitfall* gotcha* caveat* troubleshoot* known_issue* *주의* *注意*";
 const FACT: &str =
     "architecture overview structure layout *개요* *구조* *概要* *概述* *構成* *结构*";
