@@ -1,5 +1,5 @@
 use super::widgets::{compact, date, empty};
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::{Time, oversight::Totals};
 
 const HEIGHT: f64 = 100.0;
@@ -12,7 +12,7 @@ pub(super) type Series = (&'static str, fn(&Totals) -> u64);
 pub(super) type Day = (Time, Totals);
 
 /// One stacked bar for each day.
-pub(super) fn daily(title: &str, days: &[Day], series: &[Series]) -> Markup {
+pub(super) fn daily(title: &str, days: &[Day], series: &[Series]) -> Html {
     let most = days.iter().map(|(_, totals)| stacked(totals, series)).max().unwrap_or(0);
     html! {
         figure.chart {
@@ -31,7 +31,7 @@ pub(super) fn daily(title: &str, days: &[Day], series: &[Series]) -> Markup {
     }
 }
 
-fn legend(days: &[Day], series: &[Series]) -> Markup {
+fn legend(days: &[Day], series: &[Series]) -> Html {
     html! {
         @for (layer, (name, value)) in series.iter().enumerate() {
             @let total = sum(days.iter().map(|(_, totals)| value(totals)));
@@ -40,7 +40,7 @@ fn legend(days: &[Day], series: &[Series]) -> Markup {
     }
 }
 
-fn plot(title: &str, days: &[Day], series: &[Series], most: u64) -> Markup {
+fn plot(title: &str, days: &[Day], series: &[Series], most: u64) -> Html {
     html! {
         svg viewBox={ "0 0 " (days.len() * STEP) " " (HEIGHT) }
             preserveAspectRatio="none"
@@ -55,7 +55,7 @@ fn plot(title: &str, days: &[Day], series: &[Series], most: u64) -> Markup {
 }
 
 /// A rectangle for each series that has a value on this day. A bar of `most` is the full height.
-fn bar(position: usize, (start, totals): &Day, series: &[Series], most: u64) -> Markup {
+fn bar(position: usize, (start, totals): &Day, series: &[Series], most: u64) -> Html {
     let scaled = |value: u64| HEIGHT * value as f64 / most as f64;
     html! {
         @for (layer, (name, value)) in series.iter().enumerate() {
@@ -75,7 +75,7 @@ fn bar(position: usize, (start, totals): &Day, series: &[Series], most: u64) -> 
     }
 }
 
-fn axis(days: &[Day]) -> Markup {
+fn axis(days: &[Day]) -> Html {
     let first = days.first().map(|(start, _)| date(*start));
     html! {
         p.axis.meta {

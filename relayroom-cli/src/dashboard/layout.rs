@@ -2,8 +2,8 @@
 
 use super::session::Visitor;
 use axum::http::StatusCode;
-use axum::response::{Html, IntoResponse, Response};
-use maud::{DOCTYPE, Markup, html};
+use axum::response::{self, IntoResponse, Response};
+use maud::{DOCTYPE, Html, html};
 use relayroom_core::member::Role;
 use relayroom_core::oversight::Summary;
 use relayroom_core::{Error, MemberHandle, ProjectRef, Result};
@@ -14,11 +14,11 @@ pub(super) struct Page {
     /// The path of its item in the navigation.
     pub(super) section: &'static str,
     pub(super) title: String,
-    pub(super) body: Markup,
+    pub(super) body: Html,
 }
 
 impl Page {
-    pub(super) fn new(section: &'static str, title: impl Into<String>, body: Markup) -> Self {
+    pub(super) fn new(section: &'static str, title: impl Into<String>, body: Html) -> Self {
         Self { status: StatusCode::OK, section, title: title.into(), body }
     }
 
@@ -77,7 +77,7 @@ impl Frame {
         document(status, &format!("{title} · {}", self.summary.project.name), "app", &content)
     }
 
-    fn project_switcher(&self) -> Markup {
+    fn project_switcher(&self) -> Html {
         html! {
             details.switcher {
                 summary {
@@ -94,7 +94,7 @@ impl Frame {
         }
     }
 
-    fn navigation(&self, section: &str) -> Markup {
+    fn navigation(&self, section: &str) -> Html {
         let waiting = self.summary.waiting;
         let sections = [
             ("", "Overview", waiting.mail + waiting.disputed),
@@ -122,7 +122,7 @@ impl Frame {
         }
     }
 
-    fn sign_out_form(&self) -> Markup {
+    fn sign_out_form(&self) -> Html {
         html! {
             form.who method="post" action=(self.link("/sign-out")) data-plain {
                 span title=(self.me.role()) {
@@ -134,7 +134,7 @@ impl Frame {
         }
     }
 
-    fn alerts(&self) -> Markup {
+    fn alerts(&self) -> Html {
         html! {
             @if let Some(at) = self.summary.recovery_requested_at {
                 p.problem role="alert" {
@@ -146,7 +146,7 @@ impl Frame {
     }
 }
 
-fn document(status: StatusCode, title: &str, class: &str, content: &Markup) -> Response {
+fn document(status: StatusCode, title: &str, class: &str, content: &Html) -> Response {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -161,10 +161,10 @@ fn document(status: StatusCode, title: &str, class: &str, content: &Markup) -> R
             body class=(class) { (content) }
         }
     };
-    (status, Html(page.into_string())).into_response()
+    (status, response::Html(page.into_string())).into_response()
 }
 
-fn problem_box(error: &Error) -> Markup {
+fn problem_box(error: &Error) -> Html {
     let error = relayroom_mcp::advice::advised(error.clone());
     html! { p #problem.problem role="alert" { (error.message) } }
 }

@@ -1,9 +1,9 @@
 //! Agents' Markdown, as HTML in which they control no tag, no script and no request.
 
-use maud::{Markup, PreEscaped};
+use maud::Html;
 use pulldown_cmark::{Alignment, CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-pub(super) fn render(source: &str) -> Markup {
+pub(super) fn render(source: &str) -> Html {
     // For each open link or image, whether it became a link.
     let mut linked = Vec::new();
     let events = Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
@@ -39,5 +39,5 @@ pub(super) fn render(source: &str) -> Markup {
         });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
-    PreEscaped(html)
+    Html::from_already_escaped(html)
 }

@@ -1,24 +1,24 @@
 //! Pieces that several pages share.
 
 use super::layout::Frame;
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::knowledge::{EntryRow, Kind};
 use relayroom_core::{EntryId, ThreadId, Time, ledger, mail::ThreadRow, reveal};
 use std::fmt::Display;
 
 pub(super) const PER_PAGE: usize = 50;
 
-pub(super) fn badge(word: impl Display) -> Markup {
+pub(super) fn badge(word: impl Display) -> Html {
     html! { span class={ "badge " (word) } { (word) } }
 }
 
 /// A list with nothing in it, which is good news or no news.
-pub(super) fn empty(text: &str) -> Markup {
+pub(super) fn empty(text: &str) -> Html {
     html! { p.empty { (text) } }
 }
 
 /// A value that nobody has reported, which is not the same as zero.
-pub(super) fn unknown() -> Markup {
+pub(super) fn unknown() -> Html {
     html! { span.unknown { "not known" } }
 }
 
@@ -40,9 +40,9 @@ pub(super) fn date(time: Time) -> String {
 /// A table that becomes a list of cards on a phone. A cell names its column with `data-label`.
 pub(super) fn table(
     headings: &[&str],
-    rows: impl IntoIterator<Item = Markup>,
+    rows: impl IntoIterator<Item = Html>,
     if_empty: &str,
-) -> Markup {
+) -> Html {
     let rows: Vec<_> = rows.into_iter().collect();
     if rows.is_empty() {
         return empty(if_empty);
@@ -66,7 +66,7 @@ pub(super) fn table(
 }
 
 /// A form that stays folded away until its `summary` is clicked.
-pub(super) fn fold(summary: &str, form: Markup) -> Markup {
+pub(super) fn fold(summary: &str, form: Html) -> Html {
     html! {
         details.fold {
             summary { (summary) }
@@ -76,7 +76,7 @@ pub(super) fn fold(summary: &str, form: Markup) -> Markup {
 }
 
 /// The fields in which a member edits an entry or a proposal.
-pub(super) fn entry_fields(kind: Kind, title: &str, body: &str, when: Option<&str>) -> Markup {
+pub(super) fn entry_fields(kind: Kind, title: &str, body: &str, when: Option<&str>) -> Html {
     html! {
         div.row {
             label.grow {
@@ -100,7 +100,7 @@ pub(super) fn entry_fields(kind: Kind, title: &str, body: &str, when: Option<&st
     }
 }
 
-pub(super) fn when_field(when: Option<&str>) -> Markup {
+pub(super) fn when_field(when: Option<&str>) -> Html {
     html! {
         label {
             "When: the tasks and symptoms for which an agent will need it"
@@ -110,7 +110,7 @@ pub(super) fn when_field(when: Option<&str>) -> Markup {
 }
 
 impl Frame {
-    pub(super) fn time(&self, time: Time) -> Markup {
+    pub(super) fn time(&self, time: Time) -> Html {
         let seconds = self.summary.now.since(time).as_secs();
         let text = match seconds {
             _ if time.since(self.summary.now).as_secs() > 0 => crate::output::time(time),
@@ -137,7 +137,7 @@ impl Frame {
         self.link(format_args!("/threads/{id}"))
     }
 
-    pub(super) fn form(&self, action: &str, class: &str, fields: Markup) -> Markup {
+    pub(super) fn form(&self, action: &str, class: &str, fields: Html) -> Html {
         let url = self.link(format_args!("/do/{action}"));
         html! { form class=(class) method="post" action=(url) { (fields) } }
     }
@@ -149,7 +149,7 @@ impl Frame {
         label: &str,
         fields: &[(&str, &dyn Display)],
         warning: Option<&str>,
-    ) -> Markup {
+    ) -> Html {
         let content = html! {
             @for (name, value) in fields {
                 input type="hidden" name=(name) value=(value);
@@ -161,12 +161,12 @@ impl Frame {
         self.form(action, "inline", content)
     }
 
-    pub(super) fn entry_link(&self, id: EntryId) -> Markup {
+    pub(super) fn entry_link(&self, id: EntryId) -> Html {
         html! { a.id href=(self.entry_url(id)) { (id) } }
     }
 
     /// All that agents would get of an entry, as raw text.
-    pub(super) fn entry(&self, entry: &EntryRow) -> Markup {
+    pub(super) fn entry(&self, entry: &EntryRow) -> Html {
         html! {
             div.entry {
                 div.heading {
@@ -202,12 +202,12 @@ impl Frame {
         }
     }
 
-    pub(super) fn thread_table(&self, threads: &[ThreadRow], if_empty: &str) -> Markup {
+    pub(super) fn thread_table(&self, threads: &[ThreadRow], if_empty: &str) -> Html {
         let rows = threads.iter().map(|thread| self.thread_row(thread));
         table(&["Subject", "Status", "Updated"], rows, if_empty)
     }
 
-    fn thread_row(&self, thread: &ThreadRow) -> Markup {
+    fn thread_row(&self, thread: &ThreadRow) -> Html {
         html! {
             td.wide {
                 a href=(self.thread_url(thread.thread_id)) { (thread.subject) }
@@ -217,12 +217,12 @@ impl Frame {
         }
     }
 
-    pub(super) fn ledger_table(&self, rows: &[ledger::Row], if_empty: &str) -> Markup {
+    pub(super) fn ledger_table(&self, rows: &[ledger::Row], if_empty: &str) -> Html {
         let rows = rows.iter().map(|row| self.ledger_row(row));
         table(&["When", "Who", "Action", "What"], rows, if_empty)
     }
 
-    fn ledger_row(&self, row: &ledger::Row) -> Markup {
+    fn ledger_row(&self, row: &ledger::Row) -> Html {
         html! {
             td.meta { (self.time(row.at)) }
             td { (row.actor) }
@@ -246,7 +246,7 @@ pub(super) struct Tab {
     pub(super) is_current: bool,
 }
 
-pub(super) fn tabs(tabs: impl IntoIterator<Item = Tab>) -> Markup {
+pub(super) fn tabs(tabs: impl IntoIterator<Item = Tab>) -> Html {
     html! {
         nav.tabs aria-label="Filter" {
             @for tab in tabs {
@@ -257,7 +257,7 @@ pub(super) fn tabs(tabs: impl IntoIterator<Item = Tab>) -> Markup {
 }
 
 /// `keep` is a parameter of the page that a search leaves as it is.
-pub(super) fn search_box(label: &str, query: Option<&str>, keep: (&str, Option<String>)) -> Markup {
+pub(super) fn search_box(label: &str, query: Option<&str>, keep: (&str, Option<String>)) -> Html {
     html! {
         form.search role="search" {
             @if let (name, Some(value)) = keep {
@@ -269,7 +269,7 @@ pub(super) fn search_box(label: &str, query: Option<&str>, keep: (&str, Option<S
     }
 }
 
-pub(super) fn older(link: Option<String>) -> Markup {
+pub(super) fn older(link: Option<String>) -> Html {
     html! {
         @if let Some(link) = link {
             p.more {

@@ -1,7 +1,7 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{badge, compact, table, unknown};
 use crate::output::list;
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::oversight::{PartDetail, TokenUse};
 use relayroom_core::{Name, Result, reveal, roster::PartStatus, wake::Wake};
 use std::collections::BTreeMap;
@@ -22,7 +22,7 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
     Ok(Page::new("/agents", "Agents", body))
 }
 
-fn add_part_form(frame: &Frame) -> Markup {
+fn add_part_form(frame: &Frame) -> Html {
     let fields = html! {
         input name="part" placeholder="New part's name" aria-label="New part's name"
             required maxlength="32";
@@ -31,7 +31,7 @@ fn add_part_form(frame: &Frame) -> Markup {
     frame.form("add-part", "row", fields)
 }
 
-pub(super) fn overlap_table(overlaps: &BTreeMap<String, Vec<Name>>) -> Markup {
+pub(super) fn overlap_table(overlaps: &BTreeMap<String, Vec<Name>>) -> Html {
     const SHOWN: usize = 100;
     let rows = overlaps.iter().take(SHOWN).map(|(path, parts)| overlap_row(path, parts));
     let if_empty = "No two parts have uncommitted edits to the same file.";
@@ -43,7 +43,7 @@ pub(super) fn overlap_table(overlaps: &BTreeMap<String, Vec<Name>>) -> Markup {
     }
 }
 
-fn overlap_row(path: &str, parts: &[Name]) -> Markup {
+fn overlap_row(path: &str, parts: &[Name]) -> Html {
     html! {
         td.wide {
             code { (reveal(path)) }
@@ -52,7 +52,7 @@ fn overlap_row(path: &str, parts: &[Name]) -> Markup {
     }
 }
 
-fn part_row(frame: &Frame, part: &PartDetail) -> Markup {
+fn part_row(frame: &Frame, part: &PartDetail) -> Html {
     html! {
         td.wide { (name_and_badges(part)) }
         td {
@@ -74,7 +74,7 @@ fn part_row(frame: &Frame, part: &PartDetail) -> Markup {
     }
 }
 
-fn name_and_badges(part: &PartDetail) -> Markup {
+fn name_and_badges(part: &PartDetail) -> Html {
     html! {
         span.dot.on[part.client.is_some()] {}
         strong { (part.name) } " "
@@ -86,7 +86,7 @@ fn name_and_badges(part: &PartDetail) -> Markup {
     }
 }
 
-fn waking(wake: Wake) -> Markup {
+fn waking(wake: Wake) -> Html {
     html! {
         @match wake {
             Wake::Unconfirmed => span.badge.bad { (wake) },
@@ -98,12 +98,12 @@ fn waking(wake: Wake) -> Markup {
     }
 }
 
-fn token_use(usage: TokenUse) -> Markup {
+fn token_use(usage: TokenUse) -> Html {
     let detail = format!("{} input, {} output, {} cache", usage.input, usage.output, usage.cache);
     html! { span title=(detail) { (compact(usage.total())) } }
 }
 
-fn actions(frame: &Frame, part: &PartDetail) -> Markup {
+fn actions(frame: &Frame, part: &PartDetail) -> Html {
     let is_unused =
         is_listed(part) && !part.main && part.last_active_at.is_none() && part.hub_tokens == 0;
     html! {
@@ -118,7 +118,7 @@ fn actions(frame: &Frame, part: &PartDetail) -> Markup {
     }
 }
 
-fn owners_actions(frame: &Frame, part: &PartDetail) -> Markup {
+fn owners_actions(frame: &Frame, part: &PartDetail) -> Html {
     let button =
         |action, label, warning| frame.button(action, label, &[("part", &part.name)], warning);
     let set_status = |status: PartStatus, label, warning| {

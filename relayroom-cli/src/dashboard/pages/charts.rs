@@ -1,7 +1,7 @@
 use crate::dashboard::chart::{Day, Series, daily};
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::unknown;
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::{Result, stats::Stats};
 
 const DAYS: u32 = 30;
@@ -33,7 +33,7 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
     Ok(Page::new("/charts", "Charts", body))
 }
 
-fn figures(stats: &Stats) -> Markup {
+fn figures(stats: &Stats) -> Html {
     html! {
         div.figures {
             @for (name, figure) in stats.figures() {
@@ -53,7 +53,7 @@ fn figures(stats: &Stats) -> Markup {
     }
 }
 
-fn charts(days: &[Day]) -> Markup {
+fn charts(days: &[Day]) -> Html {
     html! {
         div.charts {
             (daily("Activity", days, ACTIVITY))

@@ -1,7 +1,7 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{badge, empty, entry_fields, fold, table, when_field};
 use crate::output::{difference, list, time};
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::knowledge::{Dossier, EntryRow, Original, SignalView, State};
 use relayroom_core::{EntryId, Result, ledger, reveal};
 use similar::ChangeTag;
@@ -61,7 +61,7 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
 }
 
 /// What a revision changes, beside what was said against the entry that it revises.
-fn changes_from(frame: &Frame, original: &Original, revision: &EntryRow) -> Markup {
+fn changes_from(frame: &Frame, original: &Original, revision: &EntryRow) -> Html {
     html! {
         h2 { "What it changes in " (frame.entry_link(original.entry.id)) }
         (changes(&original.entry, revision))
@@ -71,7 +71,7 @@ fn changes_from(frame: &Frame, original: &Original, revision: &EntryRow) -> Mark
     }
 }
 
-fn changes(old: &EntryRow, new: &EntryRow) -> Markup {
+fn changes(old: &EntryRow, new: &EntryRow) -> Html {
     html! {
         pre.raw.card.difference {
             @for line in difference::lines(old, new) {
@@ -92,7 +92,7 @@ fn changes(old: &EntryRow, new: &EntryRow) -> Markup {
     }
 }
 
-fn related(frame: &Frame, heading: &str, entries: &[EntryRow]) -> Markup {
+fn related(frame: &Frame, heading: &str, entries: &[EntryRow]) -> Html {
     html! {
         @if !entries.is_empty() {
             h2 { (heading) }
@@ -105,7 +105,7 @@ fn related(frame: &Frame, heading: &str, entries: &[EntryRow]) -> Markup {
     }
 }
 
-fn facts(frame: &Frame, dossier: &Dossier) -> Markup {
+fn facts(frame: &Frame, dossier: &Dossier) -> Html {
     let entry = &dossier.entry;
     html! {
         dl {
@@ -145,7 +145,7 @@ fn facts(frame: &Frame, dossier: &Dossier) -> Markup {
     }
 }
 
-fn source(frame: &Frame, dossier: &Dossier) -> Markup {
+fn source(frame: &Frame, dossier: &Dossier) -> Html {
     let entry = &dossier.entry;
     html! {
         (frame.time(entry.created_at)) " by " (list(&entry.writers)) " (" (dossier.origin) ")"
@@ -156,7 +156,7 @@ fn source(frame: &Frame, dossier: &Dossier) -> Markup {
     }
 }
 
-fn support(dossier: &Dossier) -> Markup {
+fn support(dossier: &Dossier) -> Html {
     let issuers = dossier.issuers.len();
     html! {
         progress value=(issuers) max=(dossier.issuers_required) {}
@@ -165,7 +165,7 @@ fn support(dossier: &Dossier) -> Markup {
     }
 }
 
-fn verdicts(frame: &Frame, dossier: &Dossier) -> Markup {
+fn verdicts(frame: &Frame, dossier: &Dossier) -> Html {
     let entry = &dossier.entry;
     let button =
         |action, label, warning| frame.button(action, label, &[("entry", &entry.id)], warning);
@@ -202,7 +202,7 @@ fn verdicts(frame: &Frame, dossier: &Dossier) -> Markup {
     }
 }
 
-fn contradict_form(frame: &Frame, id: EntryId) -> Markup {
+fn contradict_form(frame: &Frame, id: EntryId) -> Html {
     let fields = html! {
         input type="hidden" name="entry" value=(id);
         label {
@@ -217,7 +217,7 @@ fn contradict_form(frame: &Frame, id: EntryId) -> Markup {
     frame.form("contradict", "stack", fields)
 }
 
-fn revise_form(frame: &Frame, entry: &EntryRow) -> Markup {
+fn revise_form(frame: &Frame, entry: &EntryRow) -> Html {
     let fields = html! {
         input type="hidden" name="entry" value=(entry.id);
         (entry_fields(entry.kind, &entry.title, &entry.body, entry.when.as_deref()))
@@ -229,7 +229,7 @@ fn revise_form(frame: &Frame, entry: &EntryRow) -> Markup {
     frame.form("revise", "stack", fields)
 }
 
-fn when_form(frame: &Frame, entry: &EntryRow) -> Markup {
+fn when_form(frame: &Frame, entry: &EntryRow) -> Html {
     let fields = html! {
         input type="hidden" name="entry" value=(entry.id);
         (when_field(entry.when.as_deref()))
@@ -241,7 +241,7 @@ fn when_form(frame: &Frame, entry: &EntryRow) -> Markup {
     frame.form("set-when", "stack", fields)
 }
 
-fn history(frame: &Frame, dossier: &Dossier, ledger: &[ledger::Row]) -> Markup {
+fn history(frame: &Frame, dossier: &Dossier, ledger: &[ledger::Row]) -> Html {
     let headings = ["When", "Signal", "By", "Counts", "Note"];
     let signals = dossier.signals.iter().map(|signal| signal_row(frame, signal));
     html! {
@@ -261,7 +261,7 @@ fn history(frame: &Frame, dossier: &Dossier, ledger: &[ledger::Row]) -> Markup {
     }
 }
 
-fn signal_row(frame: &Frame, signal: &SignalView) -> Markup {
+fn signal_row(frame: &Frame, signal: &SignalView) -> Html {
     html! {
         td.meta { (frame.time(signal.at)) }
         td { (signal.kind) }

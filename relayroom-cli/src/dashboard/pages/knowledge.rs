@@ -1,7 +1,7 @@
 use crate::dashboard::Fields;
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{PER_PAGE, Tab, empty, older, search_box, tabs};
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::Result;
 use relayroom_core::knowledge::{EntryFilter, EntryRow, State};
 
@@ -64,7 +64,7 @@ pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
     Ok(Page::new("/knowledge", "Knowledge", body))
 }
 
-fn entry_list(frame: &Frame, entries: &[EntryRow]) -> Markup {
+fn entry_list(frame: &Frame, entries: &[EntryRow]) -> Html {
     html! {
         div.list {
             @for entry in entries {
@@ -75,7 +75,7 @@ fn entry_list(frame: &Frame, entries: &[EntryRow]) -> Markup {
 }
 
 /// The list with a box to tick for each entry.
-fn confirm_form(frame: &Frame, entries: &[EntryRow], by_demand: bool) -> Markup {
+fn confirm_form(frame: &Frame, entries: &[EntryRow], by_demand: bool) -> Html {
     let fields = html! {
         div.row.bulk {
             label.check {

@@ -3,7 +3,7 @@
 use crate::dashboard::Fields;
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{PER_PAGE, compact, older, table};
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::oversight::{Event, TokenUse};
 use relayroom_core::{Result, clip, reveal};
 
@@ -32,7 +32,7 @@ pub(super) fn events(frame: &Frame, query: &Fields) -> Result<Page> {
     Ok(Page::new("/events", "Events", body))
 }
 
-fn event_row(frame: &Frame, event: &Event) -> Markup {
+fn event_row(frame: &Frame, event: &Event) -> Html {
     html! {
         td.meta { (frame.time(event.at)) }
         td {
@@ -48,7 +48,7 @@ fn event_row(frame: &Frame, event: &Event) -> Markup {
     }
 }
 
-fn event_detail(frame: &Frame, event: &Event) -> Markup {
+fn event_detail(frame: &Frame, event: &Event) -> Html {
     html! {
         @if let Some(id) = event.contradicts {
             p { "Contradicts " (frame.entry_link(id)) }

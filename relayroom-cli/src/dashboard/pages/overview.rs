@@ -1,6 +1,6 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{empty, table};
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::knowledge::{EntryRow, State};
 use relayroom_core::mail::{InboxMessage, InboxRequest, ThreadsRequest};
 use relayroom_core::oversight::PartDetail;
@@ -38,7 +38,7 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
     Ok(Page::new("", "Overview", body))
 }
 
-fn first_agent(frame: &Frame) -> Markup {
+fn first_agent(frame: &Frame) -> Html {
     let (client, other_clients) = relayroom_mcp::machine::clients::Client::suggestions();
     html! {
         section.card {
@@ -54,7 +54,7 @@ fn first_agent(frame: &Frame) -> Markup {
     }
 }
 
-fn unconfirmed_wakes(parts: &[PartDetail]) -> Markup {
+fn unconfirmed_wakes(parts: &[PartDetail]) -> Html {
     html! {
         @for part in parts.iter().filter(|part| part.wake == Wake::Unconfirmed) {
             p.problem {
@@ -67,7 +67,7 @@ fn unconfirmed_wakes(parts: &[PartDetail]) -> Markup {
     }
 }
 
-fn online(frame: &Frame, parts: &[PartDetail]) -> Markup {
+fn online(frame: &Frame, parts: &[PartDetail]) -> Html {
     html! {
         @if parts.iter().all(|part| part.client.is_none()) {
             (empty("No agent is online."))
@@ -86,7 +86,7 @@ fn online(frame: &Frame, parts: &[PartDetail]) -> Markup {
     }
 }
 
-fn needs_you(frame: &Frame) -> Result<Markup> {
+fn needs_you(frame: &Frame) -> Result<Html> {
     let me = &frame.me;
     let waiting = frame.summary.waiting;
     let mail = rows(frame, &unread_mail(frame)?, message_row);
@@ -125,11 +125,11 @@ fn unread_mail(frame: &Frame) -> Result<Vec<InboxMessage>> {
     Ok(frame.me.as_human().call(request, CallOptions::PEEK).wait()?.result.messages)
 }
 
-fn rows<T>(frame: &Frame, items: &[T], row: fn(&Frame, &T) -> Markup) -> Vec<Markup> {
+fn rows<T>(frame: &Frame, items: &[T], row: fn(&Frame, &T) -> Html) -> Vec<Html> {
     items.iter().map(|item| row(frame, item)).collect()
 }
 
-fn message_row(frame: &Frame, message: &InboxMessage) -> Markup {
+fn message_row(frame: &Frame, message: &InboxMessage) -> Html {
     html! {
         td.wide {
             a href=(frame.thread_url(message.thread_id)) { (message.subject) }
@@ -143,7 +143,7 @@ fn message_row(frame: &Frame, message: &InboxMessage) -> Markup {
     }
 }
 
-fn entry_row(frame: &Frame, entry: &EntryRow) -> Markup {
+fn entry_row(frame: &Frame, entry: &EntryRow) -> Html {
     html! {
         td.wide {
             a href=(frame.entry_url(entry.id)) { (reveal(&entry.title)) }
@@ -159,7 +159,7 @@ fn entry_row(frame: &Frame, entry: &EntryRow) -> Markup {
     }
 }
 
-fn proposal_row(frame: &Frame, proposal: &ProposalRow) -> Markup {
+fn proposal_row(frame: &Frame, proposal: &ProposalRow) -> Html {
     html! {
         td.wide {
             a href=(frame.link("/proposals")) { (reveal(&proposal.title)) }

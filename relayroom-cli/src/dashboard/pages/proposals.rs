@@ -1,7 +1,7 @@
 use crate::dashboard::Fields;
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{PER_PAGE, Tab, empty, entry_fields, fold, tabs};
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::reflection::{ProposalRow, ProposalStatus};
 use relayroom_core::{Result, knowledge::Kind, reveal};
 
@@ -37,7 +37,7 @@ pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
     Ok(Page::new("/proposals", "Proposals", body))
 }
 
-fn description(frame: &Frame, proposal: &ProposalRow) -> Markup {
+fn description(frame: &Frame, proposal: &ProposalRow) -> Html {
     html! {
         h2 {
             @if proposal.title.is_empty() { "(purged)" } @else { (reveal(&proposal.title)) }
@@ -53,7 +53,7 @@ fn description(frame: &Frame, proposal: &ProposalRow) -> Markup {
     }
 }
 
-fn approve_form(frame: &Frame, proposal: &ProposalRow) -> Markup {
+fn approve_form(frame: &Frame, proposal: &ProposalRow) -> Html {
     let fields = html! {
         input type="hidden" name="proposal" value=(proposal.id);
         (entry_fields(Kind::Pitfall, &proposal.title, &proposal.body, None))
@@ -65,7 +65,7 @@ fn approve_form(frame: &Frame, proposal: &ProposalRow) -> Markup {
     frame.form("approve", "stack", fields)
 }
 
-fn reject_button(frame: &Frame, proposal: &ProposalRow) -> Markup {
+fn reject_button(frame: &Frame, proposal: &ProposalRow) -> Html {
     let warning = "This failure will never be proposed again.";
     frame.button("reject", "Reject", &[("proposal", &proposal.id)], Some(warning))
 }

@@ -3,7 +3,7 @@
 use crate::dashboard::Fields;
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::table;
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::Result;
 use relayroom_core::purge::{Link, Place, Purge, Trace};
 
@@ -40,7 +40,7 @@ pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
 }
 
 /// The button that leads to this page.
-pub(super) fn button(frame: &Frame, place: impl Into<Place>) -> Markup {
+pub(super) fn button(frame: &Frame, place: impl Into<Place>) -> Html {
     html! {
         form.inline method="get" action=(frame.link("/purge")) {
             input type="hidden" name="place" value=(place.into());
@@ -49,7 +49,7 @@ pub(super) fn button(frame: &Frame, place: impl Into<Place>) -> Markup {
     }
 }
 
-fn places(frame: &Frame, traces: &[Trace]) -> Markup {
+fn places(frame: &Frame, traces: &[Trace]) -> Html {
     let row = |trace: &Trace| {
         html! {
             td { (link(frame, &trace.place)) }
@@ -60,7 +60,7 @@ fn places(frame: &Frame, traces: &[Trace]) -> Markup {
     table(&["Where", "What", "Why"], traces.iter().map(row), "The words were found nowhere else.")
 }
 
-fn link(frame: &Frame, place: &Place) -> Markup {
+fn link(frame: &Frame, place: &Place) -> Html {
     match *place {
         Place::Entry(id) | Place::Evidence(id) => frame.entry_link(id),
         Place::Thread(id) => {

@@ -1,7 +1,7 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::table;
 use crate::output;
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::member::{MemberRow, Role};
 use relayroom_core::{Result, ci::Mapping, settings::SettingValue};
 
@@ -16,7 +16,7 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
     Ok(Page::new("/settings", "Settings", body))
 }
 
-fn members(frame: &Frame) -> Result<Markup> {
+fn members(frame: &Frame) -> Result<Html> {
     let members = frame.me.members().wait()?;
     let can_remove = members.len() > 1;
     let rows = members.iter().map(|member| member_row(frame, member, can_remove));
@@ -27,7 +27,7 @@ fn members(frame: &Frame) -> Result<Markup> {
     })
 }
 
-fn member_row(frame: &Frame, member: &MemberRow, can_remove: bool) -> Markup {
+fn member_row(frame: &Frame, member: &MemberRow, can_remove: bool) -> Html {
     html! {
         td.wide {
             strong { (member.name) }
@@ -47,7 +47,7 @@ fn token_parts(member: &MemberRow) -> String {
     output::list(member.tokens.iter().map(|token| &token.part))
 }
 
-fn remove_buttons(frame: &Frame, member: &MemberRow) -> Markup {
+fn remove_buttons(frame: &Frame, member: &MemberRow) -> Html {
     let button = |action, label, tokens: &str| {
         let warning = format!(
             "Their key stops working, and their support for candidates is withdrawn.{tokens}"
@@ -66,7 +66,7 @@ fn remove_buttons(frame: &Frame, member: &MemberRow) -> Markup {
     }
 }
 
-fn add_member_form(frame: &Frame) -> Markup {
+fn add_member_form(frame: &Frame) -> Html {
     let fields = html! {
         input name="member" placeholder="Name" aria-label="New member's name"
             required maxlength="32";
@@ -79,7 +79,7 @@ fn add_member_form(frame: &Frame) -> Markup {
     frame.form("add-member", "row", fields)
 }
 
-fn ci(frame: &Frame) -> Result<Markup> {
+fn ci(frame: &Frame) -> Result<Html> {
     let setup = frame.me.ci_setup().wait()?;
     let rows = setup.mappings.iter().map(|mapping| mapping_row(frame, mapping));
     let if_empty = "No check is mapped to an entry, so CI has no vote.";
@@ -106,7 +106,7 @@ fn ci(frame: &Frame) -> Result<Markup> {
     })
 }
 
-fn ci_key_buttons(frame: &Frame, has_key: bool) -> Markup {
+fn ci_key_buttons(frame: &Frame, has_key: bool) -> Html {
     let warning = Some("CI's support for candidates is withdrawn.");
     html! {
         @if has_key {
@@ -118,7 +118,7 @@ fn ci_key_buttons(frame: &Frame, has_key: bool) -> Markup {
     }
 }
 
-fn mapping_row(frame: &Frame, Mapping { check, entry, at, .. }: &Mapping) -> Markup {
+fn mapping_row(frame: &Frame, Mapping { check, entry, at, .. }: &Mapping) -> Html {
     html! {
         td.wide { (check) }
         td { (frame.entry_link(*entry)) }
@@ -131,7 +131,7 @@ fn mapping_row(frame: &Frame, Mapping { check, entry, at, .. }: &Mapping) -> Mar
     }
 }
 
-fn map_form(frame: &Frame) -> Markup {
+fn map_form(frame: &Frame) -> Html {
     let fields = html! {
         input name="check" placeholder="Check's name" aria-label="Check's name" required;
         input name="entry" placeholder="kno_…" aria-label="Entry's id" required;
@@ -140,7 +140,7 @@ fn map_form(frame: &Frame) -> Markup {
     frame.form("map", "row", fields)
 }
 
-fn limits(frame: &Frame) -> Result<Markup> {
+fn limits(frame: &Frame) -> Result<Html> {
     let settings = frame.me.project().settings().wait()?;
     let rows = settings.iter().map(|setting| setting_row(frame, setting));
     Ok(html! {
@@ -149,7 +149,7 @@ fn limits(frame: &Frame) -> Result<Markup> {
     })
 }
 
-fn setting_row(frame: &Frame, setting: &SettingValue) -> Markup {
+fn setting_row(frame: &Frame, setting: &SettingValue) -> Html {
     html! {
         td.wide {
             strong { (setting.name) }
@@ -164,7 +164,7 @@ fn setting_row(frame: &Frame, setting: &SettingValue) -> Markup {
     }
 }
 
-fn setting_form(frame: &Frame, setting: &SettingValue) -> Markup {
+fn setting_form(frame: &Frame, setting: &SettingValue) -> Html {
     let fields = html! {
         input type="hidden" name="setting" value=(setting.name);
         input type="number" name="value" value=(setting.value) min="0" required

@@ -2,7 +2,7 @@ use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{PER_PAGE, badge};
 use crate::dashboard::{Fields, markdown};
 use crate::output::list;
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::mail::ThreadStatus::{self, Canceled, Closed, Holding, Open};
 use relayroom_core::oversight::{Conversation, Message, Stage, Thread};
 use relayroom_core::{Name, Result, ThreadId};
@@ -45,7 +45,7 @@ fn is_finished(thread: &Thread) -> bool {
     matches!(thread.status, Closed | Canceled)
 }
 
-fn description(thread: &Thread) -> Markup {
+fn description(thread: &Thread) -> Html {
     html! {
         (badge(thread.status)) " " (list(&thread.participants))
         @if thread.is_quiet() {
@@ -57,7 +57,7 @@ fn description(thread: &Thread) -> Markup {
     }
 }
 
-fn actions(frame: &Frame, thread: &Thread, awaits_a_person: bool) -> Markup {
+fn actions(frame: &Frame, thread: &Thread, awaits_a_person: bool) -> Html {
     let is_finished = is_finished(thread);
     let set_status = |status: ThreadStatus, label| {
         frame.button("thread-status", label, &[("thread", &thread.id), ("status", &status)], None)
@@ -84,7 +84,7 @@ fn actions(frame: &Frame, thread: &Thread, awaits_a_person: bool) -> Markup {
     }
 }
 
-fn bubble(frame: &Frame, message: &Message, stages: &[(Name, Stage)]) -> Markup {
+fn bubble(frame: &Frame, message: &Message, stages: &[(Name, Stage)]) -> Html {
     html! {
         article.message.human[message.member.is_some()] id=(message.id) {
             header {
@@ -103,7 +103,7 @@ fn bubble(frame: &Frame, message: &Message, stages: &[(Name, Stage)]) -> Markup 
     }
 }
 
-fn receipts(stages: &[(Name, Stage)]) -> Markup {
+fn receipts(stages: &[(Name, Stage)]) -> Html {
     html! {
         span.receipts {
             @for (part, stage) in stages {
@@ -118,7 +118,7 @@ fn receipts(stages: &[(Name, Stage)]) -> Markup {
     }
 }
 
-fn reply_form(frame: &Frame, id: ThreadId) -> Markup {
+fn reply_form(frame: &Frame, id: ThreadId) -> Html {
     let fields = html! {
         input type="hidden" name="thread" value=(id);
         textarea name="body" rows="3" required

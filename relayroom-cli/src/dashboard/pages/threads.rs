@@ -1,7 +1,7 @@
 use crate::dashboard::Fields;
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{Tab, fold, older, search_box, tabs};
-use maud::{Markup, html};
+use maud::{Html, html};
 use relayroom_core::mail::{ThreadStatus, ThreadsRequest};
 use relayroom_core::roster::{Roster, RosterRequest};
 use relayroom_core::{Agent, Result};
@@ -41,7 +41,7 @@ pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
     Ok(Page::new("/threads", "Threads", body))
 }
 
-fn send_form(frame: &Frame, roster: &Roster) -> Markup {
+fn send_form(frame: &Frame, roster: &Roster) -> Html {
     let fields = html! {
         div.row {
             label {
