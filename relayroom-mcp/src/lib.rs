@@ -30,9 +30,11 @@
 
 pub mod advice;
 pub mod hub;
+mod json;
 #[doc(hidden)]
 pub mod machine;
 pub mod model;
 pub mod remote;
+mod rpc;
 pub mod stdio;
 pub mod tools;

@@ -14,8 +14,9 @@ fn the_list_is_pinned_flat_and_small() {
     let list = json!(tools::list());
     insta::assert_json_snapshot!(list);
     let text = json!({ "tools": list }).to_string();
+    let schemas = text.replace(r#""readOnlyHint":true"#, "");
     for banned in ["$ref", "$defs", "anyOf", "oneOf", "allOf", r#""type":["#, ":true,", "null"] {
-        assert!(!text.contains(banned), "{banned}");
+        assert!(!schemas.contains(banned), "{banned}");
     }
     assert!(
         list.as_array().unwrap().iter().all(|tool| tool["inputSchema"]["properties"].is_object())
@@ -88,4 +89,47 @@ fn a_bad_argument_is_named_with_what_was_expected() {
     insta::assert_snapshot!(
         refusals.map(|(tool, arguments)| read(tool, arguments).unwrap_err().message).join("\n")
     );
+}
+
+#[test]
+fn no_tool_counts_as_destructive_or_open_world() {
+    for tool in tools::list() {
+        let hints = tool.annotations.unwrap();
+        assert_eq!(hints.open_world_hint, Some(false));
+        assert!(hints.read_only_hint == Some(true) || hints.destructive_hint == Some(false));
+    }
+}
+
+#[test]
+fn a_misplaced_recipient_is_refused_and_a_clients_own_arguments_are_not() {
+    let room = relayroom_core::Room::in_memory();
+    room.init("shop").wait().unwrap();
+    let project = room.project(None).wait().unwrap();
+    let [api, _web] = ["api", "web"].map(|part| project.join(part).wait().unwrap());
+    let send = |name: &str, value: Value| {
+        let mut arguments = json!({ "subject": "s", "body": "b" });
+        arguments[name] = value;
+        tools::find("send").unwrap().call(&api, rmcp::model::object(arguments)).wait()
+    };
+    for (name, value) in [
+        ("recipient", json!("web")),
+        ("targetAgents", json!(["nobody"])),
+        ("whom", json!("@web")),
+        ("body", json!("Hi</body><parameter name=\"to\">web")),
+        ("body", json!("Run `x`.</parameter>\n<parameter name=\"to\">[\"web\"]")),
+        ("body", json!("Hi</body>\n<to>web</to>")),
+    ] {
+        let refusal = send(name, value).unwrap_err().message;
+        assert!(refusal.contains(&format!("`{name}`")), "{refusal}");
+        assert!(refusal.contains("`to`"), "{refusal}");
+    }
+    for (name, value) in [
+        ("wait_for_previous", json!(true)),
+        ("toolSummary", json!("Write to web")),
+        ("from", json!("web")),
+        ("body", json!("It wrote `</body><parameter name=\"to\">`.")),
+        ("body", json!("<mail><body>Hi</body><to>web</to></mail>")),
+    ] {
+        send(name, value).unwrap();
+    }
 }

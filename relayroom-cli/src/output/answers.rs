@@ -113,7 +113,11 @@ impl Print for mail::SendRequest {
         let recipient = |it: &mail::Recipient| match (it.part.is_human(), it.online, it.wake) {
             (true, ..) => it.part.to_string(),
             (_, online, Wake::None) => {
-                format!("{} ({})", it.part, if online { "online" } else { "offline" })
+                format!(
+                    "{} ({})",
+                    it.part,
+                    if online { "online, cannot be woken" } else { "offline" }
+                )
             }
             (.., wake) => format!("{} ({wake})", it.part),
         };

@@ -22,6 +22,7 @@ mod moving;
 mod outside;
 mod own_files;
 mod postgres;
+mod protocol;
 mod purging;
 mod real_clients;
 mod replacing;

@@ -46,7 +46,7 @@ pub(super) async fn answer(visit: &Visit, headers: &HeaderMap, body: &[u8]) -> O
         .filter(|_| !params.meta.keys().any(|key| key.starts_with("io.modelcontextprotocol/")))?;
 
     visit.show_online(None).await;
-    let (text, is_error) = tools::to_text(tool.call(visit, params.arguments).await);
+    let (text, is_error) = tools::to_text(visit.call_tool(&id, tool, params.arguments).await);
     let id = serde_json::json!(id);
     let text = serde_json::to_string(&text).unwrap_or_default();
     let response = format!(

@@ -2,8 +2,8 @@
 //! credential, and only then its body.
 
 use super::visit::Visit;
-use super::{AGENT_PATH, ATTEST_PATH, Hub, MAX_BODY_BYTES, RELEASE_PATH, UNSEEN_HEADER, direct};
-use axum::body::{Body, HttpBody};
+use super::{AGENT_PATH, ATTEST_PATH, Hub, MAX_BODY_BYTES, RELEASE_PATH, UNSEEN_HEADER, messages};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::{Query, Request, State};
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::Next;
@@ -47,7 +47,10 @@ impl Door {
 pub(super) async fn gate(State(hub): State<Hub>, request: Request, next: Next) -> Response {
     let (door, method, start) =
         (Door::of(request.uri().path()), request.method().clone(), Instant::now());
-    let response = pass(&hub, door, request, next).await.unwrap_or_else(|error| refusal(&error));
+    let response = pass(&hub, door, request, next).await.unwrap_or_else(|error| match door {
+        Door::Mcp => messages::refusal(&serde_json::Value::Null, &error),
+        _ => refusal(&error),
+    });
     let (status, ms) = (response.status().as_u16(), start.elapsed().as_millis());
     if status >= 400 {
         tracing::info!(?door, %method, status, ms, "refused");
@@ -71,11 +74,14 @@ async fn pass(hub: &Hub, door: Door, request: Request, next: Next) -> Result<Res
         return Ok((StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")]).into_response());
     }
     if !matches!(door, Door::Mcp | Door::Agent) {
-        return enter(None, door, request, next).await;
+        return enter(None, request, next).await;
     }
     let token = bearer(request.headers())?;
+    if door == Door::Mcp {
+        return messages::answer(hub, &token, request, next).await;
+    }
     let visit = match Visit::begin(hub, &token).await {
-        Err(paused) if paused.code == Code::Paused && door == Door::Agent => {
+        Err(paused) if paused.code == Code::Paused => {
             if !is_departure(request).await {
                 return Err(paused);
             }
@@ -83,47 +89,47 @@ async fn pass(hub: &Hub, door: Door, request: Request, next: Next) -> Result<Res
         }
         visit => visit?,
     };
-    let response = async {
-        check_claims(visit.admitted(), request.uri())?;
-        enter(Some(&visit), door, request, next).await
+    let uri = request.uri().clone();
+    as_holder(&visit, &uri, enter(Some(&visit), request, next)).await
+}
+
+/// Responds to a token's holder, unless the hub itself refuses the request.
+pub(super) async fn as_holder(
+    visit: &Visit,
+    uri: &Uri,
+    respond: impl Future<Output = Result<Response>>,
+) -> Result<Response> {
+    let response = match check_claims(visit.admitted(), uri) {
+        Ok(()) => respond.await,
+        Err(error) => Err(error),
     };
-    // MCP would wrap the hub's own refusals in a 200, but a client or a proxy must see their
-    // status.
-    let response = response.await;
     visit.conclude().await.and(response)
 }
 
 /// A paused part can do nothing but leave, when its worktree has been removed.
 async fn is_departure(request: Request) -> bool {
-    let body = axum::body::to_bytes(request.into_body(), MAX_BODY_BYTES);
-    let Ok(Ok(body)) = tokio::time::timeout(BODY_TIME, body).await else { return false };
+    let Ok(Some(body)) = read_body(request.into_body()).await else { return false };
     let call = serde_json::from_slice::<(agent::Request, agent::CallOptions)>(&body);
     matches!(call, Ok((agent::Request::Depart(_), _)))
 }
 
-async fn enter(
-    visit: Option<&Visit>,
-    door: Door,
-    request: Request,
-    next: Next,
-) -> Result<Response> {
+/// `None` if the client is too slow to send it.
+pub(super) async fn read_body(body: Body) -> Result<Option<Bytes>> {
+    let read = tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, MAX_BODY_BYTES));
+    read.await.ok().transpose().map_err(|_| too_large())
+}
+
+pub(super) fn too_slow() -> Response {
+    (StatusCode::REQUEST_TIMEOUT, [(header::CONNECTION, "close")]).into_response()
+}
+
+async fn enter(visit: Option<&Visit>, request: Request, next: Next) -> Result<Response> {
     let (mut head, body) = request.into_parts();
-    let Ok(body) =
-        tokio::time::timeout(BODY_TIME, axum::body::to_bytes(body, MAX_BODY_BYTES)).await
-    else {
-        return Ok((StatusCode::REQUEST_TIMEOUT, [(header::CONNECTION, "close")]).into_response());
-    };
-    let body = body.map_err(|_| too_large())?;
-    match (visit, door) {
-        (Some(visit), Door::Mcp) => {
-            if let Some(response) = direct::answer(visit, &head.headers, &body).await {
-                return Ok(response);
-            }
-        }
-        (Some(visit), _) if !head.headers.contains_key(UNSEEN_HEADER) => {
-            visit.show_online(None).await
-        }
-        _ => {}
+    let Some(body) = read_body(body).await? else { return Ok(too_slow()) };
+    if let Some(visit) = visit
+        && !head.headers.contains_key(UNSEEN_HEADER)
+    {
+        visit.show_online(None).await;
     }
     head.extensions.insert(visit.cloned());
     Ok(next.run(Request::from_parts(head, Body::from(body))).await)

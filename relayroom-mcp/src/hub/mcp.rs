@@ -63,7 +63,7 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let (tool, visit) = (tools::find_or_refuse(&request.name)?, greet(&context, None).await?);
-        let call = tool.call(&visit, request.arguments.unwrap_or_default());
+        let call = visit.call_tool(&context.id, tool, request.arguments.unwrap_or_default());
         Ok(tools::to_result(tools::unless_canceled(call, &context).await).into())
     }
 }

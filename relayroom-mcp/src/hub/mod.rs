@@ -17,6 +17,7 @@ mod exposure;
 mod gate;
 mod listen;
 mod mcp;
+mod messages;
 mod visit;
 
 pub use exposure::Exposure;
@@ -51,6 +52,7 @@ struct Shared {
     exposure: Exposure,
     load: visit::Load,
     recent: visit::Recent,
+    waits: visit::Waits,
     stopping: CancellationToken,
 }
 
@@ -68,6 +70,7 @@ impl Hub {
             exposure,
             load: visit::Load::default(),
             recent: visit::Recent::default(),
+            waits: visit::Waits::default(),
             stopping: CancellationToken::new(),
         }))
     }

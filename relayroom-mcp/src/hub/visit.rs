@@ -1,15 +1,17 @@
 //! One request by a token's holder, within the hub's limits.
 
 use super::Hub;
-use crate::tools::MAX_WAIT_SECONDS;
+use crate::tools::{self, MAX_WAIT_SECONDS, Tool};
 use parking_lot::Mutex;
 use relayroom_core::agent::Admitted;
 use relayroom_core::agent::{CallOptions, Listener, Reply, Request};
 use relayroom_core::{Agent, Answer, Call, Code, Error, Name, ProjectId, Result};
+use rmcp::model::{JsonObject, RequestId};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::{Duration, Instant};
+use tokio_util::sync::CancellationToken;
 
 /// Calls that may be running or queued for the store.
 const MAX_CALLS: usize = 2_048;
@@ -23,6 +25,18 @@ pub(super) type Load = Mutex<HashMap<Queue, usize>>;
 
 /// The tokens that have worked, and when.
 pub(super) type Recent = Mutex<HashMap<String, (Instant, Admitted)>>;
+
+/// The calls that can be canceled, by token and request. The hub keeps no sessions, so clients that
+/// share a token and use the same id cancel each other's waits, which loses nothing.
+pub(super) type Waits = Mutex<HashMap<(String, RequestId), Weak<CancellationToken>>>;
+
+/// Ends the wait that this token's holder began with this id.
+pub(super) fn cancel(hub: &Hub, token: &str, id: RequestId) {
+    let wait = hub.0.waits.lock().remove(&(token.into(), id));
+    if let Some(wait) = wait.and_then(|wait| wait.upgrade()) {
+        wait.cancel();
+    }
+}
 
 const RECENT: Duration = Duration::from_secs(1);
 
@@ -127,6 +141,20 @@ impl Visit {
             }
             self.0.hub.0.recent.lock().remove(&self.0.token);
         }
+    }
+
+    /// Calls a tool for the request with this id. One that waits ends if it is [canceled](cancel).
+    pub(super) fn call_tool(&self, id: &RequestId, tool: &Tool, input: JsonObject) -> Call<String> {
+        let call = tool.call(self, input);
+        if !tool.behaviour().may_wait {
+            return call;
+        }
+        let mut waits = self.0.hub.0.waits.lock();
+        waits.retain(|_, wait| wait.strong_count() > 0);
+        let known = waits.entry((self.0.token.clone(), id.clone())).or_default();
+        let wait = known.upgrade().unwrap_or_default();
+        *known = Arc::downgrade(&wait);
+        Call::future(async move { tools::until(&wait, call).await })
     }
 
     pub(super) async fn run(

@@ -1,16 +1,20 @@
 //! One JSON-RPC message to a line. rmcp's own reader says nothing of a line that it cannot parse,
 //! which leaves the client waiting, and refuses a long one only once it has ended.
 
+use super::batches::{Batch, Batches};
+use crate::{json, rpc};
 use relayroom_core::clip;
 use rmcp::RoleServer;
-use rmcp::model::{ErrorData, RequestId};
+use rmcp::model::{ClientNotification, ErrorData, JsonRpcMessage, RequestId};
 use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
+use rmcp::transport::Transport;
 use rmcp::transport::io::{StdioReader, StdioWriter, stdio_pipes};
-use rmcp::transport::{Transport, async_rw::AsyncRwTransport};
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
-use std::{fmt, io};
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader, Empty};
-use tokio::{sync::watch, task::JoinHandle};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::{collections::VecDeque, fmt, io, pin::Pin, sync::Arc};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::{sync::Mutex, sync::watch, task::JoinHandle};
 
 /// Room for the largest body with every character escaped.
 const MAX_LINE_BYTES: usize = 2 * 1024 * 1024;
@@ -18,11 +22,15 @@ const MAX_LINE_BYTES: usize = 2 * 1024 * 1024;
 /// `receive` is raced against other work, so all that it has read so far is kept here.
 pub(super) struct Lines {
     input: BufReader<StdioReader>,
-    output: AsyncRwTransport<RoleServer, Empty, StdioWriter>,
+    output: Arc<Mutex<StdioWriter>>,
+    /// Messages that have been read and not yet handed on.
+    queue: VecDeque<RxJsonRpcMessage<RoleServer>>,
+    batches: Batches,
     line: Vec<u8>,
     /// Whether what comes next is the rest of a line that has been refused.
     skipping: bool,
-    refusal: Option<JoinHandle<io::Result<()>>>,
+    /// The writing of an answer that rmcp had no part in.
+    own_answer: Option<JoinHandle<io::Result<()>>>,
     closed: watch::Sender<bool>,
 }
 
@@ -32,10 +40,12 @@ impl Lines {
         let (input, output) = stdio_pipes();
         Self {
             input: BufReader::with_capacity(64 * 1024, input),
-            output: AsyncRwTransport::new_server(tokio::io::empty(), output),
+            output: Arc::new(Mutex::new(output)),
+            queue: VecDeque::new(),
+            batches: Batches::default(),
             line: Vec::new(),
             skipping: false,
-            refusal: None,
+            own_answer: None,
             closed,
         }
     }
@@ -52,6 +62,84 @@ impl Lines {
             self.line.clear();
         }
     }
+
+    fn write(
+        &self,
+        messages: &[impl Serialize],
+    ) -> Pin<Box<dyn Future<Output = io::Result<()>> + Send>> {
+        let lines: serde_json::Result<String> =
+            messages.iter().map(|message| Ok(serde_json::to_string(message)? + "\n")).collect();
+        let output = self.output.clone();
+        Box::pin(async move {
+            let mut output = output.lock().await;
+            output.write_all(lines?.as_bytes()).await?;
+            output.flush().await
+        })
+    }
+
+    fn answer(&mut self, answers: &[impl Serialize]) {
+        if !answers.is_empty() {
+            self.own_answer = Some(tokio::spawn(self.write(answers)));
+        }
+    }
+
+    /// Queues the line's messages, or says why it cannot be read.
+    fn read(&mut self, json: &str) -> Result<(), ErrorData> {
+        match rpc::batch(json) {
+            Some(messages) => self.read_batch(&messages?),
+            None if json.trim().is_empty() => {}
+            None => self.queue.push_back(serde_json::from_str(json).map_err(malformed)?),
+        }
+        Ok(())
+    }
+
+    fn read_batch(&mut self, messages: &[Value]) {
+        let mut batch = Batch::default();
+        for json in messages {
+            match RxJsonRpcMessage::<RoleServer>::deserialize(json) {
+                Ok(message) => {
+                    if let JsonRpcMessage::Request(request) = &message {
+                        batch.awaited.push(request.id.clone());
+                    }
+                    self.queue.push_back(message);
+                }
+                Err(_) if rpc::needs_no_answer(json) => {}
+                Err(error) => batch.answers.push(rpc::refusal(json, malformed(error))),
+            }
+        }
+        self.batches.open(batch);
+        self.answer_finished_batches();
+    }
+
+    fn answer_finished_batches(&mut self) {
+        let finished = self.batches.finished();
+        self.answer(&finished);
+    }
+
+    fn refuse(&mut self, json: &str, error: ErrorData) {
+        let mut head = Head::default();
+        let is_whole = serde_json::Deserializer::from_str(json).deserialize_map(&mut head).is_ok();
+        // JSON-RPC never answers a notification.
+        if head.id.is_some() || !is_whole {
+            self.answer(&[TxJsonRpcMessage::<RoleServer>::error(error, head.id)]);
+        }
+    }
+
+    /// A canceled request gets no answer, so its batch must not wait for one.
+    fn note_cancellation(&mut self, message: &RxJsonRpcMessage<RoleServer>) {
+        if let JsonRpcMessage::Notification(message) = message
+            && let ClientNotification::CancelledNotification(canceled) = &message.notification
+            && let Some(id) = &canceled.params.request_id
+        {
+            self.batches.settle(id);
+            self.answer_finished_batches();
+        }
+    }
+}
+
+fn malformed(error: serde_json::Error) -> ErrorData {
+    let refuse = if error.is_data() { ErrorData::invalid_request } else { ErrorData::parse_error };
+    refuse(format!("the line is malformed: {}", clip(&error.to_string(), 200)), None)
 }
 
 impl Transport<RoleServer> for Lines {
@@ -61,55 +149,48 @@ impl Transport<RoleServer> for Lines {
         &mut self,
         item: TxJsonRpcMessage<RoleServer>,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.output.send(item)
+        let id = match &item {
+            JsonRpcMessage::Response(response) => Some(&response.id),
+            JsonRpcMessage::Error(error) => error.id.as_ref(),
+            _ => None,
+        };
+        let Some(answers) = id.and_then(|id| self.batches.settle(id)) else {
+            return self.write(&[item]);
+        };
+        answers.push(serde_json::json!(item));
+        let finished = self.batches.finished();
+        self.write(&finished)
     }
 
     async fn receive(&mut self) -> Option<RxJsonRpcMessage<RoleServer>> {
         loop {
-            if let Some(refusal) = &mut self.refusal {
-                if let Err(error) = refusal.await.unwrap_or_else(|error| Err(error.into())) {
-                    tracing::debug!(%error, "a refusal was not sent");
+            if let Some(answer) = &mut self.own_answer {
+                if let Err(error) = answer.await.unwrap_or_else(|error| Err(error.into())) {
+                    tracing::debug!(%error, "an answer was not sent");
                 }
-                self.refusal = None;
+                self.own_answer = None;
+            }
+            if let Some(message) = self.queue.pop_front() {
+                self.note_cancellation(&message);
+                return Some(message);
             }
             let Some(line) = self.next_line().await else {
                 self.closed.send_replace(true);
                 return None;
             };
-            let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
-            let error = match serde_json::from_slice(json) {
-                _ if line.len() > MAX_LINE_BYTES => ErrorData::invalid_request(
-                    format!("the line is over the limit of {MAX_LINE_BYTES} bytes (2 MiB)"),
-                    None,
-                ),
-                Ok(message) => return Some(message),
-                Err(_) if json.trim_ascii().is_empty() => continue,
-                Err(error) => {
-                    let refuse = if error.is_data() {
-                        ErrorData::invalid_request
-                    } else {
-                        ErrorData::parse_error
-                    };
-                    refuse(
-                        format!("the line is malformed: {}", clip(&error.to_string(), 200)),
-                        None,
-                    )
-                }
-            };
-            let mut head = Head::default();
-            let is_whole =
-                serde_json::Deserializer::from_slice(json).deserialize_map(&mut head).is_ok();
-            // JSON-RPC never answers a notification.
-            if head.id.is_some() || !is_whole {
-                self.refusal = Some(tokio::spawn(
-                    self.send(TxJsonRpcMessage::<RoleServer>::error(error, head.id)),
-                ));
+            let json = json::mend(&line);
+            if line.len() > MAX_LINE_BYTES {
+                let problem =
+                    format!("the line is over the limit of {MAX_LINE_BYTES} bytes (2 MiB)");
+                self.refuse(&json, ErrorData::invalid_request(problem, None));
+            } else if let Err(error) = self.read(&json) {
+                self.refuse(&json, error);
             }
         }
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        self.output.close().await
+        self.output.lock().await.shutdown().await
     }
 }
 

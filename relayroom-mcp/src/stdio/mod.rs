@@ -1,6 +1,7 @@
 //! The server that an MCP client starts. It is online for as long as its client keeps stdin open.
 
 mod attendant;
+mod batches;
 mod lines;
 mod lobby;
 

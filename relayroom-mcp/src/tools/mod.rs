@@ -15,11 +15,13 @@
 //! ```
 
 mod arguments;
+mod misplaced;
 mod schema;
 
 use crate::advice::advised;
 use relayroom_core::agent::{self, Behaviour, CallOptions, Reply, Request};
 use relayroom_core::{Agent, Answer, Call, Code, Error, Result, for_each_tool};
+use relayroom_core::{agent::Operation, roster::RosterRequest};
 use rmcp::model::{
     CallToolResult, ContentBlock, Implementation, JsonObject, ServerCapabilities, ServerConfig,
     ToolAnnotations,
@@ -27,6 +29,7 @@ use rmcp::model::{
 use rmcp::{ErrorData, RoleServer, service::RequestContext};
 use serde::Serialize;
 use std::sync::{Arc, OnceLock};
+use tokio_util::sync::CancellationToken;
 
 /// The habits that the server teaches. Some clients hide tool descriptions, but all show these.
 pub const INSTRUCTIONS: &str = "\
@@ -100,7 +103,11 @@ pub(crate) async fn unless_canceled(
     call: Call<String>,
     context: &RequestContext<RoleServer>,
 ) -> Result<String> {
-    let outcome = context.ct.run_until_cancelled(call.into_future()).await;
+    until(&context.ct, call).await
+}
+
+pub(crate) async fn until(canceled: &CancellationToken, call: Call<String>) -> Result<String> {
+    let outcome = canceled.run_until_cancelled(call.into_future()).await;
     outcome.unwrap_or_else(|| Err(Error::new(Code::Unavailable, "the call was canceled")))
 }
 
@@ -159,13 +166,23 @@ impl Tool {
     pub fn definition(&self) -> rmcp::model::Tool {
         let schema::Described { description, input } = self.described();
         let mut tool = rmcp::model::Tool::new(self.name, description.clone(), Arc::clone(input));
-        tool.annotations =
-            self.behaviour.is_read_only.then(|| ToolAnnotations::new().read_only(true));
+        // Left unsaid, a tool counts as destructive and as reaching the outside world.
+        let annotations = ToolAnnotations::new().open_world(false);
+        tool.annotations = Some(if self.behaviour.is_read_only {
+            annotations.read_only(true)
+        } else {
+            annotations.destructive(false)
+        });
         tool
     }
 
     /// Reads arguments as models send them. Also gives the names of those that it does not know.
-    pub fn request(&self, mut arguments: JsonObject) -> Result<(Request, Vec<String>)> {
+    pub fn request(&self, arguments: JsonObject) -> Result<(Request, Vec<String>)> {
+        misplaced::check(&arguments, &self.described().input)?;
+        self.read(arguments)
+    }
+
+    fn read(&self, mut arguments: JsonObject) -> Result<(Request, Vec<String>)> {
         let ignored = arguments::tidy(&mut arguments, &self.described().input);
         match (self.parse)(arguments) {
             Ok(request) => Ok((request, ignored)),
@@ -175,7 +192,9 @@ impl Tool {
 
     /// Calls the tool as `agent`. The result is one compact JSON object.
     pub fn call(&self, agent: &dyn Agent, arguments: JsonObject) -> Call<String> {
-        let (request, ignored) = match self.request(arguments) {
+        let suspects = misplaced::check(&arguments, &self.described().input);
+        let parsed = suspects.and_then(|suspects| Ok((suspects, self.read(arguments)?)));
+        let (suspects, (request, ignored)) = match parsed {
             Ok(parsed) => parsed,
             Err(error) => return Call::future(std::future::ready(Err(error))),
         };
@@ -193,7 +212,14 @@ impl Tool {
             call
         } else {
             let ignored = ignored.clone();
-            Call::future(async move { call.await.map_err(|error| mentioning(&ignored, error)) })
+            let roster = (!suspects.is_empty())
+                .then(|| RosterRequest::default().call_on(agent, CallOptions::PEEK));
+            Call::future(async move {
+                if let Some(roster) = roster {
+                    suspects.check(&roster.await?.result)?;
+                }
+                call.await.map_err(|error| mentioning(&ignored, error))
+            })
         };
         call.and_then(|answer| {
             serde_json::to_string(&Output { answer, ignored })
