@@ -7,6 +7,7 @@ use crate::tools::MAX_WAIT_SECONDS;
 use relayroom_core::agent::{CallOptions, Listener, Reply, Request, Retry, wait_then_list};
 use relayroom_core::ci::{Attested, Signed};
 use relayroom_core::{Agent, Answer, Call, Code, Error, Result};
+use relayroom_core::{RealWorld, World, wake::TicketedClaim};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -263,6 +264,15 @@ impl RemoteAgent {
 
     /// A long wait is several of the hub's short ones.
     fn persist(&self, mut request: Request, options: CallOptions) -> Result<Answer<Reply>> {
+        if let Request::ClaimWake(_) = request {
+            // So that a second attempt gets the wake that the first took.
+            let claim = TicketedClaim { ticket: RealWorld.random() as u32 };
+            let answer = self.persist(claim.into(), options)?;
+            return Ok(answer.map(|reply| match reply {
+                Reply::ClaimWithTicket(done) => Reply::ClaimWake(done),
+                other => other,
+            }));
+        }
         let behaviour = request.behaviour();
         let asked = request.wait_seconds_mut().map_or(0, |seconds| *seconds);
         let wait_ends = Instant::now() + Duration::from_secs(asked.into());

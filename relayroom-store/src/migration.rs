@@ -25,6 +25,7 @@ fn history() -> Vec<(u32, Step)> {
         (2, Step::add_table::<Deferred>()),
         (2, Step::add_column::<Project>("deferred_until", None::<Time>)),
         (2, Step::add_column::<Message>("thread_change", 0_u32)),
+        (2, Step::add_column::<WakeState>("ticket", None::<u32>)),
         (2, Step::add_index(Entry::BY_DIGEST)),
         (2, Step::add_index(Entry::BY_PREDECESSOR)),
         (2, Step::add_index(Entry::BY_DISPUTE)),

@@ -51,6 +51,7 @@ impl Setup {
             return self.report(context, &edits, json!({}), "");
         }
         let me = self.bind(context, &mut location, moves, repository)?;
+        setup::kept::remember(&location, self.client)?;
         edits.iter().try_for_each(Edit::apply)?;
 
         let mut json =
@@ -141,7 +142,7 @@ impl Setup {
 
     pub(super) fn disconnect(self, context: &Context, forget: bool) -> Outcome {
         let location = context.location()?;
-        let edits = setup::plan(location.root(), self.client, Direction::Remove)?;
+        let edits = setup::plan_undoing(&location, self.client)?;
         if !self.dry_run {
             let unbind = |bindings: &mut Bindings| {
                 bindings.unbind(location.worktree_name(), self.client);
@@ -155,6 +156,7 @@ impl Setup {
                     .authorise(unbind)?;
             }
             edits.iter().try_for_each(Edit::apply)?;
+            setup::kept::forget(&location, self.client);
             ClientState::of(&location, self.client).set_wake_target(None)?;
             if location.state_folder.exists() {
                 Bindings::edit(&location.state_folder, unbind)?;
@@ -178,9 +180,10 @@ impl Setup {
         json["client"] = json!(self.client);
         json["dryRun"] = self.dry_run.into();
         if self.dry_run {
-            json["contents"] = edits.iter().map(|edit| (edit.file, edit.content.clone())).collect();
+            json["contents"] =
+                edits.iter().map(|edit| (&edit.file, edit.content.clone())).collect();
         }
-        json["files"] = edits.iter().map(|edit| edit.file).collect();
+        json["files"] = edits.iter().map(|edit| edit.file.as_str()).collect();
         let describe = |edit: &Edit| match (&edit.content, self.dry_run) {
             (Some(content), true) => {
                 format!("Would write {}:\n{}", edit.file, output::quoted(content))

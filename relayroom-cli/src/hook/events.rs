@@ -2,19 +2,22 @@
 
 use super::{answer, history, print_to_stderr, text, upgrade, usage};
 use relayroom_core::briefing::BriefingRequest;
-use relayroom_core::wake::{CheckIn, ClaimWake, NUDGE};
-use relayroom_core::{Agent, CallOptions, Result};
+use relayroom_core::event::EventRequest;
+use relayroom_core::wake::{CheckIn, NUDGE};
+use relayroom_core::{Agent, CallOptions, RealWorld, Result, World};
+use relayroom_mcp::machine::client_state::{ClientState, Mark};
 use relayroom_mcp::machine::clients::Client;
 use relayroom_mcp::machine::clients::hook::{Event, HookAnswer, HookInput, StartCause, ToolUse};
+use relayroom_mcp::machine::locate::Location;
 use relayroom_mcp::machine::waker::{WakeReason, Waker};
-use relayroom_mcp::machine::{client_state::ClientState, locate::Location};
-use std::process;
-use std::sync::Arc;
+use std::{process, sync::Arc, time::Duration};
 
 /// Clients cut a hook's words at about this size.
 const CONTEXT_BYTES: usize = 9_000;
 /// Enough for the longest retraction. More wait for the next hook.
 const NEWS_BYTES: usize = 1_500;
+/// How long a rate limit holds wakes. A client does not say when its limit ends.
+const PARKING: Duration = Duration::from_mins(10);
 /// The status with which a waiting hook tells its client to give its stderr to the model.
 const WAKE_STATUS: i32 = 2;
 
@@ -43,11 +46,21 @@ impl<'a> Handler<'a> {
     pub(super) fn handle_event(&mut self) -> Result<()> {
         match &self.input.event {
             Event::Prompt(prompt) => {
-                // Whatever was woken is on screen, since a person is typing to it.
-                if prompt.is_some() && !self.is_in_sub_agent() {
-                    self.state.take_woken();
+                if !self.is_in_sub_agent() {
+                    if self.state.has(Mark::OwesBriefing) {
+                        self.brief()?;
+                    }
+                    // Whatever was woken is on screen, since a person is typing to it.
+                    if prompt.is_some() {
+                        self.state.set(Mark::Woken, false);
+                    }
                 }
                 self.during_turn(None)
+            }
+            Event::SubAgentEnd(transcript) => {
+                let parent = self.input.transcript.as_deref();
+                usage::record_sub_agent(&self.shared_state(), transcript, parent, self.agent);
+                Ok(())
             }
             Event::AfterTool(tool) => self.during_turn(Some(tool)),
             _ if self.is_in_sub_agent() => Ok(()),
@@ -56,6 +69,7 @@ impl<'a> Handler<'a> {
                 self.end_of_turn(*was_extended);
                 Ok(())
             }
+            Event::TurnFailed { is_rate_limited } => self.failed_turn(*is_rate_limited),
             Event::Other => Ok(()),
         }
     }
@@ -83,7 +97,7 @@ impl<'a> Handler<'a> {
         match cause {
             // Compaction can come in the middle of a turn, so the client may still be busy.
             StartCause::Compacted => self.state.set_compacted(),
-            StartCause::New | StartCause::Resumed | StartCause::Forked => self.set_busy(false),
+            _ => self.set_busy(false),
         }
         self.register_wake_target();
         if let Err(error) = self.location.sweep() {
@@ -92,29 +106,38 @@ impl<'a> Handler<'a> {
         if let Err(error) = self.report_edits(None, &[]) {
             tracing::debug!(%error, "edits were not reported");
         }
+        if matches!(cause, StartCause::Resumed | StartCause::Forked) {
+            self.state.set(Mark::HistoryUnread, true);
+            if let Some(transcript) = &self.input.transcript {
+                usage::skip_history(&self.shared_state(), transcript);
+            }
+        }
+        if !self.client.hears_start(cause) {
+            self.state.set(Mark::OwesBriefing, true);
+            return Ok(());
+        }
+        self.brief()?;
+        if !self.is_guest() && cause != StartCause::Compacted && self.state.take(Mark::Woken) {
+            self.add_context([text::WOKEN_OFF_SCREEN.into()]);
+        }
+        self.inherit_history();
+        Ok(())
+    }
+
+    fn brief(&mut self) -> Result<()> {
         let request =
             BriefingRequest { paths: self.branch_files(), conversation: Some(self.conversation()) };
         let mut briefing = self.agent.briefing(request).wait()?;
+        self.state.set(Mark::OwesBriefing, false);
         if self.is_guest() {
             briefing.unread = 0;
-        }
-        if cause == StartCause::Resumed
-            && let Some(transcript) = &self.input.transcript
-        {
-            usage::skip_history(&self.shared_state(), transcript);
         }
         self.add_context([text::briefing(&briefing)]);
         let conversation = self.location.conversation.as_ref();
         self.add_context(conversation.and_then(|it| it.numbered_part()).map(text::numbered));
         if self.is_guest() {
             self.add_context([text::GUEST.into()]);
-        } else if cause != StartCause::Compacted && self.state.take_woken() {
-            self.add_context([text::WOKEN_OFF_SCREEN.into()]);
         }
-        if matches!(cause, StartCause::Resumed | StartCause::Forked) {
-            self.state.set_history_unread();
-        }
-        self.inherit_history();
         Ok(())
     }
 
@@ -157,34 +180,55 @@ impl<'a> Handler<'a> {
 
     fn end_of_turn(&self, was_extended: bool) {
         self.register_wake_target();
-        usage::record(&self.shared_state(), self.input.transcript.as_deref(), self.agent);
-        let goes_on = !was_extended && self.claim_wake();
+        // The turn went through, so the limit has passed.
+        if self.state.has(Mark::Parked) {
+            match self.park(Duration::ZERO) {
+                Ok(()) => self.state.set(Mark::Parked, false),
+                Err(error) => tracing::debug!(%error, "the part stays parked"),
+            }
+        }
+        let goes_on = !was_extended && !self.is_guest() && self.claim_wake();
         self.set_busy(goes_on);
         if goes_on {
             self.answer(HookAnswer::Continue(NUDGE));
         }
+        // Last, since a long transcript can take all the time that is left.
+        usage::record(&self.shared_state(), self.input.transcript.as_deref(), self.agent);
+    }
+
+    /// Its tokens are counted with the next turn's.
+    fn failed_turn(&self, is_rate_limited: bool) -> Result<()> {
+        if is_rate_limited {
+            self.state.set(Mark::Parked, true);
+            self.park(PARKING)?;
+        }
+        self.set_busy(false);
+        Ok(())
+    }
+
+    fn park(&self, time: Duration) -> Result<()> {
+        let detail = serde_json::json!({ "resetAt": RealWorld.now() + time });
+        // Peeking leaves any retraction for the model to hear.
+        self.agent.call(EventRequest::new("limited", detail), CallOptions::PEEK).wait().map(drop)
     }
 
     /// A client may write a fork's transcript only after its first hooks.
     fn inherit_history(&self) {
         if let Some(transcript) = &self.input.transcript
             && transcript.exists()
-            && self.state.take_history_unread()
+            && self.state.take(Mark::HistoryUnread)
             && let Err(error) = history::inherit(transcript, self.agent)
         {
             tracing::debug!(%error, "the history will be read by a later hook");
-            self.state.set_history_unread();
+            self.state.set(Mark::HistoryUnread, true);
         }
     }
 
     fn claim_wake(&self) -> bool {
-        match self.agent.claim_wake(ClaimWake {}).wait() {
-            Ok(claim) => claim.ok,
-            Err(error) => {
-                tracing::debug!(%error, "no wake was claimed");
-                false
-            }
-        }
+        Waker::new(self.state.clone()).claim(self.agent).unwrap_or_else(|error| {
+            tracing::debug!(%error, "no wake was claimed");
+            false
+        })
     }
 
     fn register_wake_target(&self) {

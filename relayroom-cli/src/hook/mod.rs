@@ -103,8 +103,14 @@ impl Hook {
     }
 
     fn handle_event(&self, location: &Location, input: &HookInput) -> Result<()> {
+        let ends_turn = input.sub_agent.is_none()
+            && matches!(input.event, Event::EndOfTurn { .. } | Event::TurnFailed { .. });
         let enter = || {
             let location = location.clone().for_hook(self.client, input)?;
+            // First, since a slow room can keep this hook from ever saying that the turn is over.
+            if ends_turn && location.listener.holds_part() {
+                ClientState::of(&location, self.client).set_busy_for(TIME_LIMIT);
+            }
             Ok((connect(&location)?, location))
         };
         let (agent, location) = match input.event {

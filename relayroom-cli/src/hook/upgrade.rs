@@ -46,7 +46,7 @@ pub(super) fn explain(error: &Error, state: &ClientState, input: &HookInput) {
         Event::Start(_) | Event::Prompt(_) | Event::AfterTool(_) => HookAnswer::Context(notice),
         // The last chance, since nothing will wake it.
         Event::EndOfTurn { was_extended: false } => HookAnswer::Continue(notice),
-        Event::EndOfTurn { was_extended: true } | Event::Other => return,
+        _ => return,
     };
     if is_news(notice, state, input) {
         answer::set(state.client().format_answer(input, reply));

@@ -1,6 +1,6 @@
 //! What `doctor` says of the clients in a worktree.
 
-use super::{Direction, plan};
+use super::{Direction, layers, plan};
 use crate::{hook::usage, output};
 use relayroom_core::{Result, health::Check};
 use relayroom_mcp::machine::locate::{Bindings, Location};
@@ -60,6 +60,14 @@ fn check(location: &Location, client: Client) -> Check {
             format!("relayroom connect {client}"),
         );
     }
+    if let Some((setting, file)) = layers::obstacle(location.root(), client) {
+        let file = file.display();
+        return Check::fail(
+            name,
+            format!("{setting} in {file} turns its server or hooks off"),
+            format!("edit {setting} in {file} to let relayroom run"),
+        );
+    }
     let state = ClientState::of(location, client);
     if let Some(problem) = usage::problem(&state) {
         return Check::fail(
@@ -76,10 +84,10 @@ fn check(location: &Location, client: Client) -> Check {
 }
 
 /// The client's files that lack something, except those that the main worktree provides.
-fn incomplete_files(location: &Location, client: Client) -> Result<Vec<&'static str>> {
+fn incomplete_files(location: &Location, client: Client) -> Result<Vec<String>> {
     let mut edits = plan(location.root(), client, Direction::Add)?;
     edits.retain(|edit| !(edit.is_inherited && is_set_up_in_main_worktree(location, client)));
-    Ok(edits.iter().map(|edit| edit.file).collect())
+    Ok(edits.into_iter().map(|edit| edit.file).collect())
 }
 
 fn is_set_up_in_main_worktree(location: &Location, client: Client) -> bool {

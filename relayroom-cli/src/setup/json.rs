@@ -1,16 +1,21 @@
 //! Editing a user's JSON, keeping its comments, order and layout.
 
-use super::Direction;
+use super::{Direction, kept::Places};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use relayroom_mcp::machine::clients::settings::{Addition, Content};
 use serde_json::Value;
+
+pub(super) fn read(source: &str) -> Option<Value> {
+    CstRootNode::parse(source, &ParseOptions::default()).ok()?.object_value()?.to_serde_value()
+}
 
 /// The new text, or `None` if it is already as it should be.
 pub(super) fn merge(
     source: &str,
     additions: &[Addition],
     direction: Direction,
+    kept: &Places,
 ) -> Result<Option<String>, String> {
     // Comments and trailing commas are what editors allow. Anything looser is a mistake.
     let options = ParseOptions {
@@ -27,7 +32,9 @@ pub(super) fn merge(
             Direction::Add => add(&root, keys, content)
                 .ok_or_else(|| format!("{} has an unexpected type", keys.join(".")))?,
             Direction::Remove => {
-                remove(&root, keys, content);
+                let is_kept =
+                    |below: usize| kept.iter().any(|it| *it == keys[..keys.len() - below]);
+                remove(&root, keys, content, &is_kept);
             }
         }
     }
@@ -59,8 +66,14 @@ fn add(object: &CstObject, keys: &[&str], content: &Content) -> Option<()> {
     Some(())
 }
 
-/// Removes the content, and any list or object that this leaves empty. `None` if it was not there.
-fn remove(object: &CstObject, keys: &[&str], content: &Content) -> Option<()> {
+/// Removes the content, and any list or object that this leaves empty, unless it is kept.
+/// `is_kept` is told how many keys lie below it. `None` if the content was not there.
+fn remove(
+    object: &CstObject,
+    keys: &[&str],
+    content: &Content,
+    is_kept: &dyn Fn(usize) -> bool,
+) -> Option<()> {
     let field = object.get(keys.first()?)?;
     let is_empty = match (keys, content) {
         ([_], Content::Server(_)) => true,
@@ -71,11 +84,19 @@ fn remove(object: &CstObject, keys: &[&str], content: &Content) -> Option<()> {
         }
         _ => {
             let inner = field.object_value()?;
-            remove(&inner, &keys[1..], content)?;
+            remove(&inner, &keys[1..], content, is_kept)?;
             inner.properties().is_empty()
         }
     };
-    if is_empty {
+    if is_empty && is_kept(keys.len() - 1) {
+        // Anew, since the addition spread it over several lines.
+        let is_list = field.array_value().is_some();
+        field.set_value(if is_list {
+            CstInputValue::Array(Vec::new())
+        } else {
+            CstInputValue::Object(Vec::new())
+        });
+    } else if is_empty {
         field.remove();
     }
     Some(())

@@ -3,13 +3,18 @@
 
 mod checks;
 mod json;
+pub(crate) mod kept;
+mod layers;
 mod toml;
 
 pub(crate) use checks::{checks, configured_clients, path_check};
 
 use crate::failure::cannot;
+use kept::{Kept, Places};
 use relayroom_core::{Error, Result, store::ownership};
-use relayroom_mcp::machine::clients::{Client, settings::SettingsFile};
+use relayroom_mcp::machine::clients::Client;
+use relayroom_mcp::machine::clients::settings::{Addition, Content, SettingsFile};
+use relayroom_mcp::machine::locate::Location;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -24,7 +29,7 @@ pub(crate) enum Direction {
 /// A file that has to change.
 pub(crate) struct Edit {
     /// From the worktree's top.
-    pub(crate) file: &'static str,
+    pub(crate) file: String,
     path: PathBuf,
     /// See [`SettingsFile::is_inherited`].
     is_inherited: bool,
@@ -34,15 +39,71 @@ pub(crate) struct Edit {
 
 /// Works out every edit before any is made, so that one malformed file leaves them all untouched.
 pub(crate) fn plan(root: &Path, client: Client, direction: Direction) -> Result<Vec<Edit>> {
+    plan_keeping(root, client, direction, &Kept::new())
+}
+
+/// The edits that undo `connect`.
+pub(crate) fn plan_undoing(location: &Location, client: Client) -> Result<Vec<Edit>> {
+    plan_keeping(location.root(), client, Direction::Remove, &kept::load(location, client)?)
+}
+
+fn plan_keeping(
+    root: &Path,
+    client: Client,
+    direction: Direction,
+    kept: &Kept,
+) -> Result<Vec<Edit>> {
     let mut edits = Vec::new();
-    for settings in client.settings() {
-        edits.extend(plan_file(root, &settings, direction)?);
+    for mut settings in client.settings() {
+        let file = settings.path;
+        if let Some((other, its_file)) = layers::other_owner(root, &root.join(file), client) {
+            if direction == Direction::Remove {
+                continue;
+            }
+            return Err(Error::invalid(format!(
+                "{file} and {its_file} are one file, which starts RelayRoom for {other}, so \
+                 nothing was changed; replace the link with a copy and try again"
+            )));
+        }
+        let mut siblings = client.settings_layers();
+        if siblings.iter().all(|layer| layer != Path::new(file)) {
+            siblings.clear();
+        }
+        siblings.retain(|layer| layer != Path::new(file));
+        siblings.retain(|layer| !layers::is_same_file(&root.join(layer), &root.join(file)));
+        match direction {
+            // The client would run a hook twice if two of its files had it.
+            Direction::Add => settings.additions.retain(|addition| {
+                !siblings.iter().any(|layer| has_item(&root.join(layer), addition))
+            }),
+            Direction::Remove => {
+                for layer in siblings.iter().filter(|layer| layer.is_relative()) {
+                    let layer = layer.to_string_lossy();
+                    edits.extend(plan_file(root, &layer, &settings, direction, &Places::new())?);
+                }
+            }
+        }
+        let places = kept.get(file).cloned().unwrap_or_default();
+        edits.extend(plan_file(root, file, &settings, direction, &places)?);
     }
     Ok(edits)
 }
 
-fn plan_file(root: &Path, settings: &SettingsFile, direction: Direction) -> Result<Option<Edit>> {
-    let file = settings.path;
+fn has_item(path: &Path, addition: &Addition) -> bool {
+    let additions = std::slice::from_ref(addition);
+    matches!(addition.content, Content::Item(_))
+        && layers::text_of(path).is_some_and(|text| {
+            json::merge(&text, additions, Direction::Add, &Places::new()) == Ok(None)
+        })
+}
+
+fn plan_file(
+    root: &Path,
+    file: &str,
+    settings: &SettingsFile,
+    direction: Direction,
+    kept: &Places,
+) -> Result<Option<Edit>> {
     let path = root.join(file);
     let before = match fs::read_to_string(&path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
@@ -51,8 +112,12 @@ fn plan_file(root: &Path, settings: &SettingsFile, direction: Direction) -> Resu
     let source = before.trim_start_matches(BOM);
     let bom = &before[..before.len() - source.len()];
 
-    let merge = if file.ends_with(".toml") { toml::merge } else { json::merge };
-    let merged = merge(source, &settings.additions, direction).map_err(|problem| {
+    let merged = if file.ends_with(".toml") {
+        toml::merge(source, &settings.additions, direction)
+    } else {
+        json::merge(source, &settings.additions, direction, kept)
+    };
+    let merged = merged.map_err(|problem| {
         Error::invalid(format!(
             "{file} is malformed, so nothing was changed; mend it and try again: {problem}"
         ))
@@ -62,8 +127,10 @@ fn plan_file(root: &Path, settings: &SettingsFile, direction: Direction) -> Resu
         after = after.replace("\r\n", "\n").replace('\n', "\r\n");
     }
     let is_blank = after.chars().all(|c| c.is_whitespace() || "{}".contains(c));
-    let content = if is_blank { None } else { Some(format!("{bom}{after}")) };
-    Ok(Some(Edit { file, path, is_inherited: settings.is_inherited, content }))
+    // Deleting a link would leave our settings in the file that it points to.
+    let stays = kept.contains(&Vec::new()) || path.is_symlink();
+    let content = if is_blank && !stays { None } else { Some(format!("{bom}{after}")) };
+    Ok(Some(Edit { file: file.into(), path, is_inherited: settings.is_inherited, content }))
 }
 
 impl Edit {

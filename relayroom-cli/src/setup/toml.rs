@@ -4,6 +4,17 @@ use super::Direction;
 use relayroom_mcp::machine::clients::settings::{Addition, Content};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
+/// The document's tables and flags. Any other value is `null`.
+pub(super) fn read(source: &str) -> Option<serde_json::Value> {
+    fn convert(item: &Item) -> serde_json::Value {
+        match item.as_table_like() {
+            Some(table) => table.iter().map(|(name, item)| (name, convert(item))).collect(),
+            None => item.as_bool().into(),
+        }
+    }
+    Some(convert(source.parse::<DocumentMut>().ok()?.as_item()))
+}
+
 /// The new text, or `None` if it is already as it should be. Only servers are ever in TOML.
 pub(super) fn merge(
     source: &str,

@@ -209,3 +209,61 @@ fn connecting_one_client_moves_no_other() {
     assert_eq!(derived["project"]["name"], "shop");
     assert!(text(&derived["part"]).starts_with("twin-"));
 }
+
+fn diagnosis(s: &Sandbox, client: &str) -> Value {
+    let report = s.json(&["doctor"]);
+    report["checks"].as_array().unwrap().iter().find(|it| it["name"] == client).unwrap().clone()
+}
+
+#[test]
+fn doctor_names_the_setting_that_turns_relayroom_off() {
+    let s = Sandbox::new();
+    s.json(&["connect", "claude"]);
+    s.json(&["connect", "gemini"]);
+    for (client, file, name, value) in [
+        ("claude", ".claude/settings.json", "disableAllHooks", json!(true)),
+        ("claude", "../.claude/settings.json", "disabledMcpjsonServers", json!(["relayroom"])),
+        ("claude", ".claude/settings.json", "allowedMcpServers", json!([{ "serverName": "x" }])),
+        ("gemini", "../.gemini/settings.json", "mcp", json!({ "allowed": ["x"] })),
+    ] {
+        s.write(file, json!({ name: value }).to_string());
+        assert!(text(&diagnosis(&s, client)["detail"]).starts_with(name), "{name}");
+        s.write(file, "{}");
+        assert_eq!(diagnosis(&s, client)["ok"], true);
+    }
+}
+
+#[test]
+fn hooks_in_the_shared_settings_count_are_not_doubled_and_are_disconnected() {
+    let s = Sandbox::new();
+    s.json(&["connect", "claude"]);
+    let folder = s.repo.join(".claude");
+    fs::rename(folder.join("settings.local.json"), folder.join("settings.json")).unwrap();
+    assert_eq!(diagnosis(&s, "claude")["ok"], true);
+    assert_eq!(s.json(&["connect", "claude"])["files"], json!([]));
+    s.json(&["disconnect", "claude"]);
+    assert_eq!(changes(&s), "");
+}
+
+#[test]
+fn a_link_never_costs_another_client_its_entry() {
+    let s = Sandbox::new();
+    s.json(&["connect", "claude"]);
+    let before = fs::read(s.repo.join(".mcp.json")).unwrap();
+    fs::create_dir(s.repo.join(".cursor")).unwrap();
+    std::os::unix::fs::symlink("../.mcp.json", s.repo.join(".cursor/mcp.json")).unwrap();
+    assert!(text(&s.json(&["connect", "cursor"])["error"]["message"]).contains("are one file"));
+    s.json(&["disconnect", "cursor"]);
+    assert_eq!(fs::read(s.repo.join(".mcp.json")).unwrap(), before);
+}
+
+#[test]
+fn disconnecting_leaves_what_was_empty_before() {
+    let s = Sandbox::new();
+    let file = ".claude/settings.local.json";
+    let before = "{\n  \"permissions\": {\n    \"allow\": []\n  },\n  \"hooks\": {}\n}\n";
+    s.write(file, before);
+    s.json(&["connect", "claude"]);
+    s.json(&["disconnect", "claude"]);
+    assert_eq!(fs::read_to_string(s.repo.join(file)).unwrap(), before);
+}

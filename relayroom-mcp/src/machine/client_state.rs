@@ -12,14 +12,40 @@ const TARGET_FILE: &str = "target.json";
 const BUSY_FILE: &str = "busy";
 /// Its time is that of the latest compaction.
 const COMPACTED_FILE: &str = "compacted";
-/// It exists from a wake until a person's next prompt.
-const WOKEN_FILE: &str = "woken";
-/// It exists until the history of a fork or a resumed conversation has been read.
-const HISTORY_FILE: &str = "history-unread";
 /// The files that mean nothing once their conversation has ended.
-pub(super) const CONVERSATION_FILES: [&str; 4] = [TARGET_FILE, BUSY_FILE, WOKEN_FILE, HISTORY_FILE];
+pub(super) const CONVERSATION_FILES: [&str; 5] = [
+    TARGET_FILE,
+    BUSY_FILE,
+    Mark::Woken.file(),
+    Mark::HistoryUnread.file(),
+    Mark::OwesBriefing.file(),
+];
 /// A turn with no hook for this long counts as over, since no hook ends an interrupted turn.
 const TURN_SILENCE: Duration = Duration::from_secs(120);
+
+/// Something that one hook notes for a later one.
+#[derive(Clone, Copy, Debug)]
+pub enum Mark {
+    /// The client dropped its briefing, or could not be given one.
+    OwesBriefing,
+    /// A hook has parked the part.
+    Parked,
+    /// No person has prompted since a wake, which may have gone to a conversation off screen.
+    Woken,
+    /// The conversation has a history from before its start, which has yet to be read.
+    HistoryUnread,
+}
+
+impl Mark {
+    const fn file(self) -> &'static str {
+        match self {
+            Self::OwesBriefing => "owes-briefing",
+            Self::Parked => "parked",
+            Self::Woken => "woken",
+            Self::HistoryUnread => "history-unread",
+        }
+    }
+}
 
 /// What is known of one client in one worktree.
 #[derive(Clone, Debug)]
@@ -84,43 +110,41 @@ impl ClientState {
 
     /// Records that the client is in a turn, or that the turn is over.
     pub fn set_busy(&self, busy: bool) {
-        let file = self.file(BUSY_FILE);
-        let recorded = if busy {
-            state_file::open(&file).and_then(|file| file.set_modified(SystemTime::now()))
-        } else {
-            fs::remove_file(file)
+        self.stamp(BUSY_FILE, busy.then(SystemTime::now));
+    }
+
+    /// Records that the turn is over after this long, unless a hook says otherwise.
+    pub fn set_busy_for(&self, time: Duration) {
+        self.stamp(BUSY_FILE, Some(SystemTime::now() - TURN_SILENCE.saturating_sub(time)));
+    }
+
+    /// Whether the mark is set.
+    pub fn has(&self, mark: Mark) -> bool {
+        self.modified(mark.file()).is_some()
+    }
+
+    /// Sets or clears the mark.
+    pub fn set(&self, mark: Mark, is_set: bool) {
+        self.stamp(mark.file(), is_set.then(SystemTime::now));
+    }
+
+    /// Clears the mark, and says whether it was set.
+    pub fn take(&self, mark: Mark) -> bool {
+        fs::remove_file(self.file(mark.file())).is_ok()
+    }
+
+    /// Gives an empty file this time, or removes it.
+    fn stamp(&self, name: &str, time: Option<SystemTime>) {
+        let file = self.file(name);
+        let recorded = match time {
+            Some(time) => state_file::open(&file).and_then(|file| file.set_modified(time)),
+            None => fs::remove_file(file),
         };
         // At worst a wake comes in mid-turn, or late.
         if let Err(error) = recorded
             && error.kind() != io::ErrorKind::NotFound
         {
-            tracing::debug!(%error, "the turn's state was not recorded");
-        }
-    }
-
-    /// Records a wake that may have gone to a conversation which is no longer on screen.
-    pub(super) fn set_woken(&self) {
-        self.raise(WOKEN_FILE);
-    }
-
-    /// Whether there has been such a wake since this was last asked.
-    pub fn take_woken(&self) -> bool {
-        fs::remove_file(self.file(WOKEN_FILE)).is_ok()
-    }
-
-    /// Records that the conversation has a history from before its start.
-    pub fn set_history_unread(&self) {
-        self.raise(HISTORY_FILE);
-    }
-
-    /// Whether that has been recorded since this was last asked.
-    pub fn take_history_unread(&self) -> bool {
-        fs::remove_file(self.file(HISTORY_FILE)).is_ok()
-    }
-
-    fn raise(&self, flag: &str) {
-        if let Err(error) = state_file::open(&self.file(flag)) {
-            tracing::debug!(%error, flag, "it was not recorded");
+            tracing::debug!(%error, name, "the client's state was not recorded");
         }
     }
 

@@ -15,6 +15,8 @@ table! {
         noticed: Option<MessageId>,
         /// Until when its client is out of quota.
         parked_until: Option<Time>,
+        /// The ticket with which the last wake was claimed.
+        ticket: Option<u32>,
     }
     KEY(part: Name);
 }

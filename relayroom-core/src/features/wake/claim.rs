@@ -1,7 +1,7 @@
 //! Taking a wake, and what it costs its part and its thread.
 
 use super::decision::{WakeDecision, decide};
-use super::state::state;
+use super::state::{is_recent, is_unconfirmed, state};
 use crate::Result;
 use crate::base::{Actor, Change, Done, View};
 use relayroom_store::records::{Delivery, Setting, Thread, WakeState};
@@ -21,9 +21,29 @@ pub struct AwaitWake {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClaimWake {}
 
-pub(crate) fn claim(change: &mut Change<'_>, me: &Actor) -> Result<Done> {
+/// A [`ClaimWake`] that can be repeated if its answer is lost. The repeat succeeds, and is free.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TicketedClaim {
+    /// A random number, the same for every attempt.
+    pub ticket: u32,
+}
+
+pub(crate) fn may_claim(view: &View<'_>, me: &Actor, ticket: Option<u32>) -> Result<bool> {
+    if !me.listener.holds_part() {
+        return Ok(false);
+    }
+    Ok(matches!(decide(view, &me.part)?, WakeDecision::Due { .. }) || is_repeat(view, me, ticket)?)
+}
+
+fn is_repeat(view: &View<'_>, me: &Actor, ticket: Option<u32>) -> Result<bool> {
+    let state = state(view, &me.part)?;
+    let is_same = ticket.is_some() && state.ticket == ticket;
+    Ok(is_same && is_recent(view, &state) && is_unconfirmed(view, &state)?)
+}
+
+pub(crate) fn claim(change: &mut Change<'_>, me: &Actor, ticket: Option<u32>) -> Result<Done> {
     let WakeDecision::Due { thread, budget, newest } = decide(change, &me.part)? else {
-        return Ok(Done { ok: false });
+        return Ok(Done { ok: is_repeat(change, me, ticket)? });
     };
     if let Some(budget) = budget {
         change.spend(me.part.as_str(), budget)?;
@@ -31,7 +51,13 @@ pub(crate) fn claim(change: &mut Change<'_>, me: &Actor) -> Result<Done> {
     }
     let state = state(change, &me.part)?;
     let attempts = if state.woken_for == Some(newest) { state.attempts + 1 } else { 1 };
-    change.put(&WakeState { woken_for: Some(newest), woken_at: change.now, attempts, ..state })?;
+    change.put(&WakeState {
+        woken_for: Some(newest),
+        woken_at: change.now,
+        attempts,
+        ticket,
+        ..state
+    })?;
     Ok(Done { ok: true })
 }
 

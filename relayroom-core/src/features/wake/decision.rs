@@ -76,7 +76,8 @@ pub(crate) fn decide(view: &View<'_>, part: &Name) -> Result<WakeDecision> {
     if unconfirmed && is_recent(view, &state) {
         return Ok(WakeDecision::Held(Wake::Pending, Some(state.woken_at + CONFIRM_TIME)));
     }
-    if !(unconfirmed && state.attempts < MAX_ATTEMPTS) {
+    let is_repeatable = state.attempts < MAX_ATTEMPTS && parked_until(view, &state).is_none();
+    if !(unconfirmed && is_repeatable) {
         unseen.retain(|(it, _)| Some(it.message) > state.woken_for);
     }
 
@@ -86,8 +87,11 @@ pub(crate) fn decide(view: &View<'_>, part: &Name) -> Result<WakeDecision> {
     let mut mail: Vec<_> = messages.into_iter().zip(threads).collect();
     mail.sort_by_key(|(message, _)| (message.member.is_none(), !message.urgent));
 
-    let mut held =
-        WakeDecision::Held(if unconfirmed { Wake::Unconfirmed } else { Wake::Seen }, None);
+    let mut held = match parked_until(view, &state) {
+        _ if !unconfirmed => WakeDecision::Held(Wake::Seen, None),
+        None => WakeDecision::Held(Wake::Unconfirmed, None),
+        until => WakeDecision::Held(Wake::Parked, until),
+    };
     for (message, thread) in mail {
         match budget_for(view, part, &message, &thread, parked_until(view, &state))? {
             Ok(budget) => {

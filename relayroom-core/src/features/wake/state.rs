@@ -21,6 +21,7 @@ pub(crate) fn state(view: &View<'_>, part: &Name) -> Result<WakeState> {
         attempts: 0,
         noticed: None,
         parked_until: None,
+        ticket: None,
     };
     Ok(view.first(WakeState::KEY.is(part))?.unwrap_or_else(blank))
 }
@@ -78,5 +79,6 @@ pub(crate) fn worth_a_look(view: &View<'_>, me: &Actor) -> Result<Option<Deliver
 pub(crate) fn park(change: &Change<'_>, part: &Name, until: Time) -> Result<()> {
     change.alert(part);
     let parked_until = Some(until.min(change.now + MAX_PARKING));
-    change.put(&WakeState { parked_until, ..state(change, part)? })
+    // A wake that ran into the limit does not count as ignored.
+    change.put(&WakeState { parked_until, attempts: 0, ..state(change, part)? })
 }

@@ -249,6 +249,9 @@ operations! {
         /// Takes the wake that is due, for the caller to deliver.
         claim_wake: ClaimWake(wake::ClaimWake) -> Done,
             Behaviour::writes(Retry::Safe);
+        /// Takes the wake that is due, or the one that this ticket has just taken.
+        claim_with_ticket: ClaimWithTicket(wake::TicketedClaim) -> Done,
+            Behaviour::writes(Retry::Safe);
         /// Says, once, that mail has arrived.
         check_in: CheckIn(wake::CheckIn) -> wake::Notice,
             Behaviour::writes(Retry::Safe);

@@ -67,17 +67,23 @@ impl Runs<wake::AwaitWake> for Caller {
 
 impl Runs<wake::ClaimWake> for Caller {
     fn run(self, _: wake::ClaimWake) -> Call<Answer<Done>> {
-        Call::blocking(move || {
-            let is_due = self.agent.view(|view, me| {
-                let decision = wake::decide(view, &me.part)?;
-                Ok(me.listener.holds_part() && decision.wake() == wake::Wake::Waking)
-            })?;
-            if !is_due {
-                return Ok(Answer::bare(Done { ok: false }));
-            }
-            self.write_without_news(wake::claim).wait()
-        })
+        claim(self, None)
     }
+}
+
+impl Runs<wake::TicketedClaim> for Caller {
+    fn run(self, request: wake::TicketedClaim) -> Call<Answer<Done>> {
+        claim(self, Some(request.ticket))
+    }
+}
+
+fn claim(caller: Caller, ticket: Option<u32>) -> Call<Answer<Done>> {
+    Call::blocking(move || {
+        if !caller.agent.view(|view, me| wake::may_claim(view, me, ticket))? {
+            return Ok(Answer::bare(Done { ok: false }));
+        }
+        caller.write_without_news(move |change, me| wake::claim(change, me, ticket)).wait()
+    })
 }
 
 impl Runs<wake::CheckIn> for Caller {

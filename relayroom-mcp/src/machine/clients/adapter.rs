@@ -1,6 +1,6 @@
 use super::common_hooks::{self, Vocabulary};
-use super::hook::{HookAnswer, HookInput};
-use super::settings::SettingsFile;
+use super::hook::{HookAnswer, HookInput, StartCause};
+use super::settings::{SettingsFile, Switch};
 use super::transcript::TranscriptLine;
 use crate::machine::waker::{Pane, WakeTarget};
 use rmcp::model::JsonObject;
@@ -30,6 +30,17 @@ pub trait Adapter: Sync {
     /// What `connect` adds to its files. Nothing in them names a part or a room, so that they can
     /// be committed.
     fn settings(&self) -> Vec<SettingsFile>;
+
+    /// The files whose settings it merges, the strongest first. A relative path is from the top of
+    /// the worktree.
+    fn settings_layers(&self) -> Vec<PathBuf> {
+        self.settings().iter().map(|file| file.path.into()).collect()
+    }
+
+    /// The settings in those files that can turn RelayRoom off.
+    fn switches(&self) -> &'static [Switch] {
+        &[]
+    }
 
     /// What the user still has to do after `connect`.
     fn next_step(&self) -> &'static str {
@@ -115,6 +126,11 @@ pub trait Adapter: Sync {
     /// Whether this hook belongs to a run that has no user and ends by itself.
     fn is_headless(&self, _input: &HookInput) -> bool {
         false
+    }
+
+    /// Whether its model gets what a hook says at such a start. If not, the next prompt briefs it.
+    fn hears_start(&self, _cause: StartCause) -> bool {
+        true
     }
 
     /// The model and the token counts in one line of its transcript.

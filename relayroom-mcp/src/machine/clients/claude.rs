@@ -4,7 +4,7 @@ use super::Adapter;
 use super::common_hooks::{self, INTERRUPTED, TIMEOUT, Vocabulary};
 use super::hook::{Ending, HookInput};
 use super::payload::Object;
-use super::settings::{Addition, SERVER_NAME, SettingsFile, server_arguments};
+use super::settings::{Addition, SERVER_NAME, SettingsFile, Switch, in_home, server_arguments};
 use super::transcript::{Response, TranscriptLine, count};
 use crate::machine::{variable, waker::WakeTarget};
 use relayroom_core::oversight::TokenUse;
@@ -21,6 +21,9 @@ const VOCABULARY: Vocabulary = Vocabulary {
     after_tool: "PostToolUse",
     after_failed_tool: Some("PostToolUseFailure"),
     end_of_turn: "Stop",
+    failed_turn: Some("StopFailure"),
+    sub_agent_end: Some("SubagentStop"),
+    before_compaction: None,
     notices: &["<task-notification>", "<teammate-message", "<local-command-", "Stop hook feedback"],
     insertions: &[("<system-reminder>", "</system-reminder>")],
     ending,
@@ -65,6 +68,7 @@ impl Adapter for Claude {
         local.extend(VOCABULARY.hooks(self.name(), TIMEOUT.as_secs()));
         local.push(common_hooks::hook(VOCABULARY.start, &waiter));
         local.push(common_hooks::hook(VOCABULARY.end_of_turn, &waiter));
+        local.extend(VOCABULARY.failed_turn.map(|event| common_hooks::hook(event, &waiter)));
         vec![
             SettingsFile::new(".mcp.json", [Addition::server("mcpServers", server)]),
             SettingsFile {
@@ -72,6 +76,32 @@ impl Adapter for Claude {
                 additions: local,
                 is_inherited: true,
             },
+        ]
+    }
+
+    fn settings_layers(&self) -> Vec<PathBuf> {
+        let managed = if cfg!(target_os = "macos") {
+            "/Library/Application Support/ClaudeCode/managed-settings.json"
+        } else {
+            "/etc/claude-code/managed-settings.json"
+        };
+        let users = variable("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(|| in_home(".claude"));
+        let layers = [managed, ".claude/settings.local.json", ".claude/settings.json"];
+        layers
+            .into_iter()
+            .map(PathBuf::from)
+            .chain(users.map(|it| it.join("settings.json")))
+            .collect()
+    }
+
+    fn switches(&self) -> &'static [Switch] {
+        &[
+            Switch::Flag(&["disableAllHooks"], true),
+            Switch::Flag(&["allowManagedHooksOnly"], true),
+            Switch::DenyList(&["disabledMcpjsonServers"]),
+            Switch::DenyList(&["deniedMcpServers"]),
+            Switch::DenyList(&["permissions", "deny"]),
+            Switch::AllowList(&["allowedMcpServers"]),
         ]
     }
 

@@ -4,7 +4,7 @@ use super::Adapter;
 use super::common_hooks::{TIMEOUT, Vocabulary};
 use super::hook::{Ending, HookInput};
 use super::payload::Object;
-use super::settings::{Addition, SettingsFile, server_arguments};
+use super::settings::{Addition, SERVER_NAME, SettingsFile, Switch, in_home, server_arguments};
 use super::transcript::{Response, TranscriptLine, count};
 use crate::machine::{variable, waker::WakeTarget};
 use relayroom_core::oversight::TokenUse;
@@ -12,7 +12,11 @@ use rmcp::model::JsonObject;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
-use std::{fs::File, path::Path, process::Command};
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 const VOCABULARY: Vocabulary = Vocabulary {
     start: "SessionStart",
@@ -20,6 +24,9 @@ const VOCABULARY: Vocabulary = Vocabulary {
     after_tool: "PostToolUse",
     after_failed_tool: None,
     end_of_turn: "Stop",
+    failed_turn: None,
+    sub_agent_end: Some("SubagentStop"),
+    before_compaction: None,
     notices: &["<hook_prompt", "<subagent_notification>", "<turn_aborted>"],
     insertions: &[],
     ending,
@@ -65,6 +72,21 @@ impl Adapter for Codex {
         vec![
             SettingsFile::new(".codex/config.toml", [Addition::server("mcp_servers", server)]),
             SettingsFile::new(".codex/hooks.json", hooks),
+        ]
+    }
+
+    fn settings_layers(&self) -> Vec<PathBuf> {
+        let users = variable("CODEX_HOME").map(PathBuf::from).or_else(|| in_home(".codex"));
+        [".codex/config.toml".into()]
+            .into_iter()
+            .chain(users.map(|it| it.join("config.toml")))
+            .collect()
+    }
+
+    fn switches(&self) -> &'static [Switch] {
+        &[
+            Switch::Flag(&["mcp_servers", SERVER_NAME, "enabled"], false),
+            Switch::Flag(&["features", "hooks"], false),
         ]
     }
 

@@ -26,6 +26,11 @@ pub struct Vocabulary {
     /// The event that comes instead of `after_tool` if the tool fails.
     pub(super) after_failed_tool: Option<&'static str>,
     pub(super) end_of_turn: &'static str,
+    /// The event that comes instead of `end_of_turn` if the model's API fails.
+    pub(super) failed_turn: Option<&'static str>,
+    pub(super) sub_agent_end: Option<&'static str>,
+    /// The only sign of compaction, in a client that has no start after it.
+    pub(super) before_compaction: Option<&'static str>,
     /// How the turns start that the client itself sends as the user's.
     pub(super) notices: &'static [&'static str],
     /// What opens and closes the text that the client adds to a user's prompt.
@@ -51,11 +56,13 @@ impl Vocabulary {
             "timeout": timeout,
         });
         let events = [self.start, self.prompt, self.after_tool, self.end_of_turn];
-        events
-            .into_iter()
-            .chain(self.after_failed_tool)
-            .map(|event| hook(event, &handler))
-            .collect()
+        let optional = [self.after_failed_tool, self.failed_turn, self.sub_agent_end];
+        let events = events.into_iter().chain(optional.into_iter().flatten());
+        let mut hooks: Vec<_> = events.map(|event| hook(event, &handler)).collect();
+        // With the trigger `auto` it comes before every request, whether or not anything is lost.
+        let on_request = json!({ "matcher": "manual", "hooks": [handler] });
+        hooks.extend(self.before_compaction.map(|it| Addition::item(&["hooks", it], on_request)));
+        hooks
     }
 }
 
@@ -103,12 +110,24 @@ fn event(name: &str, payload: &Object<'_>, words: &Vocabulary) -> Option<Event> 
         _ if name == words.end_of_turn => {
             Event::EndOfTurn { was_extended: payload.is_true("stop_hook_active") }
         }
+        _ if Some(name) == words.failed_turn => Event::TurnFailed {
+            is_rate_limited: payload.text("error").as_deref() == Some("rate_limit"),
+        },
+        _ if Some(name) == words.sub_agent_end => {
+            Event::SubAgentEnd(payload.text("agent_transcript_path")?.into())
+        }
+        _ if Some(name) == words.before_compaction
+            && payload.text("trigger").as_deref() != Some("auto") =>
+        {
+            Event::Start(StartCause::Compacted)
+        }
         _ => return None,
     })
 }
 
 fn start_cause(payload: &Object<'_>) -> StartCause {
     match payload.text("source").as_deref() {
+        Some("clear") => StartCause::Cleared,
         Some("resume") => StartCause::Resumed,
         Some("fork") => StartCause::Forked,
         Some("compact") => StartCause::Compacted,

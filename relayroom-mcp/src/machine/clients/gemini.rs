@@ -3,8 +3,9 @@
 use super::Adapter;
 use super::common_hooks::{INTERRUPTED, TIMEOUT, Vocabulary, hides_status};
 use super::hook::Ending;
+use super::hook::StartCause;
 use super::payload::Object;
-use super::settings::{Addition, SettingsFile, server_arguments};
+use super::settings::{Addition, SettingsFile, Switch, in_home, server_arguments};
 use super::transcript::{Response, TranscriptLine, count};
 use crate::machine::variable;
 use relayroom_core::oversight::TokenUse;
@@ -18,6 +19,9 @@ const VOCABULARY: Vocabulary = Vocabulary {
     after_tool: "AfterTool",
     after_failed_tool: None,
     end_of_turn: "AfterAgent",
+    failed_turn: None,
+    sub_agent_end: None,
+    before_compaction: Some("PreCompress"),
     notices: &["System: "],
     // A headless run's prompt holds our own briefing. The other is the text of `@file`.
     insertions: &[
@@ -64,6 +68,22 @@ impl Adapter for Gemini {
         vec![SettingsFile::new(".gemini/settings.json", additions)]
     }
 
+    fn settings_layers(&self) -> Vec<PathBuf> {
+        [".gemini/settings.json".into()]
+            .into_iter()
+            .chain(in_home(".gemini/settings.json"))
+            .collect()
+    }
+
+    fn switches(&self) -> &'static [Switch] {
+        &[
+            Switch::Flag(&["hooksConfig", "enabled"], false),
+            Switch::DenyList(&["hooksConfig", "disabled"]),
+            Switch::DenyList(&["mcp", "excluded"]),
+            Switch::AllowList(&["mcp", "allowed"]),
+        ]
+    }
+
     fn next_step(&self) -> &'static str {
         "Start gemini here, inside tmux so that it can be woken, and trust the folder if it asks."
     }
@@ -82,6 +102,10 @@ impl Adapter for Gemini {
 
     fn project_folder(&self) -> Option<PathBuf> {
         variable("GEMINI_PROJECT_DIR").map(PathBuf::from)
+    }
+
+    fn hears_start(&self, cause: StartCause) -> bool {
+        !matches!(cause, StartCause::Cleared | StartCause::Compacted)
     }
 
     fn read_transcript_line(&self, line: &[u8]) -> Option<TranscriptLine> {

@@ -36,6 +36,13 @@ pub enum Event {
         /// Whether a hook has already kept this turn going.
         was_extended: bool,
     },
+    /// An error of the model's API has ended the turn.
+    TurnFailed {
+        /// Whether the client is out of quota.
+        is_rate_limited: bool,
+    },
+    /// A sub-agent has finished. This is its own transcript.
+    SubAgentEnd(PathBuf),
     /// An event that RelayRoom does not act on.
     Other,
 }
@@ -45,6 +52,8 @@ pub enum Event {
 pub enum StartCause {
     /// It is new.
     New,
+    /// The user cleared the one before.
+    Cleared,
     /// An earlier one was resumed.
     Resumed,
     /// It has a copy of another's history.

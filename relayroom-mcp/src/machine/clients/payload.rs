@@ -1,11 +1,11 @@
 //! The JSON that a client passes to a hook. It may hold megabytes of a tool's output, so a field is
 //! decoded only when it is asked for.
 
-use serde::de::{self, Deserialize, Deserializer};
+use crate::json::mend;
+use serde::Deserialize;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read};
-use std::{borrow::Cow, fmt};
 
 /// Clients cut a tool's output long before this.
 const MAX_BYTES: u64 = 64 << 20;
@@ -30,7 +30,7 @@ pub(super) fn read<T>(
         bytes.extend_from_slice(chunk);
         input.consume(CHUNK_BYTES);
         if may_be_whole {
-            match Object::parse(lossy(&bytes).trim_start_matches('\u{feff}')) {
+            match Object::parse(&mend(&bytes)) {
                 Err(error) if error.is_eof() && !has_ended => {}
                 object => return interpret(&object?),
             }
@@ -55,34 +55,14 @@ impl<'a> Object<'a> {
         Self::parse(self.json(name).filter(|json| json.starts_with('{'))?).ok()
     }
 
-    /// Clients cut text in UTF-16, which can leave half an emoji. Read as bytes, that is no error.
     pub(super) fn text(&self, name: &str) -> Option<String> {
         let json = self.json(name).filter(|json| json.starts_with('"'))?;
-        serde_json::Deserializer::from_str(json).deserialize_bytes(LossyText).ok()
+        serde_json::from_str(json).ok()
     }
 
     fn json(&self, name: &str) -> Option<&'a str> {
         self.0.get(name).map(|value| value.get())
     }
-}
-
-struct LossyText;
-
-impl de::Visitor<'_> for LossyText {
-    type Value = String;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("text")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(lossy(bytes).into_owned())
-    }
-}
-
-/// `from_utf8` is several times as fast as `from_utf8_lossy` on valid text.
-fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! What a client needs in its settings files. `relayroom connect` merges it into them.
 
 use serde_json::{Value, json};
+use std::path::PathBuf;
 
 /// The name of RelayRoom's server in every client's settings.
 pub(super) const SERVER_NAME: &str = "relayroom";
@@ -32,6 +33,22 @@ pub enum Content {
     Server(Value),
     /// A list that holds this, among the user's own items.
     Item(Value),
+}
+
+/// A setting of the user's that can keep RelayRoom's server or hooks from running, by its keys.
+#[derive(Clone, Copy, Debug)]
+pub enum Switch {
+    /// A flag that does so when it has this value.
+    Flag(&'static [&'static str], bool),
+    /// A list that does so by naming RelayRoom.
+    DenyList(&'static [&'static str]),
+    /// A list that does so by leaving RelayRoom out.
+    AllowList(&'static [&'static str]),
+}
+
+/// A file in the user's home folder.
+pub(super) fn in_home(path: &str) -> Option<PathBuf> {
+    crate::machine::variable("HOME").map(|home| PathBuf::from(home).join(path))
 }
 
 impl SettingsFile {

@@ -27,21 +27,47 @@ pub struct Totals {
     pub tokens: TokenUse,
     /// Its latest model.
     pub model: Option<String>,
+    /// Its responses' ids and tokens, in order.
+    responses: Vec<(String, TokenUse)>,
+}
+
+impl Totals {
+    /// The ids of those responses that have one, in order.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.responses.iter().map(|(id, _)| id.as_str()).filter(|id| is_id(id))
+    }
+
+    /// The tokens of the history that it shares with another conversation: all up to the last
+    /// response that is known from there.
+    pub fn shared(&self, is_known: impl Fn(&str) -> bool) -> TokenUse {
+        let history =
+            self.responses.iter().rev().skip_while(|(id, _)| !(is_id(id) && is_known(id)));
+        history.fold(TokenUse::default(), |sum, &(_, tokens)| sum + tokens)
+    }
+}
+
+fn is_id(id: &str) -> bool {
+    !matches!(id, "" | "null")
 }
 
 /// Adds up a transcript. One that holds no counts is an error, since its format may have changed.
 pub fn totals(client: Client, transcript: impl BufRead) -> io::Result<Totals> {
-    let mut responses = HashMap::new();
+    let mut responses = Vec::new();
+    let mut positions = HashMap::new();
     let mut model = None;
     for bytes in transcript.split(b'\n') {
         let Some(line) = client.read_transcript_line(&bytes?) else { continue };
         if let Some(Response { id, tokens }) = line.response {
-            responses.insert(id, tokens);
+            let position = *positions.entry(id).or_insert_with_key(|id| {
+                responses.push((id.clone(), tokens));
+                responses.len() - 1
+            });
+            responses[position].1 = tokens;
         }
         model = line.model.or(model);
     }
-    match responses.into_values().reduce(|sum, response| sum + response) {
-        Some(tokens) => Ok(Totals { tokens, model }),
+    match responses.iter().map(|&(_, tokens)| tokens).reduce(|sum, response| sum + response) {
+        Some(tokens) => Ok(Totals { tokens, model, responses }),
         None => Err(io::Error::other("it holds no token counts")),
     }
 }

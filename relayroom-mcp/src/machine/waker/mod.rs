@@ -6,11 +6,12 @@ mod tmux;
 
 pub use tmux::Pane;
 
-use super::{client_state::ClientState, state_file, store_error};
+use super::client_state::{ClientState, Mark};
+use super::{state_file, store_error};
 use parking_lot::Mutex;
 use relayroom_core::store::{SCHEMA_VERSION, StoreError};
-use relayroom_core::wake::{AwaitWake, ClaimWake, NUDGE};
-use relayroom_core::{Agent, Result};
+use relayroom_core::wake::{AwaitWake, NUDGE, TicketedClaim};
+use relayroom_core::{Agent, RealWorld, Result, World};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::fs::{self, File};
@@ -19,6 +20,8 @@ use std::{io::Write, process::Stdio, sync::Arc, thread::sleep, time::Duration};
 /// The process that delivers a client's wakes holds a lock on this file, and writes in it the
 /// format version that it knows. The first release wrote nothing.
 pub(super) const LOCK_FILE: &str = "waker";
+/// It holds the ticket of a claim that has had no answer yet.
+const CLAIM_FILE: &str = "claim";
 const LOCK_ATTEMPTS: usize = 3;
 const LOCK_PAUSE: Duration = Duration::from_millis(10);
 /// How soon to look again at a client that is busy, or has no target yet.
@@ -149,13 +152,31 @@ impl Waker {
     }
 
     fn try_claim<T>(&self, agent: &dyn Agent, ready: impl Fn() -> Option<T>) -> Result<Option<T>> {
-        let is_due = agent.await_wake(WAIT).wait()?.ok;
+        let is_due = self.open_ticket().is_some() || agent.await_wake(WAIT).wait()?.ok;
         if !is_due || self.is_stopped() || self.state.is_busy() {
             return Ok(None);
         }
         let Some(value) = ready() else { return Ok(None) };
-        let is_claimed = agent.claim_wake(ClaimWake {}).wait()?.ok;
-        Ok(is_claimed.then_some(value))
+        Ok(self.claim(agent)?.then_some(value))
+    }
+
+    /// Takes the wake that is due. If the answer is lost, or this process ends before it comes,
+    /// the client's next claim gets the same wake.
+    pub fn claim(&self, agent: &dyn Agent) -> Result<bool> {
+        let file = self.state.file(CLAIM_FILE);
+        let ticket = self.open_ticket().unwrap_or_else(|| RealWorld.random() as u32);
+        if let Err(error) = state_file::open(&file).and_then(|mut file| write!(file, "{ticket}")) {
+            tracing::debug!(%error, "the claim's ticket was not recorded");
+        }
+        let is_claimed = agent.claim_with_ticket(TicketedClaim { ticket }).wait()?.ok;
+        if let Err(error) = fs::remove_file(file) {
+            tracing::debug!(%error, "the claim's ticket was not removed");
+        }
+        Ok(is_claimed)
+    }
+
+    fn open_ticket(&self) -> Option<u32> {
+        fs::read_to_string(self.state.file(CLAIM_FILE)).ok()?.parse().ok()
     }
 
     /// Delivers wakes from the MCP server, until it is stopped or the room is upgraded.
@@ -208,7 +229,7 @@ impl Waker {
                 let Some(mut command) = self.state.client().wake_command(address, NUDGE) else {
                     return false;
                 };
-                self.state.set_woken();
+                self.state.set(Mark::Woken, true);
                 command.stdin(Stdio::null()).output().is_ok_and(|output| output.status.success())
             }
         }
