@@ -49,6 +49,7 @@ impl<'a> Handler<'a> {
                 if !self.is_in_sub_agent() {
                     if self.state.has(Mark::OwesBriefing) {
                         self.brief()?;
+                        self.state.set(Mark::Rebriefed, true);
                     }
                     // Whatever was woken is on screen, since a person is typing to it.
                     if prompt.is_some() {
@@ -193,7 +194,16 @@ impl<'a> Handler<'a> {
             self.answer(HookAnswer::Continue(NUDGE));
         }
         // Last, since a long transcript can take all the time that is left.
-        usage::record(&self.shared_state(), self.input.transcript.as_deref(), self.agent);
+        let has_shrunk =
+            usage::record(&self.shared_state(), self.input.transcript.as_deref(), self.agent);
+        // A client that has no start after compaction may also compact without a word.
+        if !self.client.hears_start(StartCause::Compacted)
+            && !self.state.take(Mark::Rebriefed)
+            && has_shrunk
+        {
+            self.state.set_compacted();
+            self.state.set(Mark::OwesBriefing, true);
+        }
     }
 
     /// Its tokens are counted with the next turn's.

@@ -61,7 +61,7 @@ impl Hook {
     /// Ends the process at its time limit or, if it waits for mail, when its client ends.
     fn start_watchdog(&self) {
         let waits = self.wait;
-        let limit = if self.survey { SURVEY_LIMIT } else { TIME_LIMIT };
+        let limit = if self.survey { SURVEY_LIMIT } else { time_limit() };
         let started = thread::Builder::new().spawn(move || {
             if waits {
                 wait_for_client_to_end();
@@ -109,7 +109,7 @@ impl Hook {
             let location = location.clone().for_hook(self.client, input)?;
             // First, since a slow room can keep this hook from ever saying that the turn is over.
             if ends_turn && location.listener.holds_part() {
-                ClientState::of(&location, self.client).set_busy_for(TIME_LIMIT);
+                ClientState::of(&location, self.client).set_busy_for(time_limit());
             }
             Ok((connect(&location)?, location))
         };
@@ -130,6 +130,12 @@ impl Hook {
         location.open_mode = OpenMode::Unchanged;
         Ok(location)
     }
+}
+
+/// A slow machine may need longer than the usual limit.
+fn time_limit() -> Duration {
+    let seconds = variable("RELAYROOM_HOOK_SECONDS").and_then(|text| text.trim().parse().ok());
+    seconds.filter(|&seconds| seconds > 0).map_or(TIME_LIMIT, Duration::from_secs)
 }
 
 fn connect(location: &Location) -> Result<Arc<dyn Agent>> {

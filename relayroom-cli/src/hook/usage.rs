@@ -62,26 +62,31 @@ fn edit(state: &ClientState, change: impl FnOnce(&mut Recorded)) {
     }
 }
 
-/// Reports the tokens of the turn that has just ended.
-pub(super) fn record(state: &ClientState, transcript: Option<&Path>, agent: &dyn Agent) {
+/// Reports the tokens of the turn that has just ended, and says whether its context shrank.
+pub(super) fn record(state: &ClientState, transcript: Option<&Path>, agent: &dyn Agent) -> bool {
     let transcript = transcript.unwrap_or("".as_ref());
     let totals = match read(state, transcript) {
         Ok(totals) => totals,
         Err(error) => {
             let problem = format!("cannot read the transcript {transcript:?}: {error}");
-            return edit(state, |recorded| recorded.problem = Some(problem));
+            edit(state, |recorded| recorded.problem = Some(problem));
+            return false;
         }
     };
+    let mut has_shrunk = false;
     edit(state, |recorded| {
         recorded.problem = None;
         let Recorded { conversations, turn_ends, .. } = recorded;
         let known: HashSet<_> = turn_ends.iter().map(String::as_str).collect();
-        conversations.update(transcript, &totals, totals.shared(|id| known.contains(id)), agent);
+        let history = totals.shared(|id| known.contains(id));
+        has_shrunk = totals.has_shrunk_since(history);
+        conversations.update(transcript, &totals, history, agent);
         if let Some(last) = totals.ids().next_back().filter(|id| !known.contains(id)) {
             turn_ends.push(last.into());
             turn_ends.drain(..turn_ends.len().saturating_sub(MAX_TURN_ENDS));
         }
     });
+    has_shrunk
 }
 
 /// Reports a sub-agent's tokens, without any history that it was given by its parent.

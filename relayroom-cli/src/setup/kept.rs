@@ -3,6 +3,7 @@
 
 use super::layers::{settings_in, value_at};
 use relayroom_core::Result;
+use relayroom_mcp::machine::client_state::ClientState;
 use relayroom_mcp::machine::{clients::Client, locate::Location, state_file};
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,7 +16,7 @@ pub(super) type Places = BTreeSet<Vec<String>>;
 pub(super) type Kept = BTreeMap<String, Places>;
 
 fn record(location: &Location, client: Client) -> PathBuf {
-    location.state_folder.join(format!("kept-{client}.json"))
+    ClientState::shared(location, client).file("kept.json")
 }
 
 pub(super) fn load(location: &Location, client: Client) -> Result<Kept> {

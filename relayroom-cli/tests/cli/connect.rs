@@ -264,6 +264,9 @@ fn disconnecting_leaves_what_was_empty_before() {
     let before = "{\n  \"permissions\": {\n    \"allow\": []\n  },\n  \"hooks\": {}\n}\n";
     s.write(file, before);
     s.json(&["connect", "claude"]);
+    s.worktree("web");
+    s.json_in("web", "connect claude");
+    s.json_in("web", "disconnect claude");
     s.json(&["disconnect", "claude"]);
     assert_eq!(fs::read_to_string(s.repo.join(file)).unwrap(), before);
 }

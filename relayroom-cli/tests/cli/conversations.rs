@@ -277,3 +277,23 @@ fn a_client_that_loads_claudes_settings_neither_waits_nor_acts_as_claudes_part()
         assert!(claude.briefing.contains("you are the part"));
     }
 }
+
+#[test]
+fn a_numbered_parts_unread_mail_follows_its_conversation_and_not_its_name() {
+    let s = with_peer();
+    let subjects = |client: &mut Client| -> Vec<Value> {
+        let inbox = client.call("inbox", json!({}));
+        inbox["messages"].as_array().unwrap().iter().map(|it| it["subject"].clone()).collect()
+    };
+    let _first = s.claude("a");
+    for id in ["b", "c"] {
+        let mut client = s.claude(id);
+        assert_eq!((client.part(), subjects(&mut client)), ("main-2".into(), vec![]));
+        mail(&s, "main-2", id);
+    }
+    // This server takes a name before anything says which conversation it is for.
+    let mut b = s.client("gemini", &s.repo, "b", "resume");
+    let mut c = s.client("claude", &s.repo, "c", "resume");
+    assert_eq!((b.part(), subjects(&mut b)), ("main-2".into(), vec![json!("b")]));
+    assert_eq!((c.part(), subjects(&mut c)), ("main-3".into(), vec![json!("c")]));
+}

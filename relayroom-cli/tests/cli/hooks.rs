@@ -112,7 +112,7 @@ fn a_waiter_runs_once_wakes_an_idle_agent_and_ends_with_its_client() {
 #[test]
 fn a_hook_never_fails_or_blocks() {
     let quiet = |s: &Sandbox, arguments: &[&str], input: &[u8]| {
-        let output = with_input(&mut s.command(arguments), input);
+        let output = with_input(s.command(arguments).env_remove("RELAYROOM_HOOK_SECONDS"), input);
         assert!(output.status.success(), "{output:?}");
         assert!(output.stdout.is_empty(), "{output:?}");
     };

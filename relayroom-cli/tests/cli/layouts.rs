@@ -108,3 +108,20 @@ fn a_file_outside_a_sparse_checkout_is_not_missing() {
     let learned = s.json_in("web", "learn --kind fact --title T --path api/a.rs Body");
     assert_eq!((&learned["validationState"], learned.get("missing")), (&json!("candidate"), None));
 }
+
+#[test]
+fn git_is_asked_about_a_sparse_checkout_only_when_its_index_has_changed() {
+    let s = Sandbox::new();
+    s.write("api/a.rs", "");
+    s.git("add .");
+    s.git("commit -qm Files");
+    let id = s.fact_in("shop", "api/a.rs", "Routes");
+    s.git("sparse-checkout set ui");
+    assert_eq!(s.flags_in("shop", &id), json!([null, null]));
+    let without_git = json_of(s.command(&["--json", "recall", &id]).env("PATH", ""));
+    let entry = &without_git["entries"][0];
+    assert_eq!((text(&entry["id"]), entry.get("missing")), (&*id, None));
+
+    s.git("rm -q --sparse api/a.rs");
+    assert_eq!(s.flags_in("shop", &id), json!([null, ["api/a.rs"]]));
+}

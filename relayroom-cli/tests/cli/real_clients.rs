@@ -95,3 +95,9 @@ fn a_child_a_worktree_and_copilot_leave_claudes_identity_alone() {
 fn terminals_under_codexs_daemon_keep_their_parts_through_new() {
     offline("codex-daemon");
 }
+
+#[test]
+#[ignore = "needs tests/clients/install, tmux, and root for namespaces"]
+fn claude_is_woken_after_an_api_error_and_gemini_is_briefed_after_forgetting() {
+    offline("turns");
+}

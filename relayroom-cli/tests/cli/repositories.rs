@@ -111,3 +111,22 @@ fn a_repository_that_shares_its_history_with_another_can_be_named_apart() {
     assert_eq!(s.json_in("split", "connect codex")["part"], "docs-main");
     assert_eq!(s.json_in("shop", "connect codex")["part"], "main");
 }
+
+#[test]
+fn worktrees_of_one_name_in_clones_that_share_a_database_are_separate_parts() {
+    let s = Sandbox::new();
+    s.worktree("web");
+    assert_eq!(s.roster_in("shop"), ["main", "web"]);
+    let [second, third] = ["second", "third"].map(|clone| {
+        s.git(&format!("clone -q . ../{clone}"));
+        s.git(&format!("-C ../{clone} worktree add -q ../{clone}-trees/web"));
+        s.json_in(clone, JOIN);
+        text(&s.json_in(&format!("{clone}-trees/web"), "whoami")["part"]).to_owned()
+    });
+    assert!(second != "web" && third != "web" && second != third, "{second} {third}");
+
+    s.json(&["send", "--to", "web", "--subject", "Hi", "x"]);
+    s.git("-C ../second worktree remove ../second-trees/web");
+    assert_eq!(s.roster_in("second"), ["main", "web", &third]);
+    assert_eq!(s.json_in("web", "whoami")["unread"], 1);
+}

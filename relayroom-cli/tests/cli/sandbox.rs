@@ -58,6 +58,8 @@ impl Sandbox {
             .env_clear()
             .env("HOME", &self.home)
             .env("TMUX_TMPDIR", &self.home)
+            // So that no hook gives up because the machine is busy.
+            .env("RELAYROOM_HOOK_SECONDS", "120")
             .env("PATH", path);
         command.envs(self.postgres.iter().map(|url| ("RELAYROOM_DB", url)));
         command.current_dir(&self.repo).stdin(Stdio::null());

@@ -47,7 +47,9 @@ fn an_end_of_turn_hook_that_runs_out_of_time_holds_no_wake() {
     mail(&s);
     let other = rusqlite::Connection::open(s.db()).unwrap();
     other.execute_batch("BEGIN IMMEDIATE").unwrap();
-    assert_eq!(hook(&s, "claude", "Stop", json!({})), "");
+    let mut hurried = s.command(&["hook", "claude"]);
+    hurried.env_remove("RELAYROOM_HOOK_SECONDS");
+    assert_eq!(with_input(&mut hurried, r#"{"hook_event_name": "Stop"}"#).stdout, b"");
     drop(other);
     assert_woken(&s);
 }
@@ -125,4 +127,29 @@ fn forks_and_sub_agents_count_only_their_own_tokens() {
     let events = s.owner().events(None, 10).wait().unwrap();
     let turns: Vec<_> = events.iter().flat_map(|it| &it.usage).map(|it| it.input_tokens).collect();
     assert_eq!(turns, [8, 4, 2, 1]);
+}
+
+#[test]
+fn gemini_gets_its_briefing_and_its_entries_once_more_after_each_compression() {
+    let s = Sandbox::new();
+    s.write("seed.sql", "one");
+    s.fact_in("shop", "seed.sql", "Migrate");
+    let mut transcript = String::new();
+    let mut turn = |context: u64| {
+        let tokens = json!({ "input": context });
+        let response = json!({ "type": "gemini", "id": transcript.len(), "tokens": tokens });
+        transcript += &format!("{response}\n");
+        s.write("../transcript", &transcript);
+        let read = json!({ "tool_name": "read_file", "tool_input": { "file_path": "seed.sql" } });
+        let is_briefed = hook(&s, "gemini", "BeforeAgent", json!({})).contains("you are the part");
+        let is_given = hook(&s, "gemini", "AfterTool", read).contains("about seed.sql");
+        hook(&s, "gemini", "AfterAgent", json!({ "transcript_path": s.home.join("transcript") }));
+        [is_briefed, is_given]
+    };
+    assert_eq!([turn(9_000), turn(8_000)], [[false, true], [false; 2]]);
+    hook(&s, "gemini", "PreCompress", json!({ "trigger": "manual" }));
+    assert_eq!([turn(3_000), turn(9_000)], [[true; 2], [false; 2]]);
+    // Only the transcript shows this one.
+    turn(3_000);
+    assert_eq!([turn(4_000), turn(5_000), turn(6_000)], [[true; 2], [false; 2], [false; 2]]);
 }

@@ -13,12 +13,13 @@ const BUSY_FILE: &str = "busy";
 /// Its time is that of the latest compaction.
 const COMPACTED_FILE: &str = "compacted";
 /// The files that mean nothing once their conversation has ended.
-pub(super) const CONVERSATION_FILES: [&str; 5] = [
+pub(super) const CONVERSATION_FILES: [&str; 6] = [
     TARGET_FILE,
     BUSY_FILE,
     Mark::Woken.file(),
     Mark::HistoryUnread.file(),
     Mark::OwesBriefing.file(),
+    Mark::Rebriefed.file(),
 ];
 /// A turn with no hook for this long counts as over, since no hook ends an interrupted turn.
 const TURN_SILENCE: Duration = Duration::from_secs(120);
@@ -28,6 +29,8 @@ const TURN_SILENCE: Duration = Duration::from_secs(120);
 pub enum Mark {
     /// The client dropped its briefing, or could not be given one.
     OwesBriefing,
+    /// The prompt of this turn brought the briefing that was owed.
+    Rebriefed,
     /// A hook has parked the part.
     Parked,
     /// No person has prompted since a wake, which may have gone to a conversation off screen.
@@ -40,6 +43,7 @@ impl Mark {
     const fn file(self) -> &'static str {
         match self {
             Self::OwesBriefing => "owes-briefing",
+            Self::Rebriefed => "rebriefed",
             Self::Parked => "parked",
             Self::Woken => "woken",
             Self::HistoryUnread => "history-unread",

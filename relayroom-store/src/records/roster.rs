@@ -25,6 +25,8 @@ table! {
         worktree: Option<String>,
         /// Whether it is the main part, and no worktree is left to hold it.
         is_vacant: bool,
+        /// The mark of the clone that has its worktree, since clones' worktrees can share a name.
+        clone_mark: Option<i64>,
     }
     KEY(name: Name);
 }

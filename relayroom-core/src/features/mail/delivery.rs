@@ -1,10 +1,45 @@
 //! Moving deliveries through their stages, and keeping each mailbox's count true.
 
-use crate::base::{Actor, Change};
+use crate::base::{Actor, Change, View};
 use crate::{Name, Result, ThreadId};
-use relayroom_store::records::{Delivery, Stage};
+use relayroom_store::records::{Delivery, Message, Stage};
 
 pub(super) const UNREAD: [Stage; 3] = [Stage::Stored, Stage::Glimpsed, Stage::Seen];
+
+/// Puts a message in a part's inbox.
+pub(super) fn deliver(change: &Change<'_>, message: &Message, part: &Name) -> Result<()> {
+    let Message { thread, position, id, .. } = *message;
+    change.put(&Delivery {
+        thread,
+        position,
+        part: part.clone(),
+        message: id,
+        stage: Stage::Stored,
+    })?;
+    change.alert(part);
+    change.edit_mailbox(part, |mailbox| mailbox.unread += 1)
+}
+
+pub(crate) fn unread_by(view: &View<'_>, part: &Name) -> Result<Vec<(ThreadId, u32)>> {
+    let unread = view.gather(UNREAD.iter().map(|stage| Delivery::BY_PART.is(part).is(stage)))?;
+    Ok(unread.iter().map(|it| (it.thread, it.position)).collect())
+}
+
+/// Delivers those of the messages that still exist, and that the part does not have.
+pub(crate) fn redeliver(
+    change: &Change<'_>,
+    part: &Name,
+    messages: &[(ThreadId, u32)],
+) -> Result<()> {
+    for (thread, position) in messages {
+        if change.first(Delivery::KEY.is(thread).is(position).is(part))?.is_none()
+            && let Some(message) = change.first(Message::KEY.is(thread).is(position))?
+        {
+            deliver(change, &message, part)?;
+        }
+    }
+    Ok(())
+}
 
 /// A delivery that a listing has taken to a later stage.
 pub(crate) struct Sighting(Delivery);

@@ -22,7 +22,7 @@ pub use send::{Recipient, ReplyRequest, SendRequest, Sent};
 pub use show::{ShowRequest, ShownMessage, ThreadHeader, Transcript};
 pub use threads::{ThreadRow, Threads, ThreadsRequest};
 
-pub(crate) use delivery::{Sighting, mark_seen};
+pub(crate) use delivery::{Sighting, mark_seen, redeliver, unread_by};
 pub(crate) use erase::erase;
 pub(crate) use send::passage;
 pub(crate) use {

@@ -7,9 +7,7 @@ use crate::base::{Actor, Change, View};
 use crate::features::roster::{self, Presence};
 use crate::features::wake::{self, Wake};
 use crate::{Code, Error, MessageId, Name, Result, ThreadId, Time, limits};
-use relayroom_store::records::{
-    Corpus, Delivery, Message, Part, Setting, Stage, Thread, ThreadStatus,
-};
+use relayroom_store::records::{Corpus, Message, Part, Setting, Thread, ThreadStatus};
 use std::time::Duration;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -58,16 +56,7 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
     change.index(Corpus::Mail, thread.id.number(), position, &letter.passage)?;
 
     for part in message.to.iter().chain(alarm.iter().filter(|human| !message.to.contains(human))) {
-        let Message { thread, position, id, .. } = message;
-        change.put(&Delivery {
-            thread,
-            position,
-            part: part.clone(),
-            message: id,
-            stage: Stage::Stored,
-        })?;
-        change.edit_mailbox(part, |mailbox| mailbox.unread += 1)?;
-        change.alert(part);
+        super::delivery::deliver(change, &message, part)?;
     }
     receipt(change, &message, thread.is_quiet(), false)
 }

@@ -15,8 +15,8 @@ pub use token::TokenRow;
 
 pub(crate) use listing::{list, whoami};
 pub(crate) use parts::{
-    depart, derive, find_active, is_listed, is_registered, is_unattended, make_main, parse_name,
-    parse_part, register, register_beside, seat_main, set_status, unknown,
+    Holder, depart, derive, find_active, is_listed, is_registered, is_unattended, make_main,
+    parse_name, parse_part, register, register_beside, seat_main, set_status, unknown,
 };
 pub(crate) use presence::{Presence, attend, calling_as, has_server, note_call};
 pub(crate) use repository::enrol;

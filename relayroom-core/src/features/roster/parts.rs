@@ -102,7 +102,13 @@ pub(crate) fn register(change: &Change<'_>, name: &Name, worktree: Option<&str>)
 }
 
 fn new_part(name: &Name) -> Part {
-    Part { name: name.clone(), status: PartStatus::Active, worktree: None, is_vacant: false }
+    Part {
+        name: name.clone(),
+        status: PartStatus::Active,
+        worktree: None,
+        is_vacant: false,
+        clone_mark: None,
+    }
 }
 
 /// Mail to a name's former holder is not for the next one. It stays in its threads.
@@ -124,7 +130,7 @@ pub(crate) fn depart(change: &Change<'_>, name: &Name) -> Result<Done> {
     }
     if is_main {
         empty_inbox(change, name)?;
-        change.put(&Part { worktree: None, is_vacant: true, ..part })?;
+        change.put(&Part { worktree: None, is_vacant: true, clone_mark: None, ..part })?;
     } else {
         change.put(&Part { status: PartStatus::Gone, ..part })?;
     }
@@ -141,7 +147,7 @@ pub(crate) fn seat_main(change: &Change<'_>, worktree: Option<&str>) -> Result<(
         return Ok(());
     }
     match worktree {
-        Some(worktree) if !derive(change, worktree)?.1 => {
+        Some(worktree) if !derive(change, Holder { worktree, clone: None })?.1 => {
             register(change, &main.name, Some(worktree))
         }
         _ => change.put(&Part { is_vacant: true, ..main }),
@@ -161,22 +167,52 @@ pub(super) fn slug(text: &str, fallback: &str, length: usize) -> Result<Name> {
     parse_name(if slug.is_empty() { fallback } else { &slug[..slug.len().min(length)] })
 }
 
+/// What a part takes its name from.
+#[derive(Clone, Copy)]
+pub(crate) struct Holder<'a> {
+    pub(crate) worktree: &'a str,
+    /// The mark of the clone that has the worktree. One that is not known matches any.
+    pub(crate) clone: Option<u64>,
+}
+
+impl Holder<'_> {
+    fn holds(self, part: &Part) -> bool {
+        let marks = part.clone_mark.zip(self.clone);
+        part.worktree.as_deref() == Some(self.worktree)
+            && marks.is_none_or(|(stored, own)| stored == own.cast_signed())
+    }
+
+    pub(crate) fn register(self, change: &Change<'_>, name: &Name) -> Result<()> {
+        register(change, name, Some(self.worktree))?;
+        change.put(&Part { clone_mark: self.clone.map(u64::cast_signed), ..find(change, name)? })
+    }
+}
+
 /// The part of a worktree, and whether it is registered as such. The worktree gets its own name as
 /// a slug or, if another has that, the slug and a hash.
-pub(crate) fn derive(view: &View<'_>, worktree: &str) -> Result<(Name, bool)> {
-    let hash = xxhash_rust::xxh3::xxh3_64(worktree.as_bytes()) & 0xff_ffff;
+pub(crate) fn derive(view: &View<'_>, holder: Holder<'_>) -> Result<(Name, bool)> {
+    let Holder { worktree, clone } = holder;
     let plain = slug(worktree, "worktree", Name::MAX_LENGTH)?;
     let stem = slug(worktree, "worktree", Name::MAX_LENGTH - 7)?;
-    let hashed = parse_name(&format!("{stem}-{hash:06x}"))?;
+    let with_hash = |seed| {
+        let hash = xxhash_rust::xxh3::xxh3_64_with_seed(worktree.as_bytes(), seed) & 0xff_ffff;
+        parse_name(&format!("{stem}-{hash:06x}"))
+    };
+    let hashed = with_hash(0)?;
+    let hashed_for_clone = with_hash(clone.unwrap_or(0))?;
 
-    let parts = view.gather([&Name::main(), &plain, &hashed].map(|name| Part::KEY.is(name)))?;
+    let names = [&Name::main(), &plain, &hashed, &hashed_for_clone];
+    let parts = view.gather(names.map(|name| Part::KEY.is(name)))?;
     let is_present = |part: &Part| part.status != PartStatus::Gone;
-    let own = parts.iter().filter(|part| part.worktree.as_deref() == Some(worktree));
+    let own = parts.iter().filter(|part| holder.holds(part));
     if let Some(own) = own.max_by_key(|part| is_present(part)) {
         return Ok((own.name.clone(), is_present(own)));
     }
-    let taken = parts.iter().any(|it| it.name == plain && it.worktree.is_some() && is_present(it));
-    Ok((if taken || plain.is_human() || plain == Name::main() { hashed } else { plain }, false))
+    let is_free = |name: &Name| {
+        let is_taken = |it: &Part| it.name == *name && it.worktree.is_some() && is_present(it);
+        !name.is_human() && *name != Name::main() && !parts.iter().any(is_taken)
+    };
+    Ok(([plain, hashed].into_iter().find(is_free).unwrap_or(hashed_for_clone), false))
 }
 
 /// Registers a numbered part beside `first`, unless its name is taken or reserved.
@@ -184,21 +220,17 @@ pub(crate) fn register_beside(
     change: &Change<'_>,
     first: &Name,
     number: u32,
-    resumes: bool,
+    clone: Option<u64>,
 ) -> Result<Option<Name>> {
     let ending = format!("-{number}");
     let stem: String = first.as_str().chars().take(Name::MAX_LENGTH - ending.len()).collect();
     let name = parse_name(&(stem + &ending))?;
     // No worktree's name has a space, so none can be taken for this holder.
-    let holder = format!("{first} {number}");
-    let is_own = |part: &Part| part.worktree.as_ref() == Some(&holder);
+    let holder = Holder { worktree: &format!("{first} {number}"), clone };
     match change.first(Part::KEY.is(&name))? {
-        Some(part) if part.status == PartStatus::Gone && resumes && is_own(&part) => {
-            change.put(&Part { status: PartStatus::Active, ..part })?;
-        }
         Some(part) if part.status == PartStatus::Removed => return Ok(None),
-        Some(part) if is_listed(&part) && !is_own(&part) => return Ok(None),
-        _ => register(change, &name, Some(&holder))?,
+        Some(part) if is_listed(&part) && !holder.holds(&part) => return Ok(None),
+        _ => holder.register(change, &name)?,
     }
     Ok(Some(name))
 }

@@ -3,10 +3,10 @@
 use super::credential::Credential;
 use super::handle::AgentHandle;
 use crate::base::{Done, View, secret};
-use crate::features::roster;
+use crate::features::{mail, roster};
 use crate::handles::project::ProjectHandle;
 use crate::handles::room::Room;
-use crate::{Call, Name, ProjectRef, Result};
+use crate::{Call, Name, ProjectRef, Result, ThreadId};
 
 impl ProjectHandle {
     /// The handle of a part that is already registered. An unknown one is refused at its first
@@ -29,13 +29,19 @@ impl ProjectHandle {
 
     /// The handle of the part named after a linked git worktree. No two get the same part.
     pub fn join_worktree(&self, worktree: &str) -> Call<AgentHandle> {
+        self.join_worktree_of(None, worktree)
+    }
+
+    /// The same where several clones share a room. `clone` is any number that only one of them has.
+    pub fn join_worktree_of(&self, clone: Option<u64>, worktree: &str) -> Call<AgentHandle> {
         let worktree = worktree.to_owned();
         self.call(move |project| {
-            let name = match project.view(|view| roster::derive(view, &worktree))? {
+            let holder = roster::Holder { worktree: &worktree, clone };
+            let name = match project.view(|view| roster::derive(view, holder))? {
                 (name, true) => name,
                 _ => project.change(|change| {
-                    let (name, _) = roster::derive(change, &worktree)?;
-                    roster::register(change, &name, Some(&worktree)).map(|()| name)
+                    let (name, _) = roster::derive(change, holder)?;
+                    holder.register(change, &name).map(|()| name)
                 })?,
             };
             Ok(project.agent_named(name))
@@ -56,19 +62,30 @@ impl ProjectHandle {
     }
 
     /// The handle of a part for one more conversation where `first` is at work: `main-2` for the
-    /// number 2 beside `main`. There is none if that name is somebody else's. A conversation that
-    /// `resumes` gets back the inbox that it left.
+    /// number 2 beside `main`. There is none if that name is somebody else's. `clone` is as for
+    /// [`join_worktree_of`](Self::join_worktree_of).
     pub fn join_beside(
         &self,
         first: Name,
         number: u32,
-        resumes: bool,
+        clone: Option<u64>,
     ) -> Call<Option<AgentHandle>> {
         self.call(move |project| {
-            let name = project
-                .change(|change| roster::register_beside(change, &first, number, resumes))?;
+            let name =
+                project.change(|change| roster::register_beside(change, &first, number, clone))?;
             Ok(name.map(|name| project.agent_named(name)))
         })
+    }
+
+    /// Where a part's unread messages are: each one's thread, and its position there.
+    pub fn unread_mail(&self, part: Name) -> Call<Vec<(ThreadId, u32)>> {
+        self.call(move |project| project.view(|view| mail::unread_by(view, &part)))
+    }
+
+    /// Puts [unread mail](Self::unread_mail) in a part's inbox. It is for a conversation that is
+    /// resumed, since its name may have had another holder meanwhile.
+    pub fn return_mail(&self, part: Name, unread: Vec<(ThreadId, u32)>) -> Call<()> {
+        self.call(move |project| project.change(|change| mail::redeliver(change, &part, &unread)))
     }
 
     /// Records that a part belongs to a linked worktree or, given `None`, to the main one, unless

@@ -37,6 +37,17 @@ impl Totals {
         self.responses.iter().map(|(id, _)| id.as_str()).filter(|id| is_id(id))
     }
 
+    /// Whether the context shrank by a third at one of the responses that `counted` leaves out.
+    pub fn has_shrunk_since(&self, counted: TokenUse) -> bool {
+        let context = |tokens: &TokenUse| tokens.input.saturating_add(tokens.cache);
+        let mut sum = TokenUse::default();
+        self.responses.array_windows().any(|[(_, earlier), (_, later)]| {
+            sum = sum + *earlier;
+            let shrunk = 1..context(earlier) / 3 * 2;
+            sum.total() >= counted.total() && shrunk.contains(&context(later))
+        })
+    }
+
     /// The tokens of the history that it shares with another conversation: all up to the last
     /// response that is known from there.
     pub fn shared(&self, is_known: impl Fn(&str) -> bool) -> TokenUse {

@@ -47,6 +47,10 @@ impl Arrival<'_> {
 
     /// Finds its conversation, or begins one, and gives its key.
     fn enter(&self, register: &mut Register) -> Result<u64> {
+        // A killed conversation's name must not pass on with its mail still under it.
+        if let Err(error) = self.location.release_names(register) {
+            tracing::debug!(%error, "ended conversations were not swept");
+        }
         let origin = Origin::of(self.location);
         let process = self.process(register);
         let mut own = self.find(register, &origin, &process).cloned();
@@ -66,6 +70,9 @@ impl Arrival<'_> {
             Some(own) => own.key,
             None => self.begin(register, origin, &process, former_number.flatten())?,
         };
+        if let Err(error) = self.return_mail(register, key) {
+            tracing::debug!(%error, "its mail will be returned when it is next resumed");
+        }
         if self.is_through_daemon() {
             self.leave_others(register, key, &process);
         }
@@ -80,6 +87,20 @@ impl Arrival<'_> {
             }
         }
         Ok(key)
+    }
+
+    /// Gives a resumed conversation what it left unread, whoever has had its name since.
+    fn return_mail(&self, register: &mut Register, key: u64) -> Result<()> {
+        let (Some(id), Some(own)) = (self.id, register.get(key).cloned()) else { return Ok(()) };
+        for earlier in &mut register.conversations {
+            if !earlier.unread.is_empty() && earlier.has_id(id) && earlier.origin.is(&own.origin) {
+                let project = self.location.project()?;
+                let part = project.agent(&own.part)?.part();
+                project.return_mail(part, earlier.unread.clone()).wait()?;
+                earlier.unread.clear();
+            }
+        }
+        Ok(())
     }
 
     /// The process that the conversation ends with.
@@ -149,6 +170,7 @@ impl Arrival<'_> {
             is_stranger: self.is_stranger,
             is_served: false,
             stage: Stage::Live,
+            unread: Vec::new(),
         };
         // An editor has no hooks, and is no parent to a client that a person starts in it.
         let with_hooks = register.open().filter(|it| !it.ids.is_empty());
@@ -185,14 +207,15 @@ impl Arrival<'_> {
         if former_number.is_none() && !self.is_stranger && !is_held(first.as_str()) {
             return Ok((first.to_string(), None));
         }
+        let clone = self.location.clone_mark()?;
         let mut numbers = former_number.into_iter().chain(2..);
         loop {
             let number = numbers.next().unwrap_or(u32::MAX);
-            let resumes = former_number == Some(number);
+
             let is_used = neighbours()
                 .any(|it| it.number == Some(number) && it.origin.worktree == origin.worktree);
             if !is_used
-                && let Some(agent) = project.join_beside(first.clone(), number, resumes).wait()?
+                && let Some(agent) = project.join_beside(first.clone(), number, clone).wait()?
             {
                 return Ok((agent.part().to_string(), Some(number)));
             }

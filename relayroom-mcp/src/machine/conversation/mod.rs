@@ -21,6 +21,7 @@ pub use stranger::is_started_by_stranger;
 use super::clients::Client;
 use super::locate::{Address, Location, RoomAccess, Worktree};
 use super::process::ProcessId;
+use relayroom_core::ThreadId;
 use relayroom_core::agent::{ConversationId, Listener};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -57,6 +58,9 @@ pub struct Conversation {
     /// Whether it has had a server of its own, with which it then ends.
     is_served: bool,
     stage: Stage,
+    /// The mail that its numbered part had not read when it left, until it is resumed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unread: Vec<(ThreadId, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

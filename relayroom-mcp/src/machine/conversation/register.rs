@@ -6,7 +6,7 @@ use crate::machine::locate::Location;
 use crate::machine::process::Process;
 use crate::machine::{client_state, state_file, waker};
 use relayroom_core::roster::Departure;
-use relayroom_core::{Agent, Code, Result};
+use relayroom_core::{Agent, Code, Result, ThreadId};
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
@@ -65,6 +65,12 @@ impl Register {
     /// Those that are not known to have ended, the latest first.
     pub(super) fn open(&self) -> impl Iterator<Item = &Conversation> {
         self.conversations.iter().rev().filter(|it| it.stage == Stage::Live)
+    }
+
+    /// Those of this project whose numbered parts have yet to leave the roster.
+    fn leaving(&self, origin: &Origin) -> Vec<Conversation> {
+        let leaving = self.conversations.iter().filter(|it| it.stage == Stage::Leaving);
+        leaving.filter(|it| it.origin.shares_project(origin)).cloned().collect()
     }
 
     /// The conversation that has or had this id.
@@ -152,38 +158,39 @@ impl Location {
     /// Takes the numbered parts of conversations that have ended off the roster.
     pub(in crate::machine) fn sweep_conversations(&self) -> Result<()> {
         let origin = Origin::of(self);
-        let is_leaving =
-            |it: &Conversation| it.stage == Stage::Leaving && it.origin.shares_project(&origin);
         let register = Register::load(&self.state_folder);
-        if !register.conversations.iter().any(is_leaving)
-            && register.open().all(|it| register.is_live(it))
-        {
+        if register.leaving(&origin).is_empty() && register.open().all(|it| register.is_live(it)) {
             return Ok(());
         }
-        // Under the lock, so that no new conversation takes a name while it is leaving.
-        let depart = |register: &mut Register| {
-            let leaving = register.conversations.iter().filter(|it| is_leaving(it));
-            for conversation in leaving.cloned().collect::<Vec<_>>() {
-                if !register.open().any(|it| it.shares_part(&conversation)) {
-                    self.take_off_roster(&conversation.part)?;
-                }
-                if let Some(conversation) = register.get_mut(conversation.key) {
-                    conversation.stage = Stage::Ended;
-                }
-            }
-            Ok(())
-        };
-        Register::edit(&self.state_folder, depart)?.0
+        Register::edit(&self.state_folder, |register| self.release_names(register))?.0
     }
 
-    fn take_off_roster(&self, part: &str) -> Result<()> {
-        match self.project()?.agent(part)?.depart(Departure {}).wait() {
-            Err(error) if matches!(error.code, Code::Unavailable | Code::Storage) => Err(error),
-            Err(error) => {
-                tracing::debug!(%error, "the part is not on the roster anyway");
-                Ok(())
+    /// The same under the register's lock, so that no conversation takes a name as it is leaving.
+    pub(super) fn release_names(&self, register: &mut Register) -> Result<()> {
+        for conversation in register.leaving(&Origin::of(self)) {
+            let mut unread = Vec::new();
+            if !register.open().any(|it| it.shares_part(&conversation)) {
+                unread = self.take_off_roster(&conversation.part)?;
             }
-            Ok(_) => Ok(()),
+            if let Some(conversation) = register.get_mut(conversation.key) {
+                conversation.stage = Stage::Ended;
+                conversation.unread = unread;
+            }
         }
+        Ok(())
+    }
+
+    /// Gives the mail that the part leaves unread.
+    fn take_off_roster(&self, part: &str) -> Result<Vec<(ThreadId, u32)>> {
+        let project = self.project()?;
+        let agent = project.agent(part)?;
+        match agent.depart(Departure {}).wait() {
+            Err(error) if matches!(error.code, Code::Unavailable | Code::Storage) => {
+                return Err(error);
+            }
+            Err(error) => tracing::debug!(%error, "the part is not on the roster anyway"),
+            Ok(_) => {}
+        }
+        project.unread_mail(agent.part()).wait()
     }
 }

@@ -173,12 +173,6 @@ pub(super) fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
     Some(String::from_utf8_lossy(&output.stdout).trim().into())
 }
 
-/// Whether a sparse checkout leaves out the file, or any file in the folder.
-pub(super) fn is_left_out(root: &Path, path: &str) -> bool {
-    let listed = ask(root, &["ls-files", "-t", "--", path]).unwrap_or_default();
-    listed.lines().any(|line| line.starts_with("S "))
-}
-
 /// Keeps `git add` from staging a new room and the files beside it, since it holds secrets.
 pub fn keep_out_of_git(room: &Database) {
     let Database::File(file) = room else { return };

@@ -9,6 +9,7 @@ mod link;
 mod moving;
 mod postgres;
 mod repository;
+mod sparse;
 mod state_folder;
 mod sweep;
 mod tenancy;
@@ -266,7 +267,7 @@ impl Location {
         let checkout = Checkout::new(self.root()).in_repository(self.repository.clone());
         match self.working_tree() {
             Some(bare) if bare.root == bare.git_dir => None,
-            Some(worktree) if worktree.is_sparse() => Some(checkout.sparse(git::is_left_out)),
+            Some(worktree) if worktree.is_sparse() => Some(checkout.sparse(sparse::is_left_out)),
             Some(_) => Some(checkout),
             None => self.state_folder.is_dir().then_some(checkout),
         }

@@ -102,6 +102,11 @@ impl Location {
         (host.common_dir.join("relayroom") == real).then_some((host, state_folder))
     }
 
+    /// What tells this clone from the others that use the room, once it has been enrolled.
+    pub(in crate::machine) fn clone_mark(&self) -> Result<Option<u64>> {
+        Ok(state_file::load::<Stored>(&self.state_folder.join(FILE))?.own_mark)
+    }
+
     pub(super) fn membership(&self) -> Result<Option<Membership>> {
         let stored: Stored = state_file::load(&self.state_folder.join(FILE))?;
         Ok(stored.memberships.into_iter().find(|it| match self.project_id {

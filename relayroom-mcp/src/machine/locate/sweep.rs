@@ -92,10 +92,12 @@ impl Location {
         if let Some(project) = &project {
             home.seat_main(project)?;
         }
+        let clone = self.clone_mark()?;
         for name in names {
             let is_named = bindings.worktrees.get(name).is_some_and(WorktreeBindings::is_named);
             let key = home.worktree_key(Some(name)).filter(|_| !is_named);
-            let joined = project.as_ref().zip(key).map(|(it, key)| it.join_worktree(&key).wait());
+            let joined =
+                project.as_ref().zip(key).map(|(it, key)| it.join_worktree_of(clone, &key).wait());
             let part = match joined.transpose() {
                 Ok(agent) => agent.map(|it| it.part()),
                 Err(error) if error.code == Code::Removed => None,
@@ -142,7 +144,7 @@ impl Location {
         if known.derived.is_none() {
             self.seat_main(project)?;
         }
-        let agent = project.join_worktree(&key).wait()?;
+        let agent = project.join_worktree_of(self.clone_mark()?, &key).wait()?;
         let part = Some(agent.part());
         if (known.derived != part || known.is_unused)
             && let Err(error) = self.record(here, &name, |bound| {
