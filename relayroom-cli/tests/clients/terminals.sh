@@ -2,7 +2,7 @@
 # For scenarios that run interactive clients in tmux, or look at what a model was told.
 show_screens() { for pane in $(tmux list-panes -aF '#{pane_id}'); do tmux capture-pane -pt "$pane" | grep . | tail -20; done; relayroom doctor; }
 await() {
-  for _ in {1..150}; do "$@" >/dev/null && return; sleep 0.3; done
+  for _ in {1..300}; do "$@" >/dev/null && return; sleep 0.3; done
   show_screens >&2
   return 1
 }

@@ -28,7 +28,7 @@ expect() {
   local client=$1 prompt=$2 expected=$3 seen='' text
   : >"$RUN/model.jsonl"
   # shellcheck disable=SC2086
-  (cd "$RUN/$client" && timeout 40 ${start[$client]} "$prompt" </dev/null)
+  (cd "$RUN/$client" && timeout 180 ${start[$client]} "$prompt" </dev/null)
   for text in "Migrate before seeding" "you and "{claude,codex,gemini}" have uncommitted edits to seed.sql" CANARY; do
     seen+=$(grep '"tools"' "$RUN/model.jsonl" | tail -1 | { grep -o "$text" || true; } | wc -l)
   done

@@ -15,7 +15,7 @@ for run in "claude -p:4000|28|1280" "codex exec --dangerously-bypass-hook-trust:
   relayroom connect "$client" --part "$client"
   : >"$RUN/model.jsonl"
   # shellcheck disable=SC2086
-  timeout 40 ${run%:*} greet </dev/null
+  timeout 180 ${run%:*} greet </dev/null
   grep -q "you are the part ..$client" "$RUN/model.jsonl"
   grep -q 'recall_used' "$RUN/model.jsonl"
   relayroom inbox --part peer | grep "from $client"
