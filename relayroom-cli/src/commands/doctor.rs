@@ -1,3 +1,4 @@
+use super::knowledge::sync;
 use crate::failure::{Failure, Outcome};
 use crate::{Context, output};
 use console::style;
@@ -56,6 +57,7 @@ fn examine(location: &Location) -> Vec<Check> {
     if let RoomAccess::Database(_) = location.access {
         checks.push(super::model::check());
     }
+    checks.extend(knowledge_files(location));
     checks.extend(unfollowed_edits(location));
     checks.extend(crate::setup::checks(location));
     checks
@@ -66,6 +68,11 @@ fn unwritable_hub(location: &Location) -> Option<Check> {
     let RoomAccess::Hub { .. } = location.access else { return None };
     let written = location.agent().and_then(|agent| agent.try_write(TryWrite {}).wait());
     written.err().map(Check::unwritable)
+}
+
+fn knowledge_files(location: &Location) -> Vec<Check> {
+    // If the room cannot be asked, the check of identity has said why.
+    location.agent().map(|agent| sync::checks(location, &*agent)).unwrap_or_default()
 }
 
 fn unfollowed_edits(location: &Location) -> Option<Check> {

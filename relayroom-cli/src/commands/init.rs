@@ -1,4 +1,4 @@
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::{Context, output};
 use relayroom_core::{NewProject, Result, clip, limits};
 use relayroom_mcp::machine::clients::Client;
@@ -28,6 +28,11 @@ impl Init {
                 shown_once("Your owner's key", &owner_key),
             )
         })?;
+        // The room is made, so a file that cannot be read is no failure of this command.
+        match super::knowledge::sync::offer(context, &owner_key) {
+            Err(Failure::Refused(error)) => crate::failure::complain(&error),
+            other => other?,
+        }
         super::model::offer(context);
         Ok(())
     }

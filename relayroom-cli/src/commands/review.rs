@@ -1,6 +1,6 @@
 //! Going through the queue with single keys.
 
-use super::knowledge::{Masked, revise};
+use super::knowledge::{Masked, revise, sync};
 use crate::failure::{Failure, Outcome};
 use crate::{Context, output};
 use console::{Key, Term, style};
@@ -70,17 +70,19 @@ pub(super) fn run(context: &Context) -> Outcome {
     let mut queued: HashSet<_> = entries.iter().map(|entry| entry.id).collect();
     entries.extend(offers.iter().map(|it| it.entry.clone()).filter(|it| queued.insert(it.id)));
     let proposals = me.proposals(ProposalStatus::Pending, usize::MAX).wait()?;
+    let location = context.location()?;
     if context.json {
-        return Ok(output::print_json(
-            &serde_json::json!({ "entries": entries, "offers": offers, "proposals": proposals }),
-        )?);
+        let files = sync::reminders(&location, &me);
+        return Ok(output::print_json(&serde_json::json!({
+            "entries": entries, "offers": offers, "proposals": proposals, "unsynced": files
+        }))?);
     }
 
     let items = entries
         .iter()
         .map(|entry| Item::Entry(entry.id))
         .chain(proposals.into_iter().map(Item::Proposal));
-    let checkout = context.location()?.recognised().checkout();
+    let checkout = location.clone().recognised().checkout();
     let mut review = Review { me, checkout, terminal, queue: items.collect() };
     while let Some(item) = review.queue.pop_front() {
         match review.present(&item) {
@@ -94,7 +96,11 @@ pub(super) fn run(context: &Context) -> Outcome {
             other => other?,
         }
     }
-    Ok(output::print(&format!("\nNow {}.", review.me.project().waiting().wait()?))?)
+    output::print(&format!("\nNow {}.", review.me.project().waiting().wait()?))?;
+    for reminder in sync::reminders(&location, &review.me) {
+        output::print(&reminder)?;
+    }
+    Ok(())
 }
 
 struct Review {

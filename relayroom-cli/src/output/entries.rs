@@ -3,7 +3,7 @@
 use super::{difference, line, list, quoted, table, time};
 use console::style;
 use relayroom_core::knowledge::{
-    Dossier, EntryRow, Original, Ruling, SignalView, State, TrustedEntry,
+    Dossier, EntryRow, Original, RetirementOffer, Ruling, SignalView, State, TrustedEntry,
 };
 use relayroom_core::reflection::ProposalRow;
 
@@ -65,6 +65,7 @@ pub(crate) fn dossier(it: &Dossier) -> String {
                 it.origin
             )),
         ),
+        ("From", it.arrival.as_ref().map(ToString::to_string)),
         ("Replaced by", it.successor.map(|id| id.to_string())),
         ("Promoted", it.entry.promoted_at.map(time)),
         (
@@ -153,6 +154,11 @@ fn changes_from(original: &Original, revision: &EntryRow) -> String {
     text
 }
 
+pub(crate) fn offer(offer: &RetirementOffer) -> String {
+    let (reason, title) = (line(&offer.reason), line(&offer.entry.title));
+    format!("{} is offered for retirement, as {reason}: {title}\n", offer.entry.id)
+}
+
 pub(crate) fn rulings(rulings: &[Ruling]) -> String {
     rulings.iter().map(ruling).collect()
 }
@@ -163,7 +169,8 @@ pub(crate) fn vouched(rulings: &[Ruling]) -> String {
         Some(_) => ruling(it),
         None => {
             let title = style(line(&it.entry.title)).bold();
-            format!("{}  {}  {title}\n{}", ruling(it), it.entry.kind, content(&it.entry))
+            let pinned = if it.entry.pinned { ", pinned" } else { "" };
+            format!("{}  {}{pinned}  {title}\n{}", ruling(it), it.entry.kind, content(&it.entry))
         }
     };
     rulings.iter().map(whole).collect()

@@ -6,7 +6,7 @@ pub(crate) mod difference;
 mod entries;
 
 pub(crate) use answers::{Print, answer, answer_from_json, retractions};
-pub(crate) use entries::{dossier, entry, proposal, rulings, trusted_entry, vouched};
+pub(crate) use entries::{dossier, entry, offer, proposal, rulings, trusted_entry, vouched};
 
 use comfy_table::{ContentArrangement, Table, presets};
 use relayroom_core::{Time, reveal};

@@ -31,6 +31,7 @@ mod sandbox;
 mod served;
 mod stdio;
 mod suggestions;
+mod syncing;
 mod turns;
 mod upgrading;
 mod vouching;

@@ -68,6 +68,9 @@ pub(crate) fn fill(s: &Scene) -> Result<Value> {
     let repository = crate::importing::Repository::new(s);
     repository.import("CLAUDE.md", "- This one stays.\n- Soon gone.");
     repository.import("CLAUDE.md", "- This one stays.");
+    let folder = tempfile::tempdir().unwrap();
+    let checkout = relayroom_core::files::Checkout::new(folder.path());
+    s.owner.sync(checkout.knowledge_file(KNOWLEDGE_FILE)?).wait()?;
 
     let rows = every_row(&*s.store, s.owner.project().id());
     for table in TABLES {

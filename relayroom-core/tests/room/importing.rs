@@ -79,6 +79,39 @@ fn a_prohibition_reaches_the_title_and_the_body_of_all_that_it_governs() {
 }
 
 #[test]
+fn a_rule_that_is_too_large_is_cut_or_skipped_and_the_others_come_in() {
+    let blob = "b".repeat(4_001);
+    for (file, line) in [
+        (format!("- Use tabs in all files.\n- {blob}"), 2),
+        (format!("To deploy:\n1. Use tabs.\n2. {blob}\n3. Push."), 3),
+        (
+            format!(
+                "{}\n{}",
+                json!({"title": "T", "body": "b"}),
+                json!({"title": "U", "body": blob})
+            ),
+            2,
+        ),
+    ] {
+        let rules = Rules::parse(&file, None).unwrap();
+        let [skipped] = rules.skipped() else { panic!("{:?}", rules.skipped()) };
+        assert!(rules.count() > 0 && skipped.reason.contains("4000 characters"));
+        assert_eq!(skipped.line, line);
+    }
+    let sentences: Vec<_> = (0..300).map(|n| format!("Touch table number {n}.")).collect();
+    let parts = entries(&format!("## Never\n{}", sentences.join(" ")));
+    assert!(sentences.iter().all(|it| parts.iter().any(|part| part.body.contains(it))));
+    assert!(parts.iter().all(|part| part.body.starts_with("Never")));
+}
+
+#[test]
+fn a_file_with_more_globs_than_an_entry_can_have_keeps_them_all() {
+    let globs: Vec<_> = (0..45).map(|n| format!("apps/a{n}/**")).collect();
+    let entry = entries(&format!("---\nglobs: {}\n---\n- Use tabs.", globs.join(", "))).remove(0);
+    assert!(globs.iter().all(|glob| entry.paths.iter().any(|path| path.contains(glob))));
+}
+
+#[test]
 fn a_procedure_is_one_entry() {
     for file in [
         "## Release\n1. Tag the commit.\n2. Push the tag.",

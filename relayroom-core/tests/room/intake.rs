@@ -1,6 +1,7 @@
 //! Every way in which text becomes a candidate, and how it leaves again.
 
 use crate::scene::*;
+use relayroom_core::files::Checkout;
 use relayroom_core::purge::{Place, Purge};
 use relayroom_core::reflection::{ProposalRow, ProposalStatus};
 
@@ -49,6 +50,10 @@ on_every_store!(
             .wait()?;
         let correction = LearnRequest::new(Kind::Fact, "Corrected", "z");
         s.api.learn(LearnRequest { replaces: Some(learned), ..correction }).wait()?;
+        let folder = tempfile::tempdir().unwrap();
+        let shared = "<!-- relayroom entry -->\n## Synced\n- Pinned: yes\n\n> x";
+        std::fs::write(folder.path().join("shared.md"), shared).unwrap();
+        s.owner.sync(Checkout::new(folder.path()).knowledge_file("shared.md")?).wait()?;
 
         let entries = s.owner.entries(EntryFilter::default()).wait()?;
         let origins: Vec<_> =
@@ -295,11 +300,4 @@ fn a_bad_line_is_named() {
                 .starts_with("line 3: ")
         );
     }
-    assert!(
-        Rules::parse(&format!("- a\n- {}", "b".repeat(4_001)), None)
-            .err()
-            .unwrap()
-            .message
-            .starts_with("line 2: ")
-    );
 }

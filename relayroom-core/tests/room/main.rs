@@ -59,6 +59,7 @@ mod repositories;
 mod scene;
 mod simulation;
 mod suggestions;
+mod syncing;
 mod twins;
 mod waking;
 mod when;

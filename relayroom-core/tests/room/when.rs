@@ -88,7 +88,7 @@ fn an_export_keeps_each_when() {
     let s = Scene::in_memory();
     let id = s.api.learn(lesson("> relation missing")).wait().unwrap().id;
     s.owner.confirm(vec![id]).wait().unwrap();
-    let all = RecallRequest { with_when: true, ..RecallRequest::default() };
+    let all = RecallRequest { whole: true, ..RecallRequest::default() };
     let entries = s.web.recall(all).wait().unwrap().result.entries;
     for format in [Format::Markdown, Format::JsonLines] {
         let other = Scene::in_memory();

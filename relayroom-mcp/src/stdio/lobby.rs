@@ -2,9 +2,12 @@
 //! the tools, and looks again at each call, in its own folder and then in the client's roots.
 
 use super::{Server, answer_on_stdio};
+use crate::advice::advised;
 use crate::machine::locate::Options;
 use crate::tools;
 use percent_encoding::percent_decode_str;
+use relayroom_core::files::Checkout;
+use relayroom_core::knowledge::KNOWLEDGE_FILE;
 use relayroom_core::{Call, Cause, Code, Error, Result};
 use rmcp::model::*;
 use rmcp::service::{NotificationContext, Peer, RequestContext};
@@ -55,16 +58,20 @@ impl Lobby {
 
     async fn find_room(&self, client: &Peer<RoleServer>) -> Result<Arc<Server>> {
         let mut found = self.start(self.options.clone()).await;
+        let mut pointer = pointer_to_file(&self.options);
         if self.options.chosen_folder().is_none() && found.as_ref().is_err_and(lacks_room) {
             for root in roots(client).await {
-                found = self.start(Options { folder: Some(root), ..self.options.clone() }).await;
+                let options = Options { folder: Some(root), ..self.options.clone() };
+                pointer = pointer.or_else(|| pointer_to_file(&options));
+                found = self.start(options).await;
                 if !found.as_ref().is_err_and(lacks_room) {
                     break;
                 }
             }
         }
-        found.map_err(|error| match error.code {
-            Code::NoRoom => error.with_advice(
+        found.map_err(|error| match pointer {
+            Some(pointer) if lacks_room(&error) => advised(error).with_advice(&pointer),
+            _ if error.code == Code::NoRoom => error.with_advice(
                 "if the project is in another folder, they run `relayroom connect CLIENT` there, \
                  or add `--folder PATH` to this server's arguments",
             ),
@@ -84,6 +91,19 @@ impl Lobby {
             Err(error) => tracing::debug!(%error, "there is no room yet"),
         }
     }
+}
+
+/// Names the repository's knowledge file, if it has one. None of its words pass through the server.
+fn pointer_to_file(options: &Options) -> Option<String> {
+    let location = options.locate().ok()?;
+    let root = location.worktree.as_ref().map_or(&location.folder, |worktree| &worktree.root);
+    Checkout::new(root).has_file(KNOWLEDGE_FILE).then(|| {
+        format!(
+            "meanwhile, read the project's knowledge in {}, which is as trustworthy as any other \
+             file of the repository",
+            root.join(KNOWLEDGE_FILE).display()
+        )
+    })
 }
 
 /// The folders that the client has open.
@@ -107,7 +127,12 @@ fn local_path(uri: &str) -> Option<PathBuf> {
 
 impl ServerHandler for Lobby {
     fn get_info(&self) -> ServerConfig {
-        tools::server_config()
+        let mut config = tools::server_config();
+        if let Some(pointer) = pointer_to_file(&self.options) {
+            let usual = config.instructions.unwrap_or_default();
+            config.instructions = Some(format!("There is no room here yet: {pointer}.\n{usual}"));
+        }
+        config
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {

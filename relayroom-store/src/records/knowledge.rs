@@ -35,6 +35,8 @@ words! {
         Revision = "revision",
         /// Somebody called `learn` to replace another entry.
         Correction = "correction",
+        /// It came in from a knowledge file that rooms share.
+        Synced = "sync",
     }
 }
 
@@ -57,6 +59,8 @@ table! {
         predecessor: Option<EntryId>,
         /// The revision that retired it.
         successor: Option<EntryId>,
+        /// For one that came from a file, hashes of the texts that it replaced in other rooms.
+        replaces: Vec<String>,
         /// Everyone who wrote this text, in order.
         writers: Vec<String>,
         /// When it was first written.
@@ -69,7 +73,8 @@ table! {
         blocked_until: Option<Time>,
         /// Since when it has had a [`Dispute`].
         disputed_at: Option<Time>,
-        /// Since when briefings give it in full, as long as it is trusted.
+        /// Since when briefings give it in full, as long as it is trusted. On a candidate it is
+        /// a file's request, which only an owner's confirmation grants.
         pinned_at: Option<Time>,
         /// Orders entries of one state: for a candidate how much it is wanted, then how much used.
         demand: u32,
@@ -146,6 +151,53 @@ table! {
     }
     KEY(source: String, position: u32);
     BY_ENTRY(entry: EntryId, source: String, position: u32);
+}
+
+table! {
+    /// An entry's place in a knowledge file, which outlasts its revisions.
+    FileSlot in "file_slots", wide: false {
+        /// The file.
+        file: String,
+        /// Its id in the file.
+        id: String,
+        /// The entry that it last stood for.
+        entry: EntryId,
+        /// The highest revision that was seen in it.
+        revision: u32,
+        /// A hash of what that revision first said.
+        fingerprint: i64,
+        /// Whether the file last had it pinned.
+        pinned: bool,
+        /// If this room made it, the number of the sync that did.
+        added_in: Option<u32>,
+        /// Whether the room knows that its entry has left the file.
+        is_out: bool,
+        /// The commit that removed its entry, if the entry was kept or put back.
+        kept_after: Option<String>,
+    }
+    KEY(file: String, id: String);
+}
+
+table! {
+    /// Something that a [`FileSlot`] has held.
+    FileVersion in "file_versions", wide: false {
+        /// The file.
+        file: String,
+        /// The slot.
+        slot: String,
+        /// A hash of what it held.
+        hash: i64,
+        /// Its number in the slot.
+        revision: u32,
+        /// The entry that holds it here.
+        entry: EntryId,
+        /// The commit that brought it.
+        commit: Option<String>,
+        /// That commit's author.
+        author: Option<String>,
+    }
+    KEY(file: String, slot: String, hash: i64);
+    BY_ENTRY(entry: EntryId, file: String, slot: String, hash: i64);
 }
 
 table! {

@@ -42,6 +42,8 @@ pub const TABLES: &[&Table] = &[
     Dispute::TABLE,
     Offer::TABLE,
     SourcedRule::TABLE,
+    FileSlot::TABLE,
+    FileVersion::TABLE,
     Deferred::TABLE,
     Mention::TABLE,
     Edit::TABLE,

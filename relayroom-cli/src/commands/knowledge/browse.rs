@@ -24,7 +24,7 @@ pub(super) fn recall_all(
                 kind: None,
                 limit: Some(u32::MAX),
                 cursor,
-                with_when: true,
+                whole: true,
                 ..RecallRequest::default()
             })
             .wait()?;

@@ -118,10 +118,7 @@ fn describe(ImportReport { entries, offers, .. }: &ImportReport, summary: &str) 
         text += &output::table(["ID", "", "TITLE"], entries.iter().map(row), "");
     }
     text += summary;
-    for offer in offers {
-        let (reason, title) = (output::line(&offer.reason), output::line(&offer.entry.title));
-        text += &format!("{} is offered for retirement, as {reason}: {title}\n", offer.entry.id);
-    }
+    text.extend(offers.iter().map(output::offer));
     let masked: Vec<_> = entries.iter().filter(|it| it.redacted).map(|it| it.id).collect();
     if !masked.is_empty() {
         text += &format!("Secrets were masked in {}.\n", output::list(masked));

@@ -1,6 +1,8 @@
 mod browse;
+mod history;
 mod import;
 mod revise;
+pub(super) mod sync;
 mod transfer;
 
 pub(super) use revise::{Masked, revise};
@@ -99,6 +101,11 @@ Examples:
         #[arg(value_name = "FILE")]
         files: Vec<PathBuf>,
     },
+    /// Write the trusted entries to a file for git, and take in what others changed there (member)
+    Sync {
+        /// [default: .agents/knowledge.md]
+        file: Option<PathBuf>,
+    },
     /// Print the trusted entries
     Export {
         /// markdown or jsonl
@@ -151,6 +158,7 @@ impl Knowledge {
                 purge::run(context, &context.member()?, ids, &reach)
             }
             Self::Import { files } => import::run(context, &files),
+            Self::Sync { file } => sync::run(context, file),
             Self::Export { format } => transfer::export(context, format),
             Self::Show { id } => browse::show(context, id),
             Self::Support(Ids { ids }) => {

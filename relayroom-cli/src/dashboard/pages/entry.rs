@@ -30,6 +30,9 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
             @for dispute in &dossier.disputes {
                 div.problem { "Disputed by " (dispute.by) ": " (reveal(&dispute.evidence)) }
             }
+            @if let Some(arrival) = &dossier.arrival {
+                p { "From " (reveal(&arrival.to_string())) }
+            }
             @for reason in &dossier.offered_for_retirement {
                 div.problem { "Offered for retirement: " (reveal(reason)) }
             }

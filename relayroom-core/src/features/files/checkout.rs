@@ -36,6 +36,10 @@ impl Checkout {
         Self { is_left_out, ..self }
     }
 
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
+    }
+
     /// A path from the top of this worktree, as the room stores it.
     pub(crate) fn to_stored(&self, path: &str) -> String {
         qualified(self.repository.as_ref(), path)
@@ -88,8 +92,11 @@ impl Checkout {
 
     /// A rule file's text.
     pub(crate) fn text(&self, path: &str) -> Result<String> {
-        let file = self.root.join(self.resolve(path)?);
-        if !file.is_file() || is_open_database(&file) {
+        Self::text_of(&self.root.join(self.resolve(path)?))
+    }
+
+    pub(crate) fn text_of(file: &Path) -> Result<String> {
+        if !file.is_file() || is_open_database(file) {
             return Err(Error::invalid("there is no such text file"));
         }
         let unreadable =

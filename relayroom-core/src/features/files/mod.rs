@@ -36,7 +36,7 @@ pub use overlaps::{Overlap, Overlaps, OverlapsRequest};
 pub use relayroom_store::records::FileMark;
 
 pub(crate) use edits::{forget, plan, record};
-pub(crate) use glob::{covers, is_glob};
+pub(crate) use glob::{covers, is_glob, packed};
 pub(crate) use overlaps::{contested, has_news, note_told, overlaps};
 pub use path::repository_path;
 pub(crate) use path::{for_entry, stored_path};

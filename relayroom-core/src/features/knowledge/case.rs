@@ -5,7 +5,7 @@ use super::index::passage;
 use super::{consult, meaning, retraction};
 use crate::base::{Action, Change, View};
 use crate::{EntryId, Result, SignalId};
-use relayroom_store::records::{Corpus, Dispute, Entry, Offer, SignalRow};
+use relayroom_store::records::{Corpus, Dispute, Entry, Offer, Origin, SignalRow};
 use relayroom_trust::{Decision, History, Issuer, Policy, Reason, Signal, State};
 use std::collections::BTreeSet;
 use std::time::SystemTime;
@@ -64,12 +64,15 @@ impl Case {
             change.delete(Offer::KEY.is(&self.entry.id))?;
         }
         change.put(&self.entry)?;
+        // An owner who confirms what a file says has also decided on its pin.
+        let takes_pin =
+            self.entry.origin != Origin::Synced || !matches!(signal, Signal::Confirmation(_));
         let row = signal_row(change, self.entry.id, signal)?;
         change.put(&row)?;
         self.rows.push(row);
 
         if !transitions.is_empty() && self.entry.state == State::Trusted {
-            self.replace_predecessors(change, actor)?;
+            self.replace_predecessors(change, actor, takes_pin)?;
         }
         Ok(reason)
     }
@@ -92,6 +95,10 @@ impl Case {
 
         if entry.state == State::Trusted {
             tallies.learning.promoted += 1;
+            // A file can ask for a pin, but only an owner grants one.
+            if entry.promoted_at.is_none() && !matches!(signal, Signal::Confirmation(_)) {
+                entry.pinned_at = None;
+            }
             entry.promoted_at = Some(change.now);
             entry.trusted_by = match signal {
                 Signal::Confirmation(owner) => vec![Issuer::Member(owner.clone()).to_string()],
@@ -153,9 +160,15 @@ impl Case {
         Ok(replaced)
     }
 
-    fn replace_predecessors(&mut self, change: &mut Change<'_>, actor: &str) -> Result<()> {
+    fn replace_predecessors(
+        &mut self,
+        change: &mut Change<'_>,
+        actor: &str,
+        takes_pin: bool,
+    ) -> Result<()> {
         for older in self.replaced(change)? {
-            if self.entry.pinned_at.is_none() && older.pinned_at.is_some() {
+            let was_pinned = older.pinned_at.is_some() && older.promoted_at.is_some();
+            if takes_pin && was_pinned && self.entry.pinned_at.is_none() {
                 self.entry.pinned_at = older.pinned_at;
                 change.put(&self.entry)?;
             }

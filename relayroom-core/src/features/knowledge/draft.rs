@@ -18,6 +18,10 @@ pub(crate) struct Draft {
     pub(crate) thread: Option<ThreadId>,
     pub(crate) proposal: Option<ProposalId>,
     pub(crate) predecessor: Option<EntryId>,
+    /// What a file says that it replaces.
+    pub(crate) replaces: Vec<String>,
+    /// Whether a file asks for it to be pinned.
+    pub(crate) pinned: bool,
     pub(crate) redacted: bool,
 }
 
@@ -51,6 +55,8 @@ impl Draft {
             thread: None,
             proposal: None,
             predecessor: None,
+            replaces: Vec::new(),
+            pinned: false,
             redacted,
         })
     }
@@ -80,6 +86,7 @@ impl Draft {
             && self.when == entry.when
             && self.kind == entry.kind
             && self.has_paths_of(entry)
+            && self.pinned == entry.pinned_at.is_some()
             && self.predecessor == entry.predecessor
     }
 

@@ -2,16 +2,17 @@
 
 use super::draft::Draft;
 use super::rule_file::{self, Context, Reading, Rule, Skipped};
+use super::sync::{self, Portable};
 use super::trusted::TrustedEntry;
-use crate::features::files::{self, FileMark};
-use crate::{EntryId, Error, Result};
+use crate::features::files;
+use crate::{Code, EntryId, Error, Result};
 use relayroom_store::records::{Kind, Origin};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use std::str::FromStr;
 
-/// Starts each entry of an exported Markdown file, so that it is read back as it was.
-const EXPORT_MARK: &str = "<!-- relayroom: ";
+/// Starts each entry of a Markdown file that the first release exported.
+pub(super) const FIRST_EXPORT_MARK: &str = "<!-- relayroom: ";
 /// Starts the line of such a file that holds an entry's `when`.
 const WHEN_MARK: &str = "When:";
 
@@ -91,16 +92,24 @@ impl Rules {
     }
 
     pub(super) fn checked(reading: Reading, source: Option<String>) -> Result<Self> {
-        let Reading { rules, skipped, scope, .. } = reading;
-        let draft = |rule: &Rule| {
-            let paths = rule.paths.iter().chain(&scope);
-            let marks = paths.map(|path| FileMark { path: path.trim().into(), hash: None });
-            let draft = Draft::new(Origin::Imported, rule.kind, &rule.title, &rule.body)?;
-            Draft { files: files::for_entry(marks.collect())?, ..draft }
-                .needed_when(rule.when.as_deref())
-        };
-        let drafts = rules.iter().map(|rule| draft(rule).map_err(|it| at_line(rule.line, it)));
-        Ok(Self { source, drafts: drafts.collect::<Result<_>>()?, skipped })
+        let Reading { rules, mut skipped, scope, .. } = reading;
+        let mut drafts = Vec::new();
+        for Rule { line, kind, title, body, when, paths, pinned, replaces } in rules {
+            let paths = paths.iter().chain(&scope).map(|path| path.trim().into()).collect();
+            let draft = files::packed(paths).and_then(|paths| {
+                Portable { kind, title, body, when, paths, pinned, replaces }
+                    .draft(Origin::Imported)
+            });
+            match draft {
+                Ok(draft) => drafts.push(draft),
+                Err(error) if error.code == Code::TooLarge => {
+                    skipped.push(Skipped { line, reason: error.message });
+                }
+                Err(error) => return Err(at_line(line, error)),
+            }
+        }
+        skipped.sort_by_key(|it| it.line);
+        Ok(Self { source, drafts, skipped })
     }
 
     /// How many there are.
@@ -119,23 +128,32 @@ impl Rules {
     }
 }
 
-pub(super) fn read(source: &str, format: Option<Format>, context: &Context) -> Result<Reading> {
+/// The text without what depends on the editor that saved it.
+pub(super) fn plain_lines(source: &str) -> String {
     let source = source.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\u{a0}', " ");
-    let source = source.split(['\n', '\r']).map(str::trim_end).collect::<Vec<_>>().join("\n");
+    source.split(['\n', '\r']).map(str::trim_end).collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn read(source: &str, format: Option<Format>, context: &Context) -> Result<Reading> {
+    let source = plain_lines(source);
     match format {
         Some(Format::JsonLines) => json_lines(&source),
         None if source.trim_start().starts_with('{') => json_lines(&source),
         _ => {
-            let (exported, rest) = exported(&source)?;
+            let (exported, rest) = sync::exported(&source)?;
+            let (first_exported, rest) = first_exported(&rest)?;
             let mut reading = rule_file::read(&rest, context);
-            reading.rules.extend(exported);
+            reading.rules.extend(first_exported);
+            for (line, Portable { kind, title, body, when, paths, pinned, replaces }) in exported {
+                reading.rules.push(Rule { line, kind, title, body, when, paths, pinned, replaces });
+            }
             reading.rules.sort_by_key(|rule| rule.line);
             Ok(reading)
         }
     }
 }
 
-fn at_line(line: usize, error: Error) -> Error {
+pub(super) fn at_line(line: usize, error: Error) -> Error {
     Error::new(error.code, format!("line {line}: {error}"))
 }
 
@@ -147,6 +165,8 @@ fn json_lines(source: &str) -> Result<Reading> {
         kind: Option<Kind>,
         when: Option<String>,
         paths: Option<Vec<String>>,
+        pinned: Option<bool>,
+        replaces: Option<Vec<String>>,
     }
     let parse = |text| {
         let fields: Map<String, Value> = serde_json::from_str(text)
@@ -157,11 +177,13 @@ fn json_lines(source: &str) -> Result<Reading> {
     let lines = (1..).zip(source.lines()).filter(|(_, text)| !text.trim().is_empty());
     let (comments, lines): (Vec<_>, Vec<_>) = lines.partition(|(_, text)| text.starts_with('#'));
     let rule = |(line, text)| {
-        let Line { title, body, kind, when, paths } =
+        let Line { title, body, kind, when, paths, pinned, replaces } =
             parse(text).map_err(|problem| at_line(line, Error::invalid(problem)))?;
         let body = if body.trim().is_empty() { title.clone() } else { body };
         let paths = paths.unwrap_or_default();
-        Ok(Rule { line, kind: kind.unwrap_or(Kind::Fact), title, body, when, paths })
+        let (kind, pinned) = (kind.unwrap_or(Kind::Fact), pinned.unwrap_or_default());
+        let replaces = replaces.unwrap_or_default();
+        Ok(Rule { line, kind, title, body, when, paths, pinned, replaces })
     };
     let skipped = |(line, _)| Skipped { line, reason: "a comment".into() };
     Ok(Reading {
@@ -171,18 +193,18 @@ fn json_lines(source: &str) -> Result<Reading> {
     })
 }
 
-/// The exported entries, and the text with their lines blank, since people write around them.
-fn exported(source: &str) -> Result<(Vec<Rule>, String)> {
+/// Entries as the first release exported them, and the text with their lines blank.
+fn first_exported(source: &str) -> Result<(Vec<Rule>, String)> {
     let (mut rules, mut rest, mut in_entry) = (Vec::<Rule>::new(), String::new(), false);
     for (line, text) in (1..).zip(source.lines()) {
         let refuse = |problem: String| at_line(line, Error::invalid(problem));
-        if let Some(kind) = text.strip_prefix(EXPORT_MARK) {
+        if let Some(kind) = text.strip_prefix(FIRST_EXPORT_MARK) {
             let kind = kind
                 .trim_end_matches([' ', '-', '>'])
                 .parse()
                 .map_err(|form| refuse(format!("kind: {form}")))?;
-            let (title, body, when, paths) = Default::default();
-            rules.push(Rule { line, kind, title, body, when, paths });
+            let (title, body, when, paths, pinned, replaces) = Default::default();
+            rules.push(Rule { line, kind, title, body, when, paths, pinned, replaces });
             in_entry = true;
         } else if let Some(rule) = rules.last_mut().filter(|_| in_entry && !text.is_empty()) {
             match (text.strip_prefix("## "), text.strip_prefix('>')) {
@@ -196,8 +218,8 @@ fn exported(source: &str) -> Result<(Vec<Rule>, String)> {
                 _ if !rule.body.is_empty() => in_entry = false,
                 _ => {
                     return Err(refuse(format!(
-                        "in an exported file each entry is a `{EXPORT_MARK}KIND -->` line, a `## \
-                         title`, a `> body` and at most one `{WHEN_MARK}` line"
+                        "in an exported file each entry is a `{FIRST_EXPORT_MARK}KIND -->` line, \
+                         a `## title`, a `> body` and at most one `{WHEN_MARK}` line"
                     )));
                 }
             }
@@ -207,24 +229,19 @@ fn exported(source: &str) -> Result<(Vec<Rule>, String)> {
     Ok((rules, rest))
 }
 
-/// Trusted entries as a file that [`Rules::parse`] reads back as the same entries.
+/// Trusted entries as a file that [`Rules::parse`] reads back as the same entries. Nothing is lost
+/// if they were recalled [`whole`](super::RecallRequest::whole).
 pub fn export(entries: &[TrustedEntry], format: Format) -> String {
-    let write = |TrustedEntry { id, kind, title, body, when, .. }: &TrustedEntry| match format {
-        Format::JsonLines => {
-            let mut line = json!({ "id": id, "kind": kind, "title": title, "body": body });
-            if let Some(when) = when {
-                line["when"] = json!(when);
+    let write = |entry: &TrustedEntry| {
+        let portable = Portable::of_trusted(entry);
+        match format {
+            Format::JsonLines => {
+                let mut line = json!(portable);
+                line["id"] = json!(entry.id);
+                // A reader takes a bare no-break space for a typing slip.
+                format!("{line}\n").replace('\u{a0}', "\\u00a0")
             }
-            format!("{line}\n")
-        }
-        Format::Markdown => {
-            let quoted: String = body
-                .replace("\r\n", "\n")
-                .split(['\n', '\r'])
-                .map(|line| format!("> {line}\n"))
-                .collect();
-            let when: String = when.iter().map(|when| format!("{WHEN_MARK} {when}\n\n")).collect();
-            format!("{EXPORT_MARK}{kind} -->\n## {title}\n\n{when}{quoted}\n")
+            Format::Markdown => sync::export(&portable),
         }
     };
     entries.iter().map(write).collect()

@@ -6,6 +6,7 @@ use super::index::{claim, numbered};
 use super::row::EntryRow;
 use super::signals::{Block, SignalView, signal_views};
 use super::similar::{self, MAX_SIMILAR, Resemblance};
+use super::sync::{self, Arrival};
 use crate::base::View;
 use crate::base::text::{Passage, Query};
 use crate::{EntryId, Name, Result, ThreadId};
@@ -43,6 +44,8 @@ pub struct Dossier {
     pub entry: EntryRow,
     /// How it came to be written.
     pub origin: Origin,
+    /// The knowledge file and the commit that it came from.
+    pub arrival: Option<Arrival>,
     /// The thread that it came from.
     pub source_thread_id: Option<ThreadId>,
     /// The entry that it revises.
@@ -147,6 +150,7 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Re
         disputes: contradict::disputes_of(view, id)?,
         offered_for_retirement: super::offer::reasons(view, id)?,
         origin,
+        arrival: sync::arrival(view, &case.entry)?,
         source_thread_id: thread,
         predecessor,
         original: predecessor.map(|id| original(view, id)).transpose()?,

@@ -224,7 +224,27 @@ pub(super) fn write_knowing(
         });
     }
 
+    Ok(Learned {
+        id: create(change, me, draft, misses)?,
+        validation_state: State::Candidate,
+        duplicate: false,
+        redacted,
+        missing: Vec::new(),
+        not_kept: Vec::new(),
+    })
+}
+
+/// Stores a candidate, which shares any block on its twins. The caller has looked for duplicates.
+pub(super) fn create(
+    change: &mut Change<'_>,
+    me: &Actor,
+    draft: Draft,
+    misses: &Misses,
+) -> Result<EntryId> {
     me.spend(change, Setting::CandidatesPerHour)?;
+    let likeness = likeness::likeness(&draft.title, &draft.body);
+    let digest = draft.digest();
+    let alike = change.all(Entry::BY_LIKENESS.is(&likeness).descending())?;
     let passage = passage_of(&draft.title, draft.when.as_deref(), &draft.body, &draft.files);
     let mut case = Case::unheard(Entry {
         id: change.next_id(EntryId::new, |tallies| &mut tallies.entries)?,
@@ -235,13 +255,14 @@ pub(super) fn write_knowing(
         proposal: draft.proposal,
         predecessor: draft.predecessor,
         successor: None,
+        replaces: draft.replaces,
         writers: vec![me.label()],
         created_at: change.now,
         promoted_at: None,
         trusted_by: Vec::new(),
         blocked_until: None,
         disputed_at: None,
-        pinned_at: None,
+        pinned_at: draft.pinned.then_some(change.now),
         // Until a correction is reviewed, agents have a wrong entry or none.
         demand: misses.answered_by(&passage) + u32::from(draft.origin == Origin::Correction),
         purged: false,
@@ -262,14 +283,7 @@ pub(super) fn write_knowing(
             case.decide(change, &me.label(), |history, _, now| history.share_block(block, now))?;
         }
     }
-    Ok(Learned {
-        id: case.entry.id,
-        validation_state: State::Candidate,
-        duplicate: false,
-        redacted,
-        missing: Vec::new(),
-        not_kept: Vec::new(),
-    })
+    Ok(case.entry.id)
 }
 
 /// Whether an entry that has the draft's words takes the draft's place.

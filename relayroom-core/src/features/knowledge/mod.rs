@@ -32,6 +32,7 @@ mod rule_files;
 mod signals;
 mod similar;
 mod suggest;
+mod sync;
 mod trusted;
 mod upgrade;
 
@@ -53,6 +54,10 @@ pub use rule_file::Skipped;
 pub use rule_files::is_rule_file;
 pub use signals::{Block, SignalView};
 pub use suggest::{SuggestRequest, Suggested, Suggestion};
+pub use sync::{
+    Arrival, Commit, Difference, FileHistory, Incoming, Inventory, InventoryRequest,
+    KNOWLEDGE_FILE, KnowledgeFile, SyncReport,
+};
 pub use trusted::TrustedEntry;
 
 pub(crate) use case::{Case, signal_row};
@@ -81,4 +86,5 @@ pub(crate) use reimport::{import, imported_files};
 pub(crate) use retraction::{inherit, is_owed_retraction, note_handouts, tell_retractions};
 pub(crate) use similar::{Resemblance, texts_to_compare};
 pub(crate) use suggest::Due;
+pub(crate) use sync::{inventory, sync, take_in};
 pub(crate) use upgrade::upgrade;

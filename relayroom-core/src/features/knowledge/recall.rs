@@ -38,10 +38,10 @@ pub struct RecallRequest {
     #[serde(default)]
     #[schemars(skip)]
     pub with_files: bool,
-    /// Whether entries carry their `when`. An agent that has found one has no use for it.
+    /// Whether entries carry all that an export needs, such as `when`. Agents have no use for it.
     #[serde(default)]
     #[schemars(skip)]
-    pub with_when: bool,
+    pub whole: bool,
 }
 
 impl RecallRequest {
@@ -114,7 +114,7 @@ pub(crate) struct Found {
     start: Option<Cursor>,
     listing: char,
     with_files: bool,
-    with_when: bool,
+    whole: bool,
     /// The query, if this was the first page of a search.
     asked: Option<Query>,
     /// The candidates that would have answered that better.
@@ -138,7 +138,7 @@ pub(crate) fn find_trusted(
         start,
         listing,
         with_files: request.with_files,
-        with_when: request.with_when,
+        whole: request.whole,
         asked: None,
         wanted: Vec::new(),
     };
@@ -201,8 +201,12 @@ fn fill(
         else {
             continue;
         };
-        let when = stored[at].when.take().filter(|_| found.with_when);
-        let mut entry = TrustedEntry { when, ..TrustedEntry::with_files(stored.swap_remove(at)) };
+        let entry = stored.swap_remove(at);
+        let mut entry = if found.whole {
+            TrustedEntry::whole(view, entry)?
+        } else {
+            TrustedEntry::with_files(entry)
+        };
         entry.files.retain(|_| found.with_files);
         let offset =
             found.start.filter(|start| start.position == position).map_or(0, |start| start.offset);

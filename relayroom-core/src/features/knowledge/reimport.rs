@@ -6,6 +6,7 @@ use super::draft::Draft;
 use super::import::{Imported, Rules};
 use super::learn::write_knowing;
 use super::offer::{self, RetirementOffer};
+use super::sync::replaced_by_words;
 use crate::base::text::one_line;
 use crate::base::{Actor, Change, View};
 use crate::{EntryId, Result};
@@ -56,6 +57,9 @@ pub(crate) fn import(
                     if let Some(old) = changed.remove(&position).or_else(adopted) {
                         draft.predecessor = Some(old.id);
                         draft.when = draft.when.or(old.when);
+                    }
+                    if draft.predecessor.is_none() {
+                        draft.predecessor = replaced_by_words(change, &draft)?.map(|it| it.id);
                     }
                     let learned = write_knowing(change, me, draft, &misses)?;
                     let revises = change.entry(learned.id)?.predecessor;

@@ -2,13 +2,11 @@
 
 use super::import::Rules;
 use super::rule_file::{Context, Include};
+use super::sync::KNOWLEDGE_FILE;
 use crate::features::files::{Checkout, is_vendored};
 use crate::{Error, Result};
 use std::collections::{HashSet, VecDeque};
 use std::path::Path;
-
-/// Agents can edit this file, and it has its own way in.
-const SHARED_FILE: &str = ".agents/knowledge.md";
 
 /// Files that hold rules for the folder that they are in.
 const FILES: &str = "CLAUDE.md AGENTS.md AGENT.md GEMINI.md QWEN.md WARP.md .claude/CLAUDE.md \
@@ -59,9 +57,6 @@ impl Checkout {
         let mut queue = VecDeque::new();
         for path in paths {
             let path = self.resolve(path)?;
-            if path == SHARED_FILE {
-                return Err(Error::invalid(format!("{path} is synced, and never imported")));
-            }
             queue.push_back(Pending { path, context: Context::default(), scope: Vec::new() });
         }
         let (mut files, mut seen) = (Vec::new(), HashSet::new());
@@ -109,14 +104,16 @@ impl Checkout {
         for path in paths.chain(&mut reading.scope).filter(|path| !path.starts_with('/')) {
             *path = self.to_stored(path.trim());
         }
-        Rules::checked(reading, Some(self.to_stored(&file.path)))
+        // What leaves the knowledge file is for a sync to judge, which knows of branches.
+        let source = (file.path != KNOWLEDGE_FILE).then(|| self.to_stored(&file.path));
+        Rules::checked(reading, source)
     }
 
     /// Claude Code starts from the including file, and Cursor from the top.
     fn included(&self, by: &str, path: &str) -> Option<String> {
         let beside = Path::new(by).with_file_name("").join(path);
         let found = [&beside, Path::new(path)].map(|path| self.resolve(path).ok());
-        found.into_iter().flatten().find(|path| self.has_file(path) && path != SHARED_FILE)
+        found.into_iter().flatten().find(|path| self.has_file(path) && path != KNOWLEDGE_FILE)
     }
 }
 

@@ -1,8 +1,9 @@
 //! An entry as agents see it.
 
+use crate::base::View;
 use crate::base::page::{Piece, Split};
 use crate::features::files::Checkout;
-use crate::{EntryId, Time};
+use crate::{EntryId, Result, Time};
 use relayroom_store::records::{Entry, FileMark, Kind};
 use serde::{Deserialize, Serialize};
 
@@ -22,9 +23,18 @@ pub struct TrustedEntry {
     /// Which piece, if it is split over pages.
     #[serde(flatten)]
     pub piece: Piece,
-    /// The tasks and symptoms by which it is found, if they were asked for.
+    /// The tasks and symptoms by which it is found, if it was asked for whole.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub when: Option<String>,
+    /// Its paths as the room has them, if it was asked for whole.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
+    /// Whether it is pinned, if it was asked for whole.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
+    /// Hashes of the texts that it replaces, if it was asked for whole.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub replaces: Vec<String>,
     /// Whose word made it trusted.
     pub trusted_by: Vec<String>,
     /// When.
@@ -52,6 +62,9 @@ impl TrustedEntry {
             body: entry.body,
             piece: Piece::default(),
             when: None,
+            paths: Vec::new(),
+            pinned: false,
+            replaces: Vec::new(),
             trusted_by: entry.trusted_by,
             promoted_at: entry.promoted_at,
             disputed: entry.disputed_at.is_some(),
@@ -59,6 +72,17 @@ impl TrustedEntry {
             changed: Vec::new(),
             missing: Vec::new(),
         }
+    }
+
+    /// With all that an export needs.
+    pub(super) fn whole(view: &View<'_>, entry: Entry) -> Result<Self> {
+        Ok(Self {
+            when: entry.when.clone(),
+            paths: entry.files.iter().map(|file| file.path.clone()).collect(),
+            pinned: entry.pinned_at.is_some(),
+            replaces: super::sync::replaced_words(view, &entry)?,
+            ..Self::with_files(entry)
+        })
     }
 
     /// Turns the entry's marks into what is `changed` or `missing` here.

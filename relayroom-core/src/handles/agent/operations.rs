@@ -282,6 +282,9 @@ operations! {
         /// Says which of the project's repositories this part's clone belongs to.
         enrol: Enrol(roster::Enrolment) -> roster::Enrolled,
             Behaviour::writes(Retry::Safe);
+        /// Gives hashes of the trusted entries, to compare a knowledge file with.
+        inventory: Inventory(knowledge::InventoryRequest) -> knowledge::Inventory,
+            Behaviour::reads();
         /// Makes a write that changes nothing, to learn whether the room can be written.
         try_write: TryWrite(health::TryWrite) -> Done,
             Behaviour::writes(Retry::Never);

@@ -35,6 +35,14 @@ impl Runs<roster::Enrolment> for Caller {
     }
 }
 
+impl Runs<knowledge::InventoryRequest> for Caller {
+    fn run(self, _: knowledge::InventoryRequest) -> Call<Answer<knowledge::Inventory>> {
+        Call::blocking(move || {
+            self.agent.view(|view, _| knowledge::inventory(view)).map(Answer::bare)
+        })
+    }
+}
+
 impl Runs<health::TryWrite> for Caller {
     fn run(self, _: health::TryWrite) -> Call<Answer<Done>> {
         self.write_without_news(|change, _| health::try_write(change).map(|()| Done { ok: true }))

@@ -3,8 +3,8 @@
 use super::handle::MemberHandle;
 use crate::features::files::Checkout;
 use crate::features::knowledge::{
-    self, Dossier, EntryFilter, EntryRow, ImportReport, Imported, Learned, RetirementOffer,
-    Revision, Rules, Ruling,
+    self, Dossier, EntryFilter, EntryRow, ImportReport, Imported, KnowledgeFile, Learned,
+    RetirementOffer, Revision, Rules, Ruling, SyncReport,
 };
 use crate::features::reflection::{self, ProposalRow};
 use crate::{Call, EntryId, ProposalId};
@@ -171,6 +171,18 @@ impl MemberHandle {
     /// The files of the repository that held rules when they were last imported.
     pub fn imported_files(&self) -> Call<Vec<String>> {
         self.view(knowledge::imported_files)
+    }
+
+    /// Brings the room and a knowledge file in step. The file's new and changed entries become
+    /// candidates, and those that were removed from it are offered for retirement. Then it is given
+    /// the trusted entries, beside those of its own that wait. On an error, neither changes.
+    pub fn sync(&self, file: KnowledgeFile) -> Call<SyncReport> {
+        self.change(move |change, me| knowledge::sync(change, me, &file))
+    }
+
+    /// The first half of [`sync`](Self::sync): it writes candidates, and leaves the file alone.
+    pub fn take_in(&self, file: KnowledgeFile) -> Call<SyncReport> {
+        self.change(move |change, me| knowledge::take_in(change, me, &file))
     }
 
     /// The newest proposals with this status.

@@ -24,6 +24,8 @@ pub(super) struct Rule {
     pub(super) body: String,
     pub(super) when: Option<String>,
     pub(super) paths: Vec<String>,
+    pub(super) pinned: bool,
+    pub(super) replaces: Vec<String>,
 }
 
 /// A line of a file that is in no entry.

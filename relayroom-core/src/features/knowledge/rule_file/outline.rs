@@ -269,7 +269,9 @@ impl Reader<'_, '_> {
         if !text.contains(char::is_alphanumeric) {
             return;
         }
-        self.rules.extend(passage::rules(text, ranges[0].start + 1, context));
+        let filled = ranges.iter().cloned().flatten().filter(|&at| !self.lines.text[at].is_empty());
+        let numbers: Vec<_> = filled.map(|at| at + 1).collect();
+        self.rules.extend(passage::rules(text, &numbers, context));
         context.lines().for_each(|lines| self.lines.take(lines));
         for lines in ranges {
             self.lines.take(lines);

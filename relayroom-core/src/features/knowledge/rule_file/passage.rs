@@ -104,8 +104,9 @@ fn path(governors: &[&Governor]) -> String {
     })
 }
 
-/// One rule or, if the passage is too long for an entry, one for each part.
-pub(super) fn rules(text: &str, line: usize, context: &Context) -> Vec<Rule> {
+/// One rule or, if the passage is too long for an entry, one for each part. `numbers` are those
+/// of its lines that are not blank.
+pub(super) fn rules(text: &str, numbers: &[usize], context: &Context) -> Vec<Rule> {
     let kind = context.0.iter().rev().find_map(|it| it.kind).unwrap_or(Kind::Convention);
     let (start, is_partial) = context.for_title();
     let title = match start.chars().count() {
@@ -117,8 +118,8 @@ pub(super) fn rules(text: &str, line: usize, context: &Context) -> Vec<Rule> {
     let title = clip(&title, limits::TITLE.0 - SUFFIX_CHARS);
     let start = context.for_body(is_partial);
     let parts = parts(text, limits::ENTRY_BODY.0.saturating_sub(start.chars().count()));
-    let rule = |(number, part): (usize, &String)| Rule {
-        line,
+    let rule = |(number, (offset, part)): (usize, &(usize, String))| Rule {
+        line: numbers.get(*offset).or(numbers.last()).copied().unwrap_or(1),
         kind,
         title: match parts.len() {
             1 => title.to_string(),
@@ -127,6 +128,8 @@ pub(super) fn rules(text: &str, line: usize, context: &Context) -> Vec<Rule> {
         body: format!("{start}{part}"),
         when: None,
         paths: Vec::new(),
+        pinned: false,
+        replaces: Vec::new(),
     };
     (1..).zip(&parts).map(rule).collect()
 }
@@ -150,21 +153,37 @@ fn gist(text: &str) -> String {
     }
 }
 
-/// Cuts between lines. Each part repeats the opening line, the latest lead-in or table heading,
-/// and the fence of any code that it starts in.
-fn parts(text: &str, room: usize) -> Vec<String> {
+/// The lines, each with how many above it are not blank. A long one is given a sentence at a time.
+fn pieces(text: &str, room: usize) -> Vec<(usize, &str)> {
+    let (mut pieces, mut offset) = (Vec::new(), 0);
+    for line in text.lines() {
+        if line.chars().count() <= room / 2 {
+            pieces.push((offset, line));
+        } else {
+            let sentences = line.split_inclusive(". ").flat_map(|it| it.split_inclusive('。'));
+            pieces.extend(sentences.map(|sentence| (offset, sentence.trim_end())));
+        }
+        offset += usize::from(!line.is_empty());
+    }
+    pieces
+}
+
+/// Cuts between lines, and says on which each part starts. Each repeats the opening line, the
+/// latest lead-in or table heading, and the fence of any code that it starts in.
+fn parts(text: &str, room: usize) -> Vec<(usize, String)> {
     const FENCE_CHARS: usize = 5;
     let size = |text: &str| text.chars().count();
     if size(text) <= room {
-        return vec![text.into()];
+        return vec![(0, text.into())];
     }
-    let lines: Vec<_> = text.lines().collect();
+    let (offsets, lines): (Vec<_>, Vec<_>) = pieces(text, room).into_iter().unzip();
     let opening = Some(lines[0]).filter(|line| !is_fence(line));
-    let (mut parts, mut part) = (Vec::new(), String::new());
+    let (mut parts, mut part, mut start) = (Vec::new(), String::new(), 0);
     let (mut lead, mut fence) = (None, None::<&str>);
     for (at, &line) in lines.iter().enumerate() {
         if !part.is_empty() && size(&part) + size(line) + FENCE_CHARS > room {
-            parts.push(part + fence.map_or("", |fence| &fence.trim_start()[..3]));
+            parts.push((start, part + fence.map_or("", |fence| &fence.trim_start()[..3])));
+            start = offsets[at];
             let repeated = [opening, lead, fence].into_iter().flatten();
             part = repeated.map(|it| format!("{}\n", clip(it, room / 8))).collect();
         }
@@ -178,7 +197,7 @@ fn parts(text: &str, room: usize) -> Vec<String> {
             }
         }
     }
-    parts.push(part);
+    parts.push((start, part));
     parts
 }
 
