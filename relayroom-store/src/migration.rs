@@ -36,6 +36,8 @@ fn history() -> Vec<(u32, Step)> {
         (2, Step::add_table::<Meaning>()),
         (2, Step::add_column::<Tallies>("meanings_stamp", 0i64)),
         (2, Step::add_table::<Repository>()),
+        (2, Step::add_table::<Branch>()),
+        (2, Step::add_table::<Rivalry>()),
         (2, Step::add_column::<Part>("is_vacant", false)),
         (2, Step::add_column::<Part>("clone_mark", None::<i64>)),
         (2, Step::add_column::<Handout>("untold", Vec::<u64>::new())),

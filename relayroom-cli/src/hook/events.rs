@@ -172,7 +172,11 @@ impl<'a> Handler<'a> {
         self.add_context(text::news(&answer));
         if answer.overlaps {
             match self.overlaps() {
-                Ok(overlaps) => self.add_context(text::overlaps(&overlaps)),
+                Ok(Some(news)) => {
+                    self.add_context(text::overlaps(&news.overlaps));
+                    self.add_context(text::collisions(&news.collisions));
+                }
+                Ok(None) => {}
                 Err(error) => tracing::debug!(%error, "overlaps were not checked"),
             }
         }

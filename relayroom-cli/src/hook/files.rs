@@ -2,7 +2,7 @@
 
 use super::events::Handler;
 use relayroom_core::briefing::TitlesFit;
-use relayroom_core::files::{Finding, Overlap};
+use relayroom_core::files::{Finding, Overlaps};
 use relayroom_core::knowledge::{ConsultRequest, Consulted};
 use relayroom_core::{Agent, CallOptions, Result, limits};
 use relayroom_mcp::machine::clients::hook::{ToolAction, ToolUse};
@@ -97,11 +97,8 @@ impl Handler<'_> {
         Ok(())
     }
 
-    pub(super) fn overlaps(&self) -> Result<Vec<Overlap>> {
-        match self.survey() {
-            Some(survey) => survey.overlaps(self.agent),
-            None => Ok(Vec::new()),
-        }
+    pub(super) fn overlaps(&self) -> Result<Option<Overlaps>> {
+        self.survey().map(|survey| survey.overlaps(self.agent)).transpose()
     }
 
     fn survey(&self) -> Option<Survey> {

@@ -4,7 +4,7 @@
 use crate::output::{count, list};
 use relayroom_core::Answer;
 use relayroom_core::briefing::Briefing;
-use relayroom_core::files::Overlap;
+use relayroom_core::files::{Collision, Overlap};
 use relayroom_core::knowledge::{Consulted, Retraction, Suggested, TrustedEntry};
 use relayroom_core::stats::Waiting;
 use relayroom_core::wake::Notice;
@@ -135,6 +135,38 @@ pub(super) fn overlaps(all: &[Overlap]) -> Vec<String> {
         vec![warning(all)]
     } else {
         by_part.into_iter().map(warning).collect()
+    }
+}
+
+pub(super) fn collisions(all: &[Collision]) -> Vec<String> {
+    let (conflicts, overlaps): (Vec<_>, Vec<_>) = all.iter().partition(|it| it.clash.is_conflict);
+    let mut lines = Vec::new();
+    for kind in [conflicts, overlaps] {
+        let per_warning = if all.len() > MAX_WARNINGS { all.len() } else { 1 };
+        lines.extend(kind.chunks(per_warning).map(collision));
+    }
+    lines
+}
+
+/// One warning of collisions that are all conflicts, or all overlaps.
+fn collision(alike: &[&Collision]) -> String {
+    let parts = some_of(alike.iter().map(|it| it.rival.to_string()).collect(), NAME_BYTES);
+    let paths: BTreeSet<_> = alike.iter().flat_map(|it| it.clash.paths.clone()).collect();
+    let files = if paths.is_empty() {
+        "a file that was renamed or deleted".into()
+    } else {
+        some_of(Vec::from_iter(paths), PATH_BYTES)
+    };
+    if alike.iter().all(|it| it.clash.is_conflict) {
+        format!(
+            "RelayRoom: your commits and those of {parts} will conflict in {files}. Agree with \
+             send on who changes what."
+        )
+    } else {
+        format!(
+            "RelayRoom: you and {parts} have committed changes to {files}. It is only an overlap, \
+             and may merge cleanly."
+        )
     }
 }
 

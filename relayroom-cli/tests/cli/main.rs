@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod client;
+mod collisions;
 mod commands;
 mod connect;
 mod conversations;

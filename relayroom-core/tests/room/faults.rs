@@ -192,6 +192,8 @@ fn every_use_case_is_all_or_nothing(store: Arc<dyn Store>) {
         s.api.await_mail(AwaitMail { seconds: 1 });
         s.api.report_edits(edits(1));
         s.web.report_edits(edits(2));
+        s.api.report_commits(crate::files::conflicting(1, &[], &[]));
+        s.web.report_commits(crate::files::conflicting(2, &[1], &["a.rs"]));
         s.web.overlaps(OverlapsRequest::default());
         s.web.consult(ConsultRequest { conversation: "1".into(), paths: vec!["a.rs".into()] });
         s.api.enrol(crate::repositories::clone_of("shop", &[1]));

@@ -1,7 +1,7 @@
 //! Entries about files, and edits that overlap.
 
 use crate::scene::*;
-use relayroom_core::files::{Checkout, Edits, Finding, OverlapsRequest};
+use relayroom_core::files::{Checkout, Clash, Commits, Edits, FileMark, Finding, OverlapsRequest};
 use std::{fs, os::unix::fs::symlink};
 
 pub(crate) fn about(paths: &[&str], body: &str) -> LearnRequest {
@@ -24,7 +24,49 @@ fn told(agent: &AgentHandle) -> String {
     overlaps.iter().map(|it| format!("{} {};", it.part, it.path)).collect()
 }
 
+/// A worktree of the first clone that conflicts with others in these files.
+pub(crate) fn conflicting(worktree: u32, others: &[u32], paths: &[&str]) -> Commits {
+    let clash = Clash { is_conflict: true, paths: paths.iter().map(|&it| it.into()).collect() };
+    let clashes = others.iter().map(|&other| (other, clash.clone())).collect();
+    Commits { worktree, clashes, ..Commits::default() }
+}
+
+fn collisions_told(agent: &AgentHandle) -> Value {
+    let news = agent.overlaps(OverlapsRequest::default()).wait().unwrap().result.collisions;
+    news.iter().map(|it| json!([it.rival, it.clash.is_conflict, it.clash.paths])).collect()
+}
+
 on_every_store!(
+    fn a_conflict_is_told_once_to_each_side_and_again_only_if_it_is_new(s: &Scene) {
+        let report = |paths| s.api.report_commits(conflicting(1, &[2], paths)).wait();
+        s.web.report_commits(conflicting(2, &[], &[])).wait()?;
+        report(&["a.rs"])?;
+        assert_eq!(collisions_told(&s.api), json!([["web", true, ["a.rs"]]]));
+        assert_eq!(collisions_told(&s.web), json!([["api", true, ["a.rs"]]]));
+        s.web.report_commits(conflicting(2, &[1], &["a.rs"])).wait()?;
+        assert_eq!(collisions_told(&s.web), json!([]));
+
+        report(&["b.rs", "a.rs"])?;
+        assert_eq!(collisions_told(&s.web), json!([["api", true, ["b.rs"]]]));
+        assert_eq!(s.owner.collisions().wait()?.len(), 1);
+        report(&[])?;
+        assert_eq!(s.owner.collisions().wait()?, []);
+        report(&["a.rs"])?;
+        assert_eq!(collisions_told(&s.web), json!([["api", true, ["a.rs"]]]));
+
+        s.web.depart(Departure {}).wait()?;
+        assert_eq!(collisions_told(&s.api), json!([]));
+    }
+
+    fn branches_in_other_clones_overlap_where_their_changes_differ(s: &Scene) {
+        for (agent, clone) in [(&s.api, 1), (&s.web, 2)] {
+            let file = |path: &str, hash| FileMark { path: path.into(), hash: Some(hash) };
+            let files = vec![file("same.rs", 0), file("differs.rs", clone.into())];
+            agent.report_commits(Commits { clone, files, ..Commits::default() }).wait()?;
+        }
+        assert_eq!(collisions_told(&s.api), json!([["web", false, ["differs.rs"]]]));
+    }
+
     fn law_14_a_file_brings_its_trusted_entries_once_in_each_conversation(s: &Scene) {
         let learn = |path, body| s.api.learn(about(&[path], body)).wait().map(|it| it.id);
         let file = learn("db/seed.sql", "Migrate first.")?;

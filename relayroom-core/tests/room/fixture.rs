@@ -1,7 +1,7 @@
 //! A small room with every kind of record. `fixtures/` keeps it as each format version wrote it,
 //! beside what was read from it then. Once a version is released, its two files never change.
 
-use crate::files::{about, report};
+use crate::files::{about, conflicting, report};
 use crate::meaning::Topics;
 use crate::scene::*;
 use relayroom_core::ci::Attestation;
@@ -58,6 +58,8 @@ pub(crate) fn fill(s: &Scene) -> Result<Value> {
     s.owner.confirm(vec![lesson.wait()?.id]).wait()?;
     report(&s.api, 1, Finding::Made, &["seed.sql"]);
     report(&s.web, 2, Finding::All, &["seed.sql"]);
+    s.api.report_commits(conflicting(1, &[], &[])).wait()?;
+    s.web.report_commits(conflicting(2, &[1], &["seed.sql"])).wait()?;
 
     s.owner.set(Setting::CandidatesPerHour, 1).wait()?;
     s.api.close(CloseRequest::new(s.ask("Limit", "Fact: this one has to wait"))).wait()?;

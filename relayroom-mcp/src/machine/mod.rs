@@ -6,7 +6,7 @@
 //! - [`conversation`] says which of the agents in a folder a process speaks for.
 //! - [`client_state`] is what a client's hooks and its server share, in [`state_file`]s.
 //! - [`waker`] delivers wakes to an idle client.
-//! - [`survey`] reports a worktree's uncommitted edits to the room.
+//! - [`survey`] reports a worktree's edits and commits to the room.
 
 pub mod client_state;
 pub mod clients;

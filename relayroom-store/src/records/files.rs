@@ -57,3 +57,38 @@ table! {
     BY_PART(part: Name, path: String);
     BY_NEWS(news: bool, part: Name, path: String);
 }
+
+table! {
+    /// What a part has committed and the default branch lacks.
+    Branch in "branches", wide: true {
+        /// The part.
+        part: Name,
+        /// Tells its clone of the repository from all others.
+        clone: u32,
+        /// Tells its worktree from all others.
+        worktree: u32,
+        /// The files, by path.
+        files: Vec<FileMark>,
+    }
+    KEY(part: Name);
+}
+
+table! {
+    /// One side of a collision between two parts' commits.
+    Rivalry in "rivalries", wide: true {
+        /// The part.
+        part: Name,
+        /// The other part.
+        rival: Name,
+        /// Whether git has found a conflict, and they have not merely changed the same files.
+        is_conflict: bool,
+        /// The files.
+        paths: Vec<String>,
+        /// Those of them of which the part has been told.
+        told: Vec<String>,
+        /// Whether any is news to the part.
+        has_news: bool,
+    }
+    KEY(part: Name, rival: Name);
+    BY_NEWS(has_news: bool, part: Name, rival: Name);
+}

@@ -58,4 +58,6 @@ pub const TABLES: &[&Table] = &[
     PostingRun::TABLE,
     Meaning::TABLE,
     Repository::TABLE,
+    Branch::TABLE,
+    Rivalry::TABLE,
 ];

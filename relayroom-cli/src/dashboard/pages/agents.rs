@@ -2,14 +2,14 @@ use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{badge, compact, table, unknown};
 use crate::output::list;
 use maud::{Html, html};
+use relayroom_core::files::Collision;
 use relayroom_core::oversight::{PartDetail, TokenUse};
 use relayroom_core::{Name, Result, reveal, roster::PartStatus, wake::Wake};
-use std::collections::BTreeMap;
 
 pub(super) fn page(frame: &Frame) -> Result<Page> {
     let mut parts = frame.me.parts().wait()?;
     parts.sort_by_key(|part| (part.status, part.client.is_none()));
-    let overlaps = frame.me.overlaps().wait()?;
+    let overlaps = overlaps(frame)?;
     let headings = ["Part", "Client", "Waking", "Last active", "Unread", "Tokens used", ""];
     let body = html! {
         div #agents data-live {
@@ -31,24 +31,48 @@ fn add_part_form(frame: &Frame) -> Html {
     frame.form("add-part", "row", fields)
 }
 
-pub(super) fn overlap_table(overlaps: &BTreeMap<String, Vec<Name>>) -> Html {
+/// A file on which parts collide.
+pub(super) struct Overlap {
+    path: String,
+    parts: Vec<Name>,
+    how: &'static str,
+}
+
+/// The conflicts come first.
+pub(super) fn overlaps(frame: &Frame) -> Result<Vec<Overlap>> {
+    let mut collisions = frame.me.collisions().wait()?;
+    collisions.sort_by_key(|it| !it.clash.is_conflict);
+    let mut overlaps = Vec::new();
+    for Collision { part, rival, clash, .. } in collisions {
+        let how = if clash.is_conflict { "Commits conflict" } else { "Commits overlap" };
+        let parts = vec![part, rival];
+        let overlap = |path| Overlap { path, parts: parts.clone(), how };
+        overlaps.extend(clash.paths.into_iter().map(overlap));
+    }
+    for (path, parts) in frame.me.overlaps().wait()? {
+        overlaps.push(Overlap { path, parts, how: "Uncommitted edits" });
+    }
+    Ok(overlaps)
+}
+
+pub(super) fn overlap_table(overlaps: &[Overlap]) -> Html {
     const SHOWN: usize = 100;
-    let rows = overlaps.iter().take(SHOWN).map(|(path, parts)| overlap_row(path, parts));
-    let if_empty = "No two parts have uncommitted edits to the same file.";
+    let rows = overlaps.iter().take(SHOWN).map(overlap_row);
     html! {
-        (table(&["File", "Uncommitted edits by"], rows, if_empty))
+        (table(&["File", "Parts", "How"], rows, "No two parts' edits or commits collide."))
         @if overlaps.len() > SHOWN {
             p.meta { "And " (overlaps.len() - SHOWN) " more files." }
         }
     }
 }
 
-fn overlap_row(path: &str, parts: &[Name]) -> Html {
+fn overlap_row(overlap: &Overlap) -> Html {
     html! {
         td.wide {
-            code { (reveal(path)) }
+            code { (reveal(&overlap.path)) }
         }
-        td { (list(parts)) }
+        td { (list(&overlap.parts)) }
+        td { (overlap.how) }
     }
 }
 

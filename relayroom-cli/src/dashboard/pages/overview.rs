@@ -17,7 +17,7 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
     let mut threads = frame.me.as_human().threads(ThreadsRequest::default()).wait()?.result.threads;
     threads.truncate(LATEST_THREADS);
     let needs_you = needs_you(frame)?;
-    let overlaps = frame.me.overlaps().wait()?;
+    let overlaps = super::agents::overlaps(frame)?;
     let body = html! {
         div #overview data-live {
             @if parts.iter().all(|part| part.last_active_at.is_none()) {

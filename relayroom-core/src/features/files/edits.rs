@@ -135,6 +135,7 @@ pub(crate) fn record(change: &Change<'_>, Plan { put, delete }: Plan) -> Result<
 
 /// The part has left.
 pub(crate) fn forget(change: &Change<'_>, part: &Name) -> Result<()> {
+    super::commits::forget(change, part)?;
     record(change, Plan { delete: change.all(Edit::BY_PART.is(part))?, ..Plan::default() })
 }
 

@@ -1,10 +1,10 @@
 //! One number that changes when a file or a folder does.
 
 use super::path::is_private;
+use ignore::{DirEntry, Walk, WalkBuilder};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
 use std::time::UNIX_EPOCH;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 
@@ -13,6 +13,8 @@ use xxhash_rust::xxh3::{Xxh3Default, xxh3_64_with_seed};
 const BUDGET: u64 = 256 * 1024 * 1024;
 /// Opening a file takes about as long as reading this many bytes.
 const COST_OF_OPENING: u64 = 64 * 1024;
+/// Nor for an endless tree, so no more of a folder's files and subfolders are looked at.
+const MAX_NAMES: usize = 50_000;
 
 pub(super) fn fingerprint(path: &Path) -> io::Result<u64> {
     let mut budget = BUDGET;
@@ -20,46 +22,39 @@ pub(super) fn fingerprint(path: &Path) -> io::Result<u64> {
         return of_file(path, &mut budget);
     }
     let folder = path.canonicalize()?;
-    let mut names = known_to_git(&folder).map_or_else(|| walk(&folder, Path::new("")), Ok)?;
-    names.sort_unstable();
-    names.dedup();
     let mut hash = Xxh3Default::new();
-    for name in names {
-        let file = folder.join(&name);
-        // Git also lists a deleted file, and one whose folder has become a link to elsewhere.
-        let is_inside =
-            file.parent().is_some_and(|it| it.canonicalize().is_ok_and(|real| real == it));
-        if is_inside && file.symlink_metadata().is_ok() {
-            let content = of_file(&file, &mut budget).unwrap_or_default();
-            let name = name.as_os_str().as_encoded_bytes();
-            hash.update(&xxh3_64_with_seed(name, content).to_le_bytes());
+    for item in walk(&folder).take(MAX_NAMES) {
+        match item {
+            Ok(item) if is_folder(&item) => {}
+            Ok(item) => {
+                let content = of_file(item.path(), &mut budget).unwrap_or_default();
+                let name = item.path().strip_prefix(&folder).unwrap_or(item.path());
+                let name = name.as_os_str().as_encoded_bytes();
+                hash.update(&xxh3_64_with_seed(name, content).to_le_bytes());
+            }
+            Err(error) => tracing::debug!(%error, "a part of a folder was not read"),
         }
     }
     Ok(hash.digest())
 }
 
-/// The files in a folder that git does not ignore, unless it is outside git.
-fn known_to_git(folder: &Path) -> Option<Vec<PathBuf>> {
-    let mut git = Command::new("git");
-    git.args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]).current_dir(folder);
-    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env_remove("GIT_INDEX_FILE");
-    let output = git.stdin(Stdio::null()).output().ok().filter(|it| it.status.success())?;
-    let names = String::from_utf8_lossy(&output.stdout);
-    Some(names.split_terminator('\0').map(PathBuf::from).collect())
+/// What a folder holds, in order, but for what its repository ignores and for other repositories.
+/// A user's own ignore file does not count, since the hash must be the same for everyone.
+fn walk(folder: &Path) -> Walk {
+    let is_repository = |item: &DirEntry| is_folder(item) && item.path().join(".git").exists();
+    WalkBuilder::new(folder)
+        .hidden(false)
+        .ignore(false)
+        .git_global(false)
+        .sort_by_file_name(Ord::cmp)
+        .filter_entry(move |it| {
+            !is_private(&it.file_name().to_string_lossy()) && !is_repository(it)
+        })
+        .build()
 }
 
-fn walk(top: &Path, within: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut names = Vec::new();
-    for item in fs::read_dir(top.join(within))? {
-        let item = item?;
-        let name = within.join(item.file_name());
-        if !item.file_type()?.is_dir() {
-            names.push(name);
-        } else if !is_private(&item.file_name().to_string_lossy()) {
-            names.extend(walk(top, &name)?);
-        }
-    }
-    Ok(names)
+fn is_folder(item: &DirEntry) -> bool {
+    item.file_type().is_some_and(|it| it.is_dir())
 }
 
 fn of_file(file: &Path, budget: &mut u64) -> io::Result<u64> {

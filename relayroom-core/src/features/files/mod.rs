@@ -23,6 +23,7 @@
 //! ```
 
 mod checkout;
+pub(crate) mod commits;
 mod edits;
 mod fingerprint;
 mod glob;
@@ -31,6 +32,7 @@ mod path;
 mod walk;
 
 pub use checkout::Checkout;
+pub use commits::{Clash, Collision, Commits};
 pub use edits::{Edits, Finding};
 pub use overlaps::{Overlap, Overlaps, OverlapsRequest};
 pub use relayroom_store::records::FileMark;

@@ -1,5 +1,7 @@
-//! Telling parts, once, that another has uncommitted edits to the same file.
+//! Telling parts, once, that another has uncommitted edits to the same file, or commits that
+//! collide with theirs.
 
+use super::commits::{self, Collision};
 use crate::base::{Change, View};
 use crate::{Name, Result};
 use relayroom_store::records::Edit;
@@ -23,6 +25,9 @@ pub struct OverlapsRequest {
 pub struct Overlaps {
     /// By path.
     pub overlaps: Vec<Overlap>,
+    /// Where this part's commits collide with others', by the other part.
+    #[serde(default)]
+    pub collisions: Vec<Collision>,
 }
 
 /// Another part's uncommitted edit to a file that this part has edited too.
@@ -41,7 +46,7 @@ pub struct Overlap {
 }
 
 pub(crate) fn has_news(view: &View<'_>, part: &Name) -> Result<bool> {
-    Ok(view.first(Edit::BY_NEWS.is(&true).is(part))?.is_some())
+    Ok(view.first(Edit::BY_NEWS.is(&true).is(part))?.is_some() || commits::has_news(view, part)?)
 }
 
 pub(crate) fn overlaps(view: &View<'_>, part: &Name, request: OverlapsRequest) -> Result<Overlaps> {
@@ -61,10 +66,14 @@ pub(crate) fn overlaps(view: &View<'_>, part: &Name, request: OverlapsRequest) -
         part,
         worktree,
     };
-    Ok(Overlaps { overlaps: theirs.into_iter().map(overlap).collect() })
+    let collisions = commits::of_part(view, part, request.all)?;
+    Ok(Overlaps { overlaps: theirs.into_iter().map(overlap).collect(), collisions })
 }
 
-fn stopped<'a>(view: &View<'_>, parts: impl Iterator<Item = &'a Name>) -> Result<BTreeSet<Name>> {
+pub(super) fn stopped<'a>(
+    view: &View<'_>,
+    parts: impl Iterator<Item = &'a Name>,
+) -> Result<BTreeSet<Name>> {
     let mut stopped = BTreeSet::new();
     for part in parts.collect::<BTreeSet<_>>() {
         if view.mailbox(part)?.last_active_at.is_some_and(|at| view.now.since(at) >= SILENCE) {
@@ -75,6 +84,7 @@ fn stopped<'a>(view: &View<'_>, parts: impl Iterator<Item = &'a Name>) -> Result
 }
 
 pub(crate) fn note_told(change: &Change<'_>, part: &Name) -> Result<()> {
+    commits::note_told(change, part)?;
     let told = |edit: Edit| Edit { told: edit.rivals.clone(), news: Some(false), ..edit };
     change
         .all(Edit::BY_NEWS.is(&true).is(part))?

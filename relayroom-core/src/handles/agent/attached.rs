@@ -45,6 +45,15 @@ impl Agent for Attached {
                 let paths = self.stored(&edits.paths);
                 self.agent.perform(Edits { paths, ..edits }.into(), options)
             }
+            Request::ReportCommits(mut commits) => {
+                for file in &mut commits.files {
+                    file.path = self.checkout.to_stored(&file.path);
+                }
+                for clash in commits.clashes.values_mut() {
+                    clash.paths = self.stored(&clash.paths);
+                }
+                self.agent.perform(commits.into(), options)
+            }
             Request::Overlaps(it) => self.with_files(it, options, Self::run_overlaps),
             Request::Briefing(it) => self.with_files(it, options, Self::run_briefing),
             other => self.agent.perform(other, options),
@@ -82,6 +91,9 @@ impl Attached {
         let mut answer = self.agent.call(request, options).wait()?;
         for overlap in &mut answer.result.overlaps {
             self.make_own(&mut overlap.path);
+        }
+        for collision in &mut answer.result.collisions {
+            collision.clash.paths.iter_mut().for_each(|path| self.make_own(path));
         }
         Ok(answer)
     }

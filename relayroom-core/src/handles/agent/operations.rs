@@ -267,7 +267,10 @@ operations! {
         /// Says which files have uncommitted edits.
         report_edits: ReportEdits(files::Edits) -> Done,
             Behaviour::writes(Retry::Safe);
-        /// Says, once, which other parts are editing the same files.
+        /// Says what this part's branch has changed, and which others it conflicts with.
+        report_commits: ReportCommits(files::Commits) -> Done,
+            Behaviour::writes(Retry::Safe);
+        /// Says, once, which other parts' edits or commits collide with this one's.
         overlaps: Overlaps(files::OverlapsRequest) -> files::Overlaps,
             Behaviour::writes(Retry::Safe);
         /// Gives this part its bearings.

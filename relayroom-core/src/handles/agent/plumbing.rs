@@ -181,6 +181,23 @@ impl Runs<files::Edits> for Caller {
     }
 }
 
+impl Runs<files::Commits> for Caller {
+    fn run(self, request: files::Commits) -> Call<Answer<Done>> {
+        use files::commits::{plan, record};
+        Call::blocking(move || {
+            if self.agent.view(|view, me| plan(view, &me.part, &request))?.is_empty() {
+                return Ok(Answer::bare(Done { ok: false }));
+            }
+            self.write_without_news(move |change, me| {
+                record(change, plan(change, &me.part, &request)?)?;
+                change.note_activity(&me.part)?;
+                Ok(Done { ok: true })
+            })
+            .wait()
+        })
+    }
+}
+
 impl Runs<files::OverlapsRequest> for Caller {
     fn run(self, request: files::OverlapsRequest) -> Call<Answer<files::Overlaps>> {
         if self.options.peek {

@@ -15,6 +15,11 @@ impl MemberHandle {
         self.view(files::contested)
     }
 
+    /// The pairs of parts whose commits conflict, or overlap where git cannot try the merge.
+    pub fn collisions(&self) -> Call<Vec<files::Collision>> {
+        self.view(files::commits::collisions)
+    }
+
     /// The newest rows whose number is below `before`, newest first.
     pub fn latest_ledger(&self, before: Option<u32>, limit: usize) -> Call<Vec<Row>> {
         self.view(move |view| ledger::latest(view, before, limit))

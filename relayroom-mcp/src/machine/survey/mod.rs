@@ -1,21 +1,25 @@
-//! Reporting a worktree's uncommitted edits to the room.
+//! Reporting a worktree's uncommitted edits and its commits to the room.
 //!
 //! Only git knows them all, and in a large repository it takes far longer than a hook may. So a
 //! hook reports the files that a tool says it has edited, and asks for a survey. The survey runs
 //! `git status` in the background and corrects the list. A hook waits for git only to check an
 //! overlap before it warns of it, and briefly when a briefing has to choose among the entries.
+//!
+//! The survey then compares the worktree's branch with the others. No hook waits for that.
 
+mod branches;
+mod history;
 mod status;
 
 use super::locate::{Location, Worktree};
 use super::{client_state::ClientState, clients::Client, state_file};
 use relayroom_core::agent::{CallOptions, Operation};
-use relayroom_core::files::{Edits, Finding, Overlap, OverlapsRequest};
+use relayroom_core::files::{Edits, Finding, Overlap, Overlaps, OverlapsRequest};
 use relayroom_core::{Agent, RealWorld, Result, World, limits};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::time::{Duration, Instant};
-use std::{sync::mpsc, thread};
+use std::{path::Path, sync::mpsc, thread};
 
 const ID_FILE: &str = "worktree.json";
 /// It exists while a survey has been asked for and has not begun.
@@ -28,6 +32,8 @@ const CHECK_TIME: Duration = Duration::from_secs(1);
 const BRANCH_TIME: Duration = Duration::from_millis(250);
 /// A briefing looks at no more of a branch's uncommitted files, nor of its committed ones.
 const MAX_BRANCH_FILES: usize = 200;
+/// Git's files, of which one changes with each commit, checkout or fetch.
+const WATCHED: [&str; 4] = ["index", "HEAD", "logs/HEAD", "FETCH_HEAD"];
 const INDEX_POLL: Duration = Duration::from_secs(2);
 
 /// Finds and reports the edits in one client's worktree.
@@ -39,6 +45,14 @@ pub struct Survey {
 
 fn id_of(worktree: &Worktree) -> Option<u32> {
     state_file::load(&worktree.private_folder().join(ID_FILE)).ok()?
+}
+
+/// The number that a file keeps. It is drawn on first use.
+fn id_in(file: &Path) -> Result<u32> {
+    if let Ok(Some(id)) = state_file::load(file) {
+        return Ok(id);
+    }
+    state_file::edit(file, |id: &mut Option<u32>| *id.get_or_insert(RealWorld.random() as u32))
 }
 
 fn report_all(
@@ -79,13 +93,9 @@ impl Survey {
         report_all(agent, self.own_id()?, finding, paths)
     }
 
-    /// The number by which the room knows this worktree. It is drawn on first use.
+    /// The number by which the room knows this worktree.
     fn own_id(&self) -> Result<u32> {
-        if let Some(id) = id_of(&self.worktree) {
-            return Ok(id);
-        }
-        let file = self.worktree.private_folder().join(ID_FILE);
-        state_file::edit(&file, |id: &mut Option<u32>| *id.get_or_insert(RealWorld.random() as u32))
+        id_in(&self.worktree.private_folder().join(ID_FILE))
     }
 
     /// Asks for a survey, and says whether somebody has to [`run`](Self::run) it.
@@ -111,6 +121,10 @@ impl Survey {
             self.report(agent, if is_outdated { Finding::Some } else { Finding::All }, edited)?;
             // The other side of an overlap runs no survey of its own if its agent has stopped.
             self.verify(agent, OverlapsRequest { all: true })?;
+            // An older hub refuses this.
+            if let Err(error) = branches::report(agent, &self.worktree, self.own_id()?) {
+                tracing::debug!(%error, "commits were not reported");
+            }
             if is_outdated {
                 thread::sleep(start.elapsed() * REST);
             }
@@ -118,11 +132,12 @@ impl Survey {
         Ok(())
     }
 
-    /// Surveys whenever git's index changes, as it does when a person commits beside an idle agent.
+    /// Surveys whenever the index or a branch moves, as when a person commits beside an idle agent.
     /// It runs for as long as `is_wanted` holds.
     pub(crate) fn follow_index(&self, agent: &dyn Agent, is_wanted: impl Fn() -> bool) {
+        let files = WATCHED.map(|name| self.worktree.git_dir.join(name));
         let modified =
-            || fs::metadata(self.worktree.git_dir.join("index")).and_then(|it| it.modified()).ok();
+            || files.each_ref().map(|it| it.metadata().and_then(|it| it.modified()).ok());
         let mut last = modified();
         loop {
             thread::sleep(INDEX_POLL);
@@ -168,9 +183,18 @@ impl Survey {
     }
 
     /// The overlaps that are new to the part. The room then counts them as told.
-    pub fn overlaps(&self, agent: &dyn Agent) -> Result<Vec<Overlap>> {
+    pub fn overlaps(&self, agent: &dyn Agent) -> Result<Overlaps> {
         self.verify(agent, OverlapsRequest::default())?;
-        Ok(agent.overlaps(OverlapsRequest::default()).wait()?.result.overlaps)
+        let mut news = agent.overlaps(OverlapsRequest::default()).wait()?.result;
+        if !news.collisions.is_empty() {
+            // A name that only the other side has is a peer's words, which no hook passes on.
+            let changed = branches::changed_files(&self.worktree);
+            let is_here = |path| self.worktree.root.join(path).symlink_metadata().is_ok();
+            for collision in &mut news.collisions {
+                collision.clash.paths.retain(|it| changed.contains_key(it) || is_here(it.clone()));
+            }
+        }
+        Ok(news)
     }
 
     /// Asks git about each side of those overlaps that is a worktree of this repository, since its

@@ -21,17 +21,22 @@ pub(super) fn is_lock_file(path: &str) -> bool {
     LOCK_FILES.iter().any(|ending| name.ends_with(ending)) || NAMED_LOCK_FILES.contains(&name)
 }
 
-/// What git prints, unless it fails.
-fn ask_git(worktree: &Worktree, arguments: &[&str]) -> Option<Vec<u8>> {
+/// Git, in the worktree.
+pub(super) fn git(worktree: &Worktree) -> Command {
     let mut git = Command::new("git");
     // It must never hold the index's lock against the agent, nor take more than one core.
     git.args(["--no-optional-locks", "--literal-pathspecs", "-c", "core.preloadIndex=false"]);
-    git.args(arguments)
-        .current_dir(&worktree.root)
+    git.current_dir(&worktree.root)
         .env("GIT_DIR", &worktree.git_dir)
         .env("GIT_WORK_TREE", &worktree.root)
-        .env_remove("GIT_INDEX_FILE");
-    let output = git.stdin(Stdio::null()).output().ok()?;
+        .env_remove("GIT_INDEX_FILE")
+        .stdin(Stdio::null());
+    git
+}
+
+/// What git prints, unless it fails.
+fn ask_git(worktree: &Worktree, arguments: &[&str]) -> Option<Vec<u8>> {
+    let output = git(worktree).args(arguments).output().ok()?;
     output.status.success().then_some(output.stdout)
 }
 
