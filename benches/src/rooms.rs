@@ -163,7 +163,13 @@ impl Folder {
 
 pub(crate) fn isolated(program: &Path, home: &Path) -> Command {
     let mut command = Command::new(program);
-    command.env_clear().env("HOME", home).current_dir(home).stdin(Stdio::null());
+    // A copy of a room that was just filled would disturb the first measurements.
+    command
+        .env_clear()
+        .env("RELAYROOM_BACKUPS", "off")
+        .env("HOME", home)
+        .current_dir(home)
+        .stdin(Stdio::null());
     command
 }
 

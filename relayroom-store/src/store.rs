@@ -62,7 +62,12 @@ pub trait Store: Send + Sync {
         Vec::new()
     }
 
-    /// Deletes one of those copies.
+    /// The copies of the room that are made by routine, and can be made again.
+    fn routine_backups(&self) -> Vec<std::path::PathBuf> {
+        Vec::new()
+    }
+
+    /// Deletes a copy of either kind.
     fn delete_migration_backup(&self, _file: &std::path::Path) -> Result<(), StoreError> {
         Ok(())
     }

@@ -57,6 +57,7 @@ fn examine(location: &Location) -> Vec<Check> {
     if let RoomAccess::Database(_) = location.access {
         checks.push(super::model::check());
     }
+    checks.extend(super::backups::check(location));
     checks.extend(knowledge_files(location));
     checks.extend(unfollowed_edits(location));
     checks.extend(crate::setup::checks(location));

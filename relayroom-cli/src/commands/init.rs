@@ -1,3 +1,4 @@
+use super::{backups, upkeep};
 use crate::failure::{Failure, Outcome};
 use crate::{Context, output};
 use relayroom_core::{NewProject, Result, clip, limits};
@@ -17,6 +18,12 @@ pub(crate) struct Init {
 impl Init {
     pub(super) fn run(self, context: &Context) -> Outcome {
         let location = context.location()?;
+        let lost = backups::of_lost_room(&location);
+        if let Some(backup) = &lost
+            && backups::is_wanted_back(context, backup)?
+        {
+            return upkeep::bring_back(context, &location, backup);
+        }
         let NewProject { project, owner_key, .. } = create(&location, self.name)?;
         let db = location.db()?.to_string();
         let (client, other_clients) = Client::suggestions();
@@ -28,6 +35,13 @@ impl Init {
                 shown_once("Your owner's key", &owner_key),
             )
         })?;
+        if let Some(backup) = &lost {
+            eprintln!(
+                "\nThis repository had a room before. To have it back in place of the new one, \
+                 give its backup to `relayroom restore`, with the new key.\n{}",
+                backups::describe(backup)
+            );
+        }
         // The room is made, so a file that cannot be read is no failure of this command.
         match super::knowledge::sync::offer(context, &owner_key) {
             Err(Failure::Refused(error)) => crate::failure::complain(&error),

@@ -1,6 +1,8 @@
 //! The commands. Each module holds one, or one family.
 
 mod attest;
+mod background;
+mod backups;
 mod ci;
 mod config;
 mod connect;
@@ -101,8 +103,11 @@ pub(crate) enum Command {
     Model(model::Model),
     /// Copy the room to a file, while it is in use
     Backup(upkeep::Backup),
-    /// Replace the room with a backup, while it is in use (owner)
+    /// Bring a lost room back, or replace the room with a backup (owner)
     Restore(upkeep::Restore),
+    /// Back up the room that standard input names, if that is due
+    #[command(hide = true)]
+    RoutineBackup,
     /// Copy the project to another database, SQLite or PostgreSQL (owner)
     Copy(copy::Copy),
     /// Delete old events and finished threads (owner)
@@ -118,13 +123,31 @@ impl Command {
     pub(crate) fn run(self, context: &Context) -> Outcome {
         let may_trust = self.may_trust_entries();
         let copy_target = if let Self::Copy(copy) = &self { Some(copy.to.clone()) } else { None };
+        let leaves_backups = self.leaves_backups_to_others();
         let outcome = self.dispatch(context);
         // Even a command that fails may have trusted some of its entries.
         if may_trust {
             let here = || context.location()?.db().cloned();
             model::background::start(|| copy_target.map_or_else(here, Ok));
         }
+        if !leaves_backups {
+            backups::start(context);
+        }
         outcome
+    }
+
+    /// These have no room of the user's, or see to its backups as they run.
+    fn leaves_backups_to_others(&self) -> bool {
+        matches!(
+            self,
+            Self::Demo(_)
+                | Self::Completions { .. }
+                | Self::Model(_)
+                | Self::Hook(_)
+                | Self::Mcp
+                | Self::Serve(_)
+                | Self::RoutineBackup
+        )
     }
 
     fn may_trust_entries(&self) -> bool {
@@ -171,6 +194,7 @@ impl Command {
             Self::Model(command) => command.run(context),
             Self::Backup(command) => command.run(context),
             Self::Restore(command) => command.run(context),
+            Self::RoutineBackup => backups::keep_up(),
             Self::Copy(command) => command.run(context),
             Self::Prune(command) => command.run(context),
             Self::Recover(command) => command.run(context),

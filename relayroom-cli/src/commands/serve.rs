@@ -3,6 +3,7 @@ use crate::Context;
 use crate::failure::Outcome;
 use relayroom_core::{Code, Error, Room};
 use relayroom_mcp::hub::{Exposure, Hub};
+use relayroom_mcp::machine::backups::Backups;
 use relayroom_mcp::machine::locate::Location;
 use relayroom_mcp::{machine::logging, stdio};
 use std::net::SocketAddr;
@@ -61,6 +62,9 @@ impl Serve {
         }
         let room = location.room()?;
         let exposure = expose(listener.local_addr()?)?;
+        if let Some(backups) = Backups::of(&location) {
+            backups.keep_up_in_background();
+        }
         if location.is_own_room() {
             follow_worktrees(location.recognised());
         }

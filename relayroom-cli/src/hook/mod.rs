@@ -15,6 +15,7 @@ use crate::{Context, output};
 use events::Handler;
 use nix::poll::{PollFd, PollFlags, poll};
 use relayroom_core::{Agent, Error, Result};
+use relayroom_mcp::machine::backups::Backups;
 use relayroom_mcp::machine::client_state::ClientState;
 use relayroom_mcp::machine::clients::hook::{Event, HookInput};
 use relayroom_mcp::machine::locate::{Location, OpenMode, Options};
@@ -82,7 +83,10 @@ impl Hook {
                 location = location.in_conversation(key);
             }
             let Some(survey) = Survey::of(&location, self.client) else { return Ok(()) };
-            return survey.run(&*connect(&location)?);
+            survey.run(&*connect(&location)?)?;
+            // No hook waits for this process, so it can afford to look.
+            Backups::of(&location).inspect(Backups::keep_up);
+            return Ok(());
         }
         let input = self
             .client

@@ -1,6 +1,7 @@
 //! The `relayroom` binary, as people, scripts and MCP clients use it.
 #![allow(clippy::unwrap_used)]
 
+mod backups;
 mod client;
 mod collisions;
 mod commands;

@@ -60,6 +60,7 @@ impl Sandbox {
             .env("TMUX_TMPDIR", &self.home)
             // So that no hook gives up because the machine is busy.
             .env("RELAYROOM_HOOK_SECONDS", "120")
+            .env("RELAYROOM_BACKUPS", "off")
             .env("PATH", path);
         command.envs(self.postgres.iter().map(|url| ("RELAYROOM_DB", url)));
         command.current_dir(&self.repo).stdin(Stdio::null());

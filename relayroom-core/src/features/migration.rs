@@ -137,6 +137,10 @@ impl Store for MigratingStore {
         self.current().map(Store::migration_backups).unwrap_or_default()
     }
 
+    fn routine_backups(&self) -> Vec<std::path::PathBuf> {
+        self.storage.store.routine_backups()
+    }
+
     fn delete_migration_backup(&self, file: &std::path::Path) -> Result<(), StoreError> {
         self.storage.store.delete_migration_backup(file)
     }

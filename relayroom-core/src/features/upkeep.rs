@@ -1,12 +1,12 @@
-//! Deleting a project's old records when an owner asks.
+//! Deleting a project's old records when an owner asks, and telling when a backup is behind.
 
 use crate::base::{Action, Change, Storage, View};
-use crate::features::mail;
 use crate::features::member::Pass;
+use crate::features::{mail, projects};
 use crate::{ProjectId, Result, ThreadId, Time};
 use relayroom_store::records::{Deferred, Delivery, Entry, Event, Stage, Thread, ThreadStatus};
 use relayroom_trust::State;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 
 /// Pruning takes this many records at a time, so that other writers get their turns.
@@ -20,6 +20,30 @@ pub struct Pruned {
     pub events: usize,
     /// Closed and canceled threads, with their messages.
     pub threads: usize,
+}
+
+/// How far a room's knowledge has come. It differs once an entry is written, or anything is done
+/// that a ledger records, such as a promotion, a contradiction, a purge or a revocation.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The room's projects.
+    pub projects: BTreeSet<ProjectId>,
+    /// How many entries they have had.
+    pub entries: u64,
+    /// How many rows their ledgers have.
+    pub ledger_rows: u64,
+}
+
+pub(crate) fn progress(storage: &Storage) -> Result<Progress> {
+    let mut progress = Progress::default();
+    for project in projects::list(storage)? {
+        let tallies = storage.view(project.id, |view| view.stored_tallies())?;
+        progress.projects.insert(project.id);
+        progress.entries += u64::from(tallies.entries);
+        progress.ledger_rows += u64::from(tallies.ledger_rows);
+    }
+    Ok(progress)
 }
 
 fn prune_events(change: &Change<'_>, before: Time) -> Result<usize> {

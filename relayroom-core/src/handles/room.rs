@@ -4,6 +4,7 @@ use crate::base::write_queue::WriteQueue;
 use crate::features::knowledge::Meanings;
 use crate::features::migration::MigratingStore;
 use crate::features::projects::{self, NewProject};
+use crate::features::upkeep::{self, Progress};
 use crate::{Call, Embedder, ProjectRef, RealWorld, Result, World};
 use parking_lot::Mutex;
 use relayroom_store::{MemoryStore, Store};
@@ -87,6 +88,11 @@ impl Room {
     pub fn backup(&self, file: impl Into<PathBuf>) -> Call<()> {
         let file = file.into();
         self.call(move |room| Ok(room.storage().store.backup(&file)?))
+    }
+
+    /// How far the room's knowledge has come, which tells cheaply whether a backup is behind.
+    pub fn progress(&self) -> Call<Progress> {
+        self.call(|room| upkeep::progress(room.storage()))
     }
 
     pub(super) fn meanings(&self) -> Option<Arc<Meanings>> {

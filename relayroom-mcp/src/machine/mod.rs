@@ -7,7 +7,9 @@
 //! - [`client_state`] is what a client's hooks and its server share, in [`state_file`]s.
 //! - [`waker`] delivers wakes to an idle client.
 //! - [`survey`] reports a worktree's edits and commits to the room.
+//! - [`backups`] keeps copies of a SQLite room outside its repository.
 
+pub mod backups;
 pub mod client_state;
 pub mod clients;
 pub mod conversation;
@@ -19,9 +21,20 @@ pub mod state_file;
 pub mod survey;
 pub mod waker;
 
+use std::{env, path::PathBuf};
+
 /// An environment variable, unless it is empty.
 pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// RelayRoom's folder in one of the user's base folders: the one that `variable` names, or else
+/// `usual` under the home folder.
+pub(crate) fn user_folder(variable: &str, usual: &str) -> Option<PathBuf> {
+    let absolute = |path: &PathBuf| path.is_absolute();
+    let chosen = env::var_os(variable).map(PathBuf::from).filter(absolute);
+    let base = chosen.or_else(|| Some(env::home_dir().filter(absolute)?.join(usual)))?;
+    Some(base.join("relayroom"))
 }
 
 /// Keeps Ctrl+Z from stopping this process while it holds a room's lock.

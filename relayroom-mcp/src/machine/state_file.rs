@@ -48,7 +48,7 @@ pub(crate) fn save(path: &Path, value: &impl Serialize) -> Result<()> {
     replace(path, value).map_err(|error| cannot_write(path, &error))
 }
 
-fn cannot_write(path: &Path, error: &io::Error) -> Error {
+pub(super) fn cannot_write(path: &Path, error: &io::Error) -> Error {
     Error::new(Code::Storage, format!("cannot write {}: {error}", path.display()))
 }
 

@@ -25,7 +25,7 @@ use network::Network;
 use parking_lot::Mutex;
 use relayroom_core::{EmbedError, Embedder};
 use std::path::{Path, PathBuf};
-use std::{env, fs, sync::Arc};
+use std::{fs, sync::Arc};
 use word_pieces::Vocabulary;
 
 /// Vectors are stored under this. Raise its number if the files, the tokens or the pooling change.
@@ -55,11 +55,8 @@ impl SentenceModel {
     /// The model that RelayRoom's own programs use, under `$XDG_DATA_HOME` or `~/.local/share`.
     /// It is `None` for a user with neither.
     pub fn of_user() -> Option<Self> {
-        let absolute = |path: &PathBuf| path.is_absolute();
-        let chosen = env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(absolute);
-        let data =
-            chosen.or_else(|| Some(env::home_dir().filter(absolute)?.join(".local/share")))?;
-        Some(Self::in_folder(data.join("relayroom/models").join(Self::NAME)))
+        let data = crate::machine::user_folder("XDG_DATA_HOME", ".local/share")?;
+        Some(Self::in_folder(data.join("models").join(Self::NAME)))
     }
 
     /// Where its files are kept.

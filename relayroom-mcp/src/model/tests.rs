@@ -4,7 +4,7 @@ use super::*;
 
 /// The model that `.ci/run` has downloaded.
 fn real_model() -> SentenceModel {
-    let folder = env::var_os("RELAYROOM_TEST_MODEL");
+    let folder = std::env::var_os("RELAYROOM_TEST_MODEL");
     SentenceModel::in_folder(folder.expect("RELAYROOM_TEST_MODEL names the model's folder"))
 }
 

@@ -6,7 +6,7 @@ mod lines;
 mod lobby;
 
 use crate::machine::locate::{Location, Options};
-use crate::machine::{clients, conversation::Host};
+use crate::machine::{backups::Backups, clients, conversation::Host};
 use crate::tools;
 use attendant::{Attendant, Charge};
 use relayroom_core::roster::HEARTBEAT;
@@ -138,7 +138,11 @@ impl Server {
         location: Location,
         input_closed: watch::Receiver<bool>,
     ) -> Result<Arc<Self>> {
+        let backups = Backups::of(&location);
         let host = Host::start(options, location.recognised())?;
+        if let Some(backups) = backups {
+            backups.keep_up_in_background();
+        }
         Ok(Self::new(Served::Conversations(Arc::new(host)), input_closed))
     }
 

@@ -146,6 +146,16 @@ impl Files {
         copies
     }
 
+    pub(super) fn backups_link(&self) -> PathBuf {
+        self.sync_folder.join("backups")
+    }
+
+    pub(super) fn routine_copies(&self) -> Vec<PathBuf> {
+        let files = fs::read_link(self.backups_link()).and_then(fs::read_dir);
+        let files = files.into_iter().flatten().flatten().map(|file| file.path());
+        files.filter(|file| file.extension().is_some_and(|it| it == "db")).collect()
+    }
+
     fn orphaned_log(&self) -> PathBuf {
         self.log.with_added_extension("orphan")
     }

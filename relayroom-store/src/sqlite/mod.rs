@@ -88,6 +88,12 @@ impl SqliteStore {
         store.recognised()
     }
 
+    /// Where a link to a folder of routine backups of the room at `path` belongs. A purge deletes
+    /// those of the folder's `*.db` files that have the words.
+    pub fn backups_link(path: &Path) -> PathBuf {
+        Files::named(path.canonicalize().unwrap_or_else(|_| path.into())).backups_link()
+    }
+
     fn recognised(mut self) -> Result<Self, StoreError> {
         self.was_outdated = sql::outdated(self.version()?)?.is_some();
         Ok(self)
@@ -183,11 +189,13 @@ impl Store for SqliteStore {
         self.files.earlier_copies()
     }
 
+    fn routine_backups(&self) -> Vec<PathBuf> {
+        self.files.routine_copies()
+    }
+
     fn delete_migration_backup(&self, file: &Path) -> Result<(), StoreError> {
-        self.migration_backups()
-            .iter()
-            .filter(|it| *it == file)
-            .try_for_each(|it| backup::delete(it))
+        let copies = [self.migration_backups(), self.routine_backups()].concat();
+        copies.iter().filter(|it| *it == file).try_for_each(|it| backup::delete(it))
     }
 
     fn scrub(&self) -> Result<(), StoreError> {

@@ -111,7 +111,11 @@ struct Player {
 impl Player {
     fn enter(db: &Path, part: &'static str, client: &str) -> Result<Self, Failure> {
         let mut command = Command::new(std::env::current_exe()?);
-        command.env_clear().args(["mcp", "--part", part, "--db"]).arg(db);
+        command
+            .env_clear()
+            .env("RELAYROOM_BACKUPS", "off")
+            .args(["mcp", "--part", part, "--db"])
+            .arg(db);
         Ok(Self { part, server: Probe::start(&mut command, client)? })
     }
 

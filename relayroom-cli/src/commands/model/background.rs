@@ -1,6 +1,7 @@
 //! Embeds what a command has made trusted, in a process that nobody waits for.
 
 use super::{projects, unembedded};
+use crate::commands::background;
 use crate::failure::{Failure, Outcome};
 use relayroom_core::{Embedder, ProjectHandle, Result};
 use relayroom_mcp::machine::locate::{Database, OpenMode};
@@ -8,9 +9,7 @@ use relayroom_mcp::machine::state_file;
 use relayroom_mcp::model::SentenceModel;
 use std::fs::{File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
-use std::{env, io};
+use std::io;
 
 /// Starts that process, if the model is installed and any entry of the room waits for it.
 pub(in crate::commands) fn start(room: impl FnOnce() -> Result<Database>) {
@@ -18,7 +17,7 @@ pub(in crate::commands) fn start(room: impl FnOnce() -> Result<Database>) {
     let attempt = || -> Outcome {
         let db = room()?;
         if unembedded(&open(&db, model)?)? > 0 {
-            spawn(&db)?;
+            background::spawn(&["model", "catch-up"], &db)?;
         }
         Ok(())
     };
@@ -27,25 +26,9 @@ pub(in crate::commands) fn start(room: impl FnOnce() -> Result<Database>) {
     }
 }
 
-fn spawn(db: &Database) -> io::Result<()> {
-    // A URL may hold a password, so it is not an argument.
-    let (reader, writer) = io::pipe()?;
-    serde_json::to_writer(writer, db)?;
-    Command::new("nice")
-        .args(["-n", "19"])
-        .arg(env::current_exe()?)
-        .args(["model", "catch-up"])
-        .stdin(reader)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .process_group(0)
-        .spawn()?;
-    Ok(())
-}
-
 /// The work of that process. It leaves at once if another is at work on the room.
 pub(super) fn catch_up(model: SentenceModel) -> Outcome {
-    let db: Database = serde_json::from_reader(io::stdin()).map_err(io::Error::from)?;
+    let db = background::room()?;
     let lock = lock_file(&model, &db)?;
     match lock.try_lock() {
         Err(TryLockError::WouldBlock) => return Ok(()),

@@ -10,7 +10,7 @@ mod words;
 pub use place::{Link, Place, Trace};
 
 pub(crate) use erase::{erase, scrub};
-pub(crate) use survey::survey;
+pub(crate) use survey::{Backups, survey};
 
 use crate::{EntryId, ThreadId};
 use serde::Serialize;

@@ -18,10 +18,18 @@ use std::path::{Path, PathBuf};
 /// Says whether any project in a backup passes a test.
 pub(crate) type Search = fn(&Path, &dyn Fn(&View<'_>) -> Result<bool>) -> Result<bool>;
 
+/// The copies of the room that its store knows of.
+pub(crate) struct Backups {
+    /// A person may need these to undo a migration or a restore, so they go only if asked for.
+    pub(crate) kept: Vec<PathBuf>,
+    /// These would bring the words back with a lost room, so they always go.
+    pub(crate) routine: Vec<PathBuf>,
+}
+
 pub(crate) fn survey(
     view: &View<'_>,
     request: &Purge,
-    backups: Vec<PathBuf>,
+    backups: Backups,
     search: Search,
 ) -> Result<Purged> {
     let mut survey = Survey::of(view);
@@ -181,7 +189,7 @@ impl<'a> Survey<'a> {
     }
 
     /// A backup is passed over only if it was searched, and has neither the records nor the words.
-    fn find_backups(&mut self, files: Vec<PathBuf>, search: Search, finder: &Finder) -> Result<()> {
+    fn find_backups(&mut self, backups: Backups, search: Search, finder: &Finder) -> Result<()> {
         let asked: Vec<_> = self.asked.keys().cloned().collect();
         let has_any = |view: &View<'_>| {
             for place in &asked {
@@ -193,15 +201,18 @@ impl<'a> Survey<'a> {
             there.find_quotes(finder)?;
             Ok(!there.elsewhere.is_empty())
         };
-        for file in files {
-            let mut may_have_any = search(&file, &has_any)
+        for file in backups.kept.iter().chain(&backups.routine) {
+            let mut may_have_any = search(file, &has_any)
                 .inspect_err(|error| tracing::debug!(%error, "a backup was not searched"))
                 .unwrap_or(true);
             for id in asked.iter().filter_map(Place::entry) {
-                may_have_any |= was_left_in(self.view, id, &file)?;
+                may_have_any |= was_left_in(self.view, id, file)?;
             }
-            if may_have_any {
-                self.note(Place::Backup(file), Link::Backup);
+            let place = Place::Backup(file.clone());
+            if may_have_any && backups.routine.contains(file) {
+                self.asked.insert(place, Link::Backup);
+            } else if may_have_any {
+                self.note(place, Link::Backup);
             }
         }
         Ok(())

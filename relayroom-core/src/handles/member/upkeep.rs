@@ -64,7 +64,10 @@ impl MemberHandle {
     pub fn erase(&self, request: Purge) -> Call<Purged> {
         let (owner, storage) = (self.clone(), self.project().storage().clone());
         Call::blocking(move || {
-            let backups = storage.store.migration_backups();
+            let backups = purge::Backups {
+                kept: storage.store.migration_backups(),
+                routine: storage.store.routine_backups(),
+            };
             let survey = owner
                 .view_as_owner(move |view| purge::survey(view, &request, backups, search_backup));
             let purged = survey.wait()?;

@@ -20,6 +20,7 @@ pub use git::{Worktree, keep_out_of_git};
 pub(crate) use link::Link;
 pub use moving::Presence;
 pub use postgres::ServerUrl;
+pub(crate) use repository::Lineage;
 pub(crate) use tenancy::Tenancy;
 
 use super::{clients::Client, conversation::Conversation, variable};

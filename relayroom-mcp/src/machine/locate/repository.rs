@@ -7,7 +7,7 @@ use relayroom_core::roster::{Enrolment, WhoamiRequest};
 use relayroom_core::{Agent, CallOptions, Error, Name, ProjectId, RealWorld, Result, World};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use std::{path::Path, time::Duration};
+use std::{collections::BTreeSet, path::Path, time::Duration};
 
 const FILE: &str = "repository.json";
 
@@ -97,9 +97,7 @@ impl Location {
     fn host(&self) -> Option<(Worktree, &Path)> {
         let RoomAccess::Database(Database::File(file)) = &self.access else { return None };
         let state_folder = file.parent().filter(|it| *it != self.state_folder)?;
-        let real = state_folder.canonicalize().ok()?;
-        let host = Worktree::nearest(&real)?;
-        (host.common_dir.join("relayroom") == real).then_some((host, state_folder))
+        Some((holder_of(state_folder)?, state_folder))
     }
 
     /// What tells this clone from the others that use the room, once it has been enrolled.
@@ -123,21 +121,62 @@ impl Location {
     }
 }
 
+/// Hashes of what a repository has in common with its clones. Outside git there are none.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Lineage {
+    marks: BTreeSet<u64>,
+    /// The mark of its `origin`, if that is on another machine.
+    origin: Option<u64>,
+}
+
+impl Lineage {
+    fn of(worktree: &Worktree) -> Self {
+        let mut shared = shared_marks(worktree);
+        let url = origin(worktree);
+        // A shallow clone of a repository on this machine has only its path in common with it.
+        let path =
+            url.as_ref().map(|it| worktree.main_root().join(it.trim_start_matches("file://")));
+        if let Some(source) = path.filter(|it| it.is_dir()).and_then(|it| Worktree::nearest(&it)) {
+            shared.extend(shared_marks(&source));
+        }
+        let origin = url.and_then(|url| host_and_path(&url)).map(|it| hash(&it));
+        Self { marks: shared.iter().map(|text| hash(text)).collect(), origin }
+    }
+
+    /// That of the repository in whose state folder this room is, or would be.
+    pub(crate) fn of_room(room: &Path) -> Self {
+        room.parent().and_then(holder_of).map(|it| Self::of(&it)).unwrap_or_default()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.marks.is_empty()
+    }
+
+    /// Whether they are clones of one repository. Forks, and repositories that were made from one
+    /// template, share a first commit but not an origin.
+    pub(crate) fn is_shared_with(&self, other: &Self) -> bool {
+        match self.origin.zip(other.origin) {
+            Some((one, other)) => one == other,
+            None => !self.marks.is_disjoint(&other.marks),
+        }
+    }
+}
+
+/// The repository whose state folder this is. The folder need not exist yet.
+fn holder_of(state_folder: &Path) -> Option<Worktree> {
+    let unmade =
+        || Some(state_folder.parent()?.canonicalize().ok()?.join(state_folder.file_name()?));
+    let real = state_folder.canonicalize().ok().or_else(unmade)?;
+    Worktree::nearest(&real).filter(|it| it.common_dir.join("relayroom") == real)
+}
+
 /// The clone as the room knows it, and whether other clones can share any of its marks.
 fn describe(worktree: &Worktree, state_folder: &Path) -> Result<(Enrolment, bool)> {
     let own_mark = state_file::edit(&state_folder.join(FILE), |stored: &mut Stored| {
         *stored.own_mark.get_or_insert_with(|| RealWorld.random())
     })?;
-    let mut shared = shared_marks(worktree);
-    // A shallow clone of a repository on this machine has only its path in common with it.
-    let origin =
-        origin(worktree).map(|url| worktree.main_root().join(url.trim_start_matches("file://")));
-    if let Some(source) = origin.filter(|it| it.is_dir()).and_then(|it| Worktree::nearest(&it)) {
-        shared.extend(shared_marks(&source));
-    }
-    let mut marks: Vec<_> = shared.iter().map(|text| hash(text)).chain([own_mark]).collect();
-    marks.sort_unstable();
-    marks.dedup();
+    let shared = Lineage::of(worktree).marks;
+    let marks = shared.iter().copied().chain([own_mark]).collect();
     let clone = Enrolment { marks, folder: worktree.repository_name(), name: None, may_add: false };
     Ok((clone, !shared.is_empty()))
 }
