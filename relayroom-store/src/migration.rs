@@ -20,6 +20,7 @@ fn history() -> Vec<(u32, Step)> {
         (2, Step::add_column::<Project>("last_block_at", None::<Time>)),
         (2, Step::add_column::<SignalRow>("first_end", None::<Time>)),
         (2, Step::add_column::<Token>("issued_by", None::<crate::Name>)),
+        (2, Step::add_table::<CheckReport>()),
         (2, Step::add_table::<Offer>()),
         (2, Step::add_table::<SourcedRule>()),
         (2, Step::add_table::<FileSlot>()),

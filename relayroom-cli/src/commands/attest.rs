@@ -11,15 +11,19 @@ use std::path::PathBuf;
 It reads RELAYROOM_ATTEST_PROJECT_ID, RELAYROOM_ATTEST_KEY_ID and RELAYROOM_ATTEST_SECRET, which
 `relayroom ci key` gives.
 
-Example:
-  cargo test && relayroom attest --check unit --run \"$BUILD_ID\"")]
+Examples:
+  cargo test && relayroom attest --check unit --run \"$BUILD_ID\"
+  relayroom attest --check unit --run \"$BUILD_ID\" --failed")]
 pub(crate) struct Attest {
-    /// The check that passed
+    /// The check that ran
     #[arg(long, value_name = "NAME")]
     check: String,
     /// This run of it
     #[arg(long, value_name = "ID")]
     run: String,
+    /// It failed, so its entries are disputed until it passes again
+    #[arg(long)]
+    failed: bool,
     /// One entry [default: all that are mapped to the check]
     #[arg(long, value_name = "ID")]
     entry: Option<EntryId>,
@@ -31,8 +35,8 @@ pub(crate) struct Attest {
 impl Attest {
     pub(super) fn run(self, context: &Context) -> Outcome {
         let credentials = credentials()?;
-        let signed = Attestation::new(&credentials, &self.check, &self.run, self.entry)
-            .sign(&credentials.secret);
+        let claim = Attestation::new(&credentials, &self.check, &self.run, self.entry);
+        let signed = if self.failed { claim.failed() } else { claim }.sign(&credentials.secret);
         signed.attestation.check()?;
         if let Some(file) = self.out {
             std::fs::write(&file, format!("{}\n", serde_json::json!(signed)))
@@ -53,7 +57,7 @@ impl Attest {
             }
         };
         warn(&attested);
-        context.print(&attested, |it| results(&it.results))
+        context.print(&attested, |it| effects(std::slice::from_ref(it), "Nothing changed."))
     }
 }
 
@@ -81,7 +85,22 @@ pub(super) fn warn(attested: &Attested) {
     }
 }
 
-pub(super) fn results(results: &[Validation]) -> String {
+/// What attestations did, in their order, or `if_none`.
+pub(super) fn effects(all: &[Attested], if_none: &str) -> String {
+    let votes: Vec<_> = all.iter().flat_map(|it| it.results.clone()).collect();
+    let mut text = if votes.is_empty() { String::new() } else { table(&votes) };
+    for Attested { disputed, cleared, .. } in all {
+        if !disputed.is_empty() {
+            text += &format!("Disputed until the check passes: {}.\n", output::list(disputed));
+        }
+        if !cleared.is_empty() {
+            text += &format!("No longer disputed by the check: {}.\n", output::list(cleared));
+        }
+    }
+    if text.is_empty() { if_none.into() } else { text }
+}
+
+fn table(results: &[Validation]) -> String {
     let row = |it: &Validation| {
         [
             it.knowledge_id.clone(),
@@ -89,5 +108,5 @@ pub(super) fn results(results: &[Validation]) -> String {
             if it.counted { "yes" } else { "no" }.into(),
         ]
     };
-    output::table(["ENTRY", "SIGNAL", "COUNTED"], results.iter().map(row), "Nothing was imported.")
+    output::table(["ENTRY", "SIGNAL", "COUNTED"], results.iter().map(row), "")
 }

@@ -85,7 +85,7 @@ impl Ci {
 /// failure.
 fn import(context: &Context, files: &[PathBuf]) -> Outcome {
     let ci = context.location()?.room()?.ci();
-    let mut results = Vec::new();
+    let mut taken = Vec::new();
     let mut skipped = Vec::new();
     let mut failed = None;
     for file in files {
@@ -101,7 +101,7 @@ fn import(context: &Context, files: &[PathBuf]) -> Outcome {
         {
             Ok(attested) => {
                 attest::warn(&attested);
-                results.extend(attested.results);
+                taken.push(attested);
             }
             Err(error) => {
                 if !(readable && matches!(error.code, Code::Conflict | Code::InvalidArgument)) {
@@ -112,11 +112,16 @@ fn import(context: &Context, files: &[PathBuf]) -> Outcome {
             }
         }
     }
-    let mut json = json!({ "results": results, "skipped": skipped });
+    let results: Vec<_> = taken.iter().flat_map(|it| &it.results).collect();
+    let disputed: Vec<_> = taken.iter().flat_map(|it| &it.disputed).collect();
+    let cleared: Vec<_> = taken.iter().flat_map(|it| &it.cleared).collect();
+    let mut json =
+        json!({ "results": results, "disputed": disputed, "cleared": cleared, "skipped": skipped });
     if let Some(error) = &failed {
         json["error"] = json!(error);
     }
-    context.print(&json, |_| attest::results(&results))?;
+    let if_none = if taken.is_empty() { "Nothing was imported." } else { "Nothing changed." };
+    context.print(&json, |_| attest::effects(&taken, if_none))?;
     if failed.is_some() { Err(Failure::Reported) } else { Ok(()) }
 }
 

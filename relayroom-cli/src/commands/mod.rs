@@ -73,7 +73,7 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Knowledge(knowledge::Knowledge),
     /// Go through what waits for a person, most useful first (member)
-    Review,
+    Review(review::Review),
     /// Judge drafts about failures that keep happening (member)
     #[command(subcommand)]
     Proposal(proposal::Proposal),
@@ -82,7 +82,7 @@ pub(crate) enum Command {
     /// Let CI vouch for knowledge
     #[command(subcommand)]
     Ci(ci::Ci),
-    /// Report from CI that a check has passed
+    /// Report from CI that a check has passed or failed
     Attest(attest::Attest),
     /// List every change of trust, members and settings
     Ledger(ledger::Ledger),
@@ -154,7 +154,7 @@ impl Command {
         matches!(
             self,
             Self::Knowledge(_)
-                | Self::Review
+                | Self::Review(_)
                 | Self::Proposal(_)
                 | Self::Ci(_)
                 | Self::Attest(_)
@@ -181,7 +181,7 @@ impl Command {
             Self::Doctor => doctor::run(context),
             Self::Tool(command) => command.run(context),
             Self::Knowledge(command) => command.run(context),
-            Self::Review => review::run(context),
+            Self::Review(review) => review.run(context),
             Self::Proposal(command) => command.run(context),
             Self::Stats => stats::run(context),
             Self::Ci(command) => command.run(context),

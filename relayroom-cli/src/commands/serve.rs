@@ -65,10 +65,11 @@ impl Serve {
         if let Some(backups) = Backups::of(&location) {
             backups.keep_up_in_background();
         }
-        if location.is_own_room() {
-            follow_worktrees(location.recognised());
+        let home = location.is_own_room().then(|| location.recognised());
+        if let Some(home) = &home {
+            follow_worktrees(home.clone());
         }
-        run_hub(context, room, listener, exposure, owner_key)
+        run_hub(context, room, home, listener, exposure, owner_key)
     }
 }
 
@@ -93,6 +94,7 @@ pub(super) fn bind(address: SocketAddr) -> Result<std::net::TcpListener, Error> 
 pub(super) fn run_hub(
     context: &Context,
     room: Room,
+    home: Option<Location>,
     listener: std::net::TcpListener,
     exposure: Exposure,
     owner_key: Option<(&str, String)>,
@@ -122,8 +124,8 @@ pub(super) fn run_hub(
             )
         })?;
         let hub = Hub::new(room.clone(), exposure.clone());
-        hub.serve(listener, Some(crate::dashboard::router(room, hub.clone(), exposure)), stop)
-            .await;
+        let dashboard = crate::dashboard::router(room, hub.clone(), exposure, home);
+        hub.serve(listener, Some(dashboard), stop).await;
         Ok(())
     })
 }

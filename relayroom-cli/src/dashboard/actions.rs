@@ -12,6 +12,7 @@ use relayroom_core::mail::{CloseRequest, Closed, ReplyRequest, SendRequest};
 use relayroom_core::member::Role;
 use relayroom_core::purge::Purge;
 use relayroom_core::{Agent, EntryId, Error, Result, reveal};
+use relayroom_mcp::machine::{locate::Location, staleness};
 
 pub(super) async fn perform(
     State(site): State<Site>,
@@ -19,10 +20,17 @@ pub(super) async fn perform(
     Path((_, action)): Path<(String, String)>,
     Form(form): Form<Vec<(String, String)>>,
 ) -> Response {
-    respond(site, visitor, move |frame| dispatch(frame, &action, &Fields(form))).await
+    let home = site.home.clone();
+    let act = move |frame: &Frame| dispatch(frame, home.as_deref(), &action, &Fields(form));
+    respond(site, visitor, act).await
 }
 
-fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
+fn dispatch(
+    frame: &Frame,
+    home: Option<&Location>,
+    action: &str,
+    form: &Fields,
+) -> Result<Response> {
     let me = &frame.me;
     let text = |name| form.required::<String>(name);
     let next = match action {
@@ -56,7 +64,7 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
         "contradict" => {
             after_rulings(me.contradict(form.required("entry")?, text("reason")?).wait()?)?
         }
-        "revise" => return revise(frame, form),
+        "revise" => return revise(frame, home, form),
         "pin" => {
             let entry: EntryId = form.required("entry")?;
             me.pin(vec![entry]).wait()?;
@@ -125,6 +133,11 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
             me.map_check(&text("check")?, chosen(form)?).wait()?;
             "/settings".into()
         }
+        "map-offered" => {
+            let entry: EntryId = form.required("entry")?;
+            me.map_check(&text("check")?, vec![entry]).wait()?;
+            format!("/knowledge/{entry}")
+        }
         "unmap" => {
             me.unmap_check(&text("check")?, chosen(form)?).wait()?;
             "/settings".into()
@@ -135,7 +148,7 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Response> {
 }
 
 /// If masking would take anything, an owner first sees it and chooses what stays.
-fn revise(frame: &Frame, form: &Fields) -> Result<Response> {
+fn revise(frame: &Frame, home: Option<&Location>, form: &Fields) -> Result<Response> {
     let (entry, revision) = (form.required("entry")?, revision(form)?);
     let was_asked = form.optional("asked")?.unwrap_or(false);
     if !was_asked && frame.me.role() == Role::Owner {
@@ -145,6 +158,10 @@ fn revise(frame: &Frame, form: &Fields) -> Result<Response> {
         }
     }
     let revised = frame.me.revise_keeping(entry, revision, form.all("keep")?).wait()?;
+    let is_ours = |it: &&Location| it.project().is_ok_and(|it| it.id() == frame.me.project().id());
+    if let Some(home) = home.filter(is_ours) {
+        staleness::start_afresh(home, &frame.me, entry, revised.id);
+    }
     Ok(Redirect::to(&frame.link(format_args!("/knowledge/{}", revised.id))).into_response())
 }
 

@@ -19,8 +19,9 @@ use layout::{Frame, Page};
 use relayroom_core::purge::Place;
 use relayroom_core::{Call, Code, Error, Result, Room};
 use relayroom_mcp::hub::{Exposure, Hub, refusal};
+use relayroom_mcp::machine::locate::Location;
 use session::Visitor;
-use std::{collections::HashMap, str::FromStr};
+use std::{collections::HashMap, str::FromStr, sync::Arc};
 
 const HEADERS: [(HeaderName, &str); 5] = [
     (
@@ -39,10 +40,12 @@ struct Site {
     room: Room,
     hub: Hub,
     exposure: Exposure,
+    /// Where the hub runs, if that is its room's own repository.
+    home: Option<Arc<Location>>,
 }
 
-pub(crate) fn router(room: Room, hub: Hub, exposure: Exposure) -> Router {
-    let site = Site { room, hub, exposure };
+pub(crate) fn router(room: Room, hub: Hub, exposure: Exposure, home: Option<Location>) -> Router {
+    let site = Site { room, hub, exposure, home: home.map(Arc::new) };
     let asset = |kind: &'static str, text: &'static str| {
         get(async move || ([(header::CONTENT_TYPE, kind)], text))
     };

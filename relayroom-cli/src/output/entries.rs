@@ -81,6 +81,7 @@ pub(crate) fn dossier(it: &Dossier) -> String {
             }),
         ),
         ("Needs", Some(it.needs.clone())),
+        ("Checks", (!it.checks.is_empty()).then(|| list(&it.checks))),
         ("Handed to", (!it.handed_to.is_empty()).then(|| list(&it.handed_to))),
     ];
     let mut text = entry(&it.entry) + "\n";
@@ -139,6 +140,19 @@ pub(crate) fn dossier(it: &Dossier) -> String {
         text += &format!("\nThe most similar trusted entry:\n{}", entry(similar));
     }
     text
+}
+
+/// The checks of the entry that it revises, for an owner to map.
+pub(crate) fn offered_checks(it: &Dossier) -> String {
+    if it.offered_checks.is_empty() {
+        return String::new();
+    }
+    format!(
+        "\nWhat it revises is tested by: {}. If a check tests this too, run `relayroom ci map \
+         CHECK {}`.\n",
+        line(&list(&it.offered_checks)),
+        it.entry.id
+    )
 }
 
 /// What a revision changes, beside what was said against the entry that it revises.

@@ -4,9 +4,13 @@
 mod answers;
 pub(crate) mod difference;
 mod entries;
+mod staleness;
 
 pub(crate) use answers::{Print, answer, answer_from_json, retractions};
-pub(crate) use entries::{dossier, entry, offer, proposal, rulings, trusted_entry, vouched};
+pub(crate) use entries::{
+    dossier, entry, offer, offered_checks, proposal, rulings, trusted_entry, vouched,
+};
+pub(crate) use staleness::stale;
 
 use comfy_table::{ContentArrangement, Table, presets};
 use relayroom_core::{Time, reveal};

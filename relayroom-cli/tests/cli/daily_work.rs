@@ -99,9 +99,10 @@ fn review_asks_for_the_key_once_and_takes_single_keys() {
         ("3 left", "e".into()),
         ("New title", "\n".into()),
         ("New body", "Better.\n".into()),
-        ("Better.\n\n", "c".into()),
+        ("New `when`", "\n".into()),
+        ("Correction, 3 left", "c".into()),
         ("2 left", "r".into()),
-        ("1 left", "n".into()),
+        ("1 left", "nq".into()),
     ];
     for (prompt, keys) in steps {
         terminal.wait_for(prompt);

@@ -40,6 +40,6 @@ fn review_shows_why_an_entry_is_offered_and_settles_it_with_one_key() {
     let terminal = s.terminal("relayroom review --key-file ../key; cat");
     terminal.wait_for("no longer in CLAUDE.md");
     terminal.wait_for("[k] keep");
-    terminal.type_keys("k");
+    terminal.type_keys("kq");
     terminal.wait_for(": kept.");
 }

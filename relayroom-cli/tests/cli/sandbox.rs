@@ -245,6 +245,11 @@ impl Terminal<'_> {
             .unwrap()
     }
 
+    /// Runs another command in place of the first, on a clear screen.
+    pub(crate) fn restart(&self, command: &str) {
+        self.tmux(&["respawn-pane", "-k", "sh", "-c", command]);
+    }
+
     pub(crate) fn screen(&self) -> String {
         self.tmux(&["capture-pane", "-p"])
     }

@@ -51,7 +51,7 @@ fn review_starts_with_disputes_and_settles_each_with_one_key() {
     }
     s.learn("Waits", "Another rule.");
     let terminal = s.terminal("relayroom review --key-file ../key; cat");
-    for (prompt, key) in [("[x] contradict", "x"), ("2 left", "k"), ("[c] confirm", "n")] {
+    for (prompt, key) in [("[x] contradict", "x"), ("2 left", "k"), ("[c] confirm", "nq")] {
         terminal.wait_for(prompt);
         terminal.type_keys(key);
     }

@@ -9,6 +9,10 @@ fn signed(s: &Scene, key: &CiCredentials, check: &str, entry: Option<EntryId>) -
     .sign(&key.secret)
 }
 
+fn failed(s: &Scene, key: &CiCredentials, check: &str) -> Signed {
+    signed(s, key, check, None).attestation.failed().sign(&key.secret)
+}
+
 /// A key, and a candidate that the check `unit` tests.
 fn set_up(s: &Scene) -> (CiCredentials, EntryId) {
     let id = s.candidate("Totals", "In cents.");
@@ -60,6 +64,53 @@ on_every_store!(
             assert!(!attested.counted && !attested.results[0].counted && !attested.needs_mapping);
             assert!(attested.warning.unwrap().ends_with(&format!("{id} is {state}")));
         }
+    }
+
+    fn a_failing_check_disputes_its_entries_until_it_passes_and_demotes_none(s: &Scene) {
+        let ((key, id), ci) = (set_up(s), s.room.ci());
+        s.owner.map_check("lint", vec![id]).wait()?;
+        s.owner.confirm(vec![id]).wait()?;
+        let is_disputed = || s.owner.entry(id).wait().unwrap().entry.disputed;
+        for check in ["unit", "lint"] {
+            assert_eq!(ci.attest(failed(s, &key, check)).wait()?.disputed, [id]);
+        }
+        assert_eq!((s.state(id), is_disputed()), (State::Trusted, true));
+        assert_eq!(ci.attest(signed(s, &key, "unit", None)).wait()?.cleared, [id]);
+        assert!(is_disputed());
+        ci.attest(signed(s, &key, "lint", None)).wait()?;
+        assert_eq!((s.state(id), is_disputed()), (State::Trusted, false));
+    }
+
+    fn a_failure_is_never_taken_for_a_pass(s: &Scene) {
+        let ((key, id), ci) = (set_up(s), s.room.ci());
+        s.owner.support(vec![id]).wait()?;
+        let mut forged = failed(s, &key, "unit");
+        forged.attestation.assertion = "check_passed".into();
+        refused(ci.attest(forged), Code::Unauthorized);
+        assert!(!ci.attest(failed(s, &key, "unit")).wait()?.counted);
+        assert_eq!(s.state(id), State::Candidate);
+    }
+
+    fn the_later_run_of_a_check_stands_in_whichever_order_they_arrive(s: &Scene) {
+        let ((key, id), ci) = (set_up(s), s.room.ci());
+        let (early_pass, early_failure) = (signed(s, &key, "unit", None), failed(s, &key, "unit"));
+        s.pass(MINUTE);
+        ci.attest(failed(s, &key, "unit")).wait()?;
+        assert!(!ci.import(early_pass).wait()?.counted);
+        assert!(s.owner.entry(id).wait()?.entry.disputed);
+        s.pass(MINUTE);
+        ci.attest(signed(s, &key, "unit", None)).wait()?;
+        ci.import(early_failure).wait()?;
+        assert!(!s.owner.entry(id).wait()?.entry.disputed);
+    }
+
+    fn a_check_disputes_only_while_it_is_mapped(s: &Scene) {
+        let ((key, id), ci) = (set_up(s), s.room.ci());
+        assert!(ci.attest(failed(s, &key, "lint")).wait()?.needs_mapping);
+        ci.attest(failed(s, &key, "unit")).wait()?;
+        assert_eq!(s.owner.ci_setup().wait()?.reported, ["lint", "unit"]);
+        s.owner.unmap_check("unit", vec![id]).wait()?;
+        assert!(!s.owner.entry(id).wait()?.entry.disputed);
     }
 
     fn a_bad_attestation_changes_nothing(s: &Scene) {

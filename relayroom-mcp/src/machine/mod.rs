@@ -6,6 +6,7 @@
 //! - [`conversation`] says which of the agents in a folder a process speaks for.
 //! - [`client_state`] is what a client's hooks and its server share, in [`state_file`]s.
 //! - [`waker`] delivers wakes to an idle client.
+//! - [`staleness`] compares entries' files with the default branch.
 //! - [`survey`] reports a worktree's edits and commits to the room.
 //! - [`backups`] keeps copies of a SQLite room outside its repository.
 
@@ -17,6 +18,7 @@ pub mod locate;
 pub mod logging;
 pub mod probe;
 mod process;
+pub mod staleness;
 pub mod state_file;
 pub mod survey;
 pub mod waker;

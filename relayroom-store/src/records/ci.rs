@@ -39,3 +39,18 @@ table! {
     KEY(nonce: String);
     BY_AGE(issued_at: Time, nonce: String);
 }
+
+table! {
+    /// The latest that CI has said of a check.
+    CheckReport in "check_reports", wide: false {
+        /// The check's name.
+        check: String,
+        /// The entry that it spoke for, or the id with no bits if it spoke for all of the check's.
+        entry: EntryId,
+        /// When its attestation was issued.
+        issued_at: Time,
+        /// Whether the check passed.
+        passed: bool,
+    }
+    KEY(check: String, entry: EntryId);
+}

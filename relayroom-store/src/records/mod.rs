@@ -54,6 +54,7 @@ pub const TABLES: &[&Table] = &[
     Proposal::TABLE,
     CiKey::TABLE,
     CheckMapping::TABLE,
+    CheckReport::TABLE,
     Nonce::TABLE,
     PostingRun::TABLE,
     Meaning::TABLE,

@@ -41,7 +41,14 @@ impl Demo {
             std::thread::spawn(|| day.carry_on());
             let exposure = Exposure::new(listener.local_addr()?, None, false)?;
             let advice = "Sign in with this key. Ctrl-C ends the demo and deletes its room.";
-            return serve::run_hub(context, room, listener, exposure, Some((advice, owner_key)));
+            return serve::run_hub(
+                context,
+                room,
+                None,
+                listener,
+                exposure,
+                Some((advice, owner_key)),
+            );
         }
         let mut stage = Stage { quiet: context.json, steps: Vec::new() };
         play(&mut stage, &db, &owner)?;

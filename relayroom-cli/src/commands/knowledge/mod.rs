@@ -5,7 +5,7 @@ mod revise;
 pub(super) mod sync;
 mod transfer;
 
-pub(super) use revise::{Masked, revise};
+use revise::{Masked, revise};
 
 use super::purge;
 use crate::failure::{self, Failure, Outcome};
@@ -14,6 +14,7 @@ use crate::{Context, output};
 use relayroom_core::knowledge::{Format, Kind, Revision, Ruling, State};
 use relayroom_core::purge::Place;
 use relayroom_core::{Call, EntryId, Error, ThreadId};
+use relayroom_mcp::machine::staleness;
 use std::path::PathBuf;
 
 #[derive(clap::Subcommand)]
@@ -200,11 +201,13 @@ impl Knowledge {
             }
             Self::Revise { id, edit, keep_masked } => {
                 let masked = if keep_masked { Masked::Keep } else { Masked::Ask };
-                let checkout = context.location()?.recognised().checkout();
+                let location = context.location()?.recognised();
                 let owner = context.member()?;
-                let new = revise(&owner, id, edit.revision()?, masked, checkout)?;
+                let new = revise(&owner, id, edit.revision()?, masked)?;
+                staleness::start_afresh(&location, &owner, id, new.id);
                 // It keeps the old entry's paths, which the owner may never have seen.
-                let whole = output::entry(&owner.entry(new.id).wait()?.entry);
+                let dossier = owner.entry(new.id).wait()?;
+                let whole = output::entry(&dossier.entry) + &output::offered_checks(&dossier);
                 context.print(&new, |new| {
                     let remark =
                         new.remark().map(|remark| format!(" ({remark})")).unwrap_or_default();
@@ -233,14 +236,20 @@ fn recheck(
     };
     let owner = context.member()?;
     let mut json = serde_json::json!({ "rechecked": ids });
+    let (sets_when, sets_files) = (when.is_some(), checkout.is_some());
+    let stored = match (checkout, when) {
+        (Some(checkout), Some(when)) => {
+            owner.recheck_and_set_when(ids, paths, checkout, when).wait()?
+        }
+        (Some(checkout), None) => owner.recheck(ids, paths, checkout).wait().map(|()| None)?,
+        (None, when) => owner.set_when(ids, when.unwrap_or_default()).wait()?,
+    };
     let mut lines = Vec::new();
-    if let Some(when) = when {
-        let stored = owner.set_when(ids.clone(), when).wait()?;
+    if sets_when {
         json["when"] = serde_json::json!(stored);
         lines.push(format!("When: {}", output::line(stored.as_deref().unwrap_or("(none)"))));
     }
-    if let Some(checkout) = checkout {
-        owner.recheck(ids, paths, checkout).wait()?;
+    if sets_files {
         lines.push("Only later changes to their files will be flagged.".into());
     }
     context.print(&json, |_| lines.join("\n"))

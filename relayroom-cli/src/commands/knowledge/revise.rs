@@ -2,7 +2,7 @@
 
 use crate::{input, output};
 use relayroom_core::knowledge::{Learned, Revision};
-use relayroom_core::{EntryId, MemberHandle, Result, files::Checkout, member::Role};
+use relayroom_core::{EntryId, MemberHandle, Result, member::Role};
 use std::io::{self, IsTerminal};
 
 /// What becomes of the values that masking would take.
@@ -18,7 +18,6 @@ pub(crate) fn revise(
     id: EntryId,
     revision: Revision,
     masked: Masked,
-    checkout: Option<Checkout>,
 ) -> Result<Learned> {
     let mut kept = Vec::new();
     // Anybody else is about to be refused.
@@ -29,14 +28,7 @@ pub(crate) fn revise(
             }
         }
     }
-    let new = owner.revise_keeping(id, revision, kept).wait()?;
-    // New words are about the files as they are here. If one is not here, the old hashes stay.
-    if let Some(checkout) = checkout
-        && let Err(error) = owner.recheck(vec![new.id], Vec::new(), checkout).wait()
-    {
-        tracing::debug!(%error, "the revision keeps the old hashes");
-    }
-    Ok(new)
+    owner.revise_keeping(id, revision, kept).wait()
 }
 
 /// Shows the value on standard error, which leaves `--json` whole.

@@ -190,6 +190,14 @@ fn verdicts(frame: &Frame, dossier: &Dossier) -> Html {
             @if entry.disputed {
                 (button("clear-dispute", "Clear the dispute", None))
             }
+            @if frame.is_owner() && entry.state != State::Retired {
+                @for check in &dossier.offered_checks {
+                    @let label = format!("Map its predecessor's check {}", reveal(check));
+                    (frame.button(
+                        "map-offered", &label, &[("entry", &entry.id), ("check", check)], None
+                    ))
+                }
+            }
             @if frame.is_owner() && entry.pinned {
                 (button("unpin", "Unpin", None))
             } @else if frame.is_owner() && entry.state == State::Trusted {

@@ -1,10 +1,11 @@
 //! Taking an attestation: its age, its signature, and then its votes.
 
 use super::attestation::{Attestation, Signed};
+use super::reports::{self, NO_ENTRY};
 use crate::base::{Change, Storage};
 use crate::features::knowledge::{self, Case};
 use crate::{Code, EntryId, Error, ProjectId, Result, SignalId, Time};
-use relayroom_store::records::{CheckMapping, CiKey, Nonce, SignalRow};
+use relayroom_store::records::{CheckMapping, CheckReport, CiKey, Nonce, SignalRow};
 use relayroom_trust::{Issuer, Reason, Signal, Support};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -13,18 +14,22 @@ use std::time::Duration;
 pub(crate) const CLOCK_TOLERANCE: Duration = Duration::from_secs(300);
 /// How old an imported attestation may be.
 pub(crate) const IMPORT_AGE: Duration = Duration::from_secs(7 * 24 * 60 * 60);
-/// Signals of checks that were mapped to nothing are kept under this id.
-const NO_ENTRY: EntryId = EntryId::from_bits(0);
 
 /// What came of an attestation.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Attested {
-    /// One for each entry that it spoke for.
+    /// One for each entry that it supports. A failure has none.
     pub results: Vec<Validation>,
     /// Whether any of them has a vote.
     pub counted: bool,
-    /// Why none has.
+    /// The entries that a failure has marked as disputed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub disputed: Vec<EntryId>,
+    /// The entries that the check had disputed, until this pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cleared: Vec<EntryId>,
+    /// Why it had no effect.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
     /// Whether mapping the check would give its later runs a vote.
@@ -86,12 +91,12 @@ fn record(change: &mut Change<'_>, claim: &Attestation, issued_at: Time) -> Resu
     let mappings = change.all(CheckMapping::KEY.is(&claim.check_name))?;
     let mapped: Vec<_> =
         mappings.iter().filter(|it| it.at <= issued_by).map(|it| it.entry).collect();
-    let entries = match claim.knowledge_id.as_str() {
-        "*" => mapped.clone(),
+    let named = match claim.knowledge_id.as_str() {
+        "*" => None,
         id => {
             let missing =
                 |_| Error::new(Code::NotFound, "knowledgeId names no entry of this project");
-            vec![change.entry(id.parse().map_err(missing)?)?.id]
+            Some(change.entry(id.parse().map_err(missing)?)?.id)
         }
     };
     if change.first(Nonce::KEY.is(&claim.nonce))?.is_some() {
@@ -104,38 +109,59 @@ fn record(change: &mut Change<'_>, claim: &Attestation, issued_at: Time) -> Resu
     change.delete(Nonce::BY_AGE.within(..change.now - 2 * IMPORT_AGE))?;
 
     knowledge::catch_up(change)?;
-    let mut results = Vec::new();
-    let mut fallen = Vec::new();
-    for entry in entries {
-        let mut case = Case::find(change, entry)?;
-        let is_mapped = mapped.contains(&entry);
-        if case.has_fallen() {
-            fallen.push(format!("{entry} is {}", case.entry.state));
+    let (check, passed) = (&claim.check_name, claim.has_passed());
+    let report =
+        CheckReport { check: check.clone(), entry: named.unwrap_or(NO_ENTRY), issued_at, passed };
+    let mut attested = Attested::default();
+    let mut obstacles = Vec::new();
+    for entry in named.map_or_else(|| mapped.clone(), |id| vec![id]) {
+        if reports::is_overtaken(change, &report, entry)? {
+            obstacles.push(format!("a later run has spoken for {entry}"));
+            continue;
         }
-        results.push(Validation {
-            knowledge_id: entry.to_string(),
-            counted: is_mapped && !case.has_fallen(),
-            validation_id: support(change, claim, &mut case, is_mapped)?,
-        });
+        let is_mapped = mapped.contains(&entry);
+        if passed && reports::end_dispute(change, &Issuer::Ci.to_string(), entry, check)? {
+            attested.cleared.push(entry);
+        }
+        let mut case = Case::find(change, entry)?;
+        if case.has_fallen() {
+            obstacles.push(format!("{entry} is {}", case.entry.state));
+        }
+        let counted = is_mapped && !case.has_fallen();
+        if passed {
+            let validation_id = support(change, claim, &mut case, is_mapped)?;
+            let knowledge_id = entry.to_string();
+            attested.results.push(Validation { knowledge_id, validation_id, counted });
+        } else if counted {
+            reports::dispute(change, entry, claim, issued_at)?;
+            attested.disputed.push(entry);
+        }
     }
-    if results.is_empty() {
-        results.push(Validation {
+    reports::keep(change, &report)?;
+    if passed && named.is_none() && mapped.is_empty() {
+        attested.results.push(Validation {
             knowledge_id: "*".into(),
             validation_id: keep_unmapped(change, claim)?,
             counted: false,
         });
     }
-    let counted = results.iter().any(|result| result.counted);
-    let needs_mapping = !counted && fallen.is_empty();
-    let warning = (!counted).then(|| {
+    Ok(summed_up(attested, claim, &obstacles))
+}
+
+/// Says whether the attestation counted and, if it did nothing, why.
+fn summed_up(mut attested: Attested, claim: &Attestation, obstacles: &[String]) -> Attested {
+    attested.counted = attested.results.iter().any(|result| result.counted);
+    if !attested.counted && attested.disputed.is_empty() {
         let check = &claim.check_name;
-        if needs_mapping {
-            format!("the check {check:?} was not mapped when it ran, so it has no vote")
+        let lack = if claim.has_passed() { "has no vote" } else { "disputes nothing" };
+        attested.needs_mapping = obstacles.is_empty();
+        attested.warning = Some(if attested.needs_mapping {
+            format!("the check {check:?} was not mapped when it ran, so it {lack}")
         } else {
-            format!("the check {check:?} has no vote, since {}", fallen.join(" and "))
-        }
-    });
-    Ok(Attested { results, counted, warning, needs_mapping })
+            format!("the check {check:?} {lack}, since {}", obstacles.join(" and "))
+        });
+    }
+    attested
 }
 
 fn support(

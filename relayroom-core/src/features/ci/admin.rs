@@ -1,10 +1,11 @@
 //! An owner's say over CI: its key, and which check tests which entry.
 
 use super::attestation::CiCredentials;
+use super::reports;
 use crate::base::{Action, Actor, Change, View, secret};
 use crate::features::knowledge::{self, Case};
 use crate::{Cause, CiKeyId, Code, EntryId, Error, Result, Time, limits};
-use relayroom_store::records::{CheckMapping, CiKey};
+use relayroom_store::records::{CheckMapping, CheckReport, CiKey};
 use relayroom_trust::Issuer;
 use serde::Serialize;
 use std::time::Duration;
@@ -21,6 +22,8 @@ pub struct CiSetup {
     pub key_id: Option<CiKeyId>,
     /// The check map.
     pub mappings: Vec<Mapping>,
+    /// The checks that CI has reported, by name.
+    pub reported: Vec<String>,
 }
 
 /// An owner's word that a check tests an entry.
@@ -51,6 +54,7 @@ pub(crate) fn setup(view: &View<'_>) -> Result<CiSetup> {
     Ok(CiSetup {
         key_id,
         mappings: view.all(CheckMapping::KEY)?.into_iter().map(mapping).collect(),
+        reported: reports::reported(view)?,
     })
 }
 
@@ -76,6 +80,11 @@ pub(crate) fn revoke(change: &mut Change<'_>, me: &Actor) -> Result<Revoked> {
     }
     change.delete(CiKey::KEY)?;
     change.log(&me.label(), Action::named("ci.revoke"))?;
+    // What a leaked key said must neither stay a dispute nor overtake an honest report.
+    change.delete(CheckReport::KEY)?;
+    for CheckMapping { check, entry, .. } in change.all(CheckMapping::KEY)? {
+        reports::end_dispute(change, &me.label(), entry, &check)?;
+    }
     Ok(Revoked { still_trusted: knowledge::withdraw_all(change, &Issuer::Ci)? })
 }
 
@@ -112,6 +121,7 @@ pub(crate) fn unmap_check(
         }
         change.delete(mapping())?;
         change.log(&me.label(), Action { entry: Some(entry), ..Action::on("ci.unmap", &check) })?;
+        reports::end_dispute(change, &me.label(), entry, &check)?;
         Case::find(change, entry)?.decide(change, &me.label(), |history, _, now| {
             history.withdraw(Issuer::Ci, Some(check.clone()), now)
         })?;

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use sha2::Sha256;
 
 const CHECK_PASSED: &str = "check_passed";
+/// The signature covers it, and a release that knows no failures refuses it.
+const CHECK_FAILED: &str = "check_failed";
 
 /// What a CI job needs to attest.
 #[derive(Clone, PartialEq, Eq, Serialize)]
@@ -20,8 +22,8 @@ pub struct CiCredentials {
     pub secret: String,
 }
 
-/// CI's word that a check passed. The signature covers the compact JSON of these fields, in this
-/// order.
+/// CI's word that a check passed or failed. The signature covers the compact JSON of these
+/// fields, in this order.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Attestation {
@@ -33,7 +35,7 @@ pub struct Attestation {
     pub run_id: String,
     /// The check.
     pub check_name: String,
-    /// Always `check_passed`.
+    /// `check_passed` or `check_failed`.
     pub assertion: String,
     /// The key that signs it.
     pub key_id: String,
@@ -73,6 +75,15 @@ impl Attestation {
         }
     }
 
+    /// The same, saying that the check failed. Its entries are disputed until it passes again.
+    pub fn failed(self) -> Self {
+        Self { assertion: CHECK_FAILED.into(), ..self }
+    }
+
+    pub(super) fn has_passed(&self) -> bool {
+        self.assertion == CHECK_PASSED
+    }
+
     /// Signs it.
     pub fn sign(self, secret: &str) -> Signed {
         Signed {
@@ -94,8 +105,9 @@ impl Attestation {
             limits::TITLE.check(what, text)?;
             limits::present(what, text)?;
         }
-        if self.assertion != CHECK_PASSED {
-            return Err(Error::invalid(format!("assertion must be {CHECK_PASSED}")));
+        if ![CHECK_PASSED, CHECK_FAILED].contains(&self.assertion.as_str()) {
+            let message = format!("assertion must be {CHECK_PASSED} or {CHECK_FAILED}");
+            return Err(Error::invalid(message));
         }
         self.issued_at.parse().map_err(|form| Error::invalid(format!("issuedAt: {form}")))
     }

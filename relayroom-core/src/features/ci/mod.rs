@@ -19,6 +19,7 @@
 mod accept;
 mod admin;
 mod attestation;
+mod reports;
 
 pub use accept::{Attested, Validation};
 pub use admin::{CiSetup, Mapping, Revoked};

@@ -41,12 +41,12 @@ impl Checkout {
     }
 
     /// A path from the top of this worktree, as the room stores it.
-    pub(crate) fn to_stored(&self, path: &str) -> String {
+    pub fn to_stored(&self, path: &str) -> String {
         qualified(self.repository.as_ref(), path)
     }
 
     /// A stored path from the top of this worktree, unless it is another repository's.
-    pub(crate) fn to_own<'a>(&self, stored: &'a str) -> Option<&'a str> {
+    pub fn to_own<'a>(&self, stored: &'a str) -> Option<&'a str> {
         let (repository, path) = split(stored);
         (repository == self.repository).then_some(path)
     }
@@ -78,6 +78,16 @@ impl Checkout {
         let is_there =
             file.symlink_metadata().is_ok() || (glob::is_glob(&path) && self.may_match(&path));
         Ok((FileMark { path: self.to_stored(&path), hash }, is_there))
+    }
+
+    /// The hash of a file or folder as it is now, if all of it is here and can be read.
+    pub fn hash(&self, path: &str) -> Option<u64> {
+        self.mark(path).ok()?.0.hash.filter(|_| self.expects(path))
+    }
+
+    /// Whether the file or folder is here, or the glob matches something.
+    pub fn has(&self, path: &str) -> bool {
+        self.mark(path).is_ok_and(|(_, is_there)| is_there)
     }
 
     /// Whether the path leads to an ordinary file in the worktree.

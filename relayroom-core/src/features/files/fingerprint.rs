@@ -22,20 +22,13 @@ pub(super) fn fingerprint(path: &Path) -> io::Result<u64> {
         return of_file(path, &mut budget);
     }
     let folder = path.canonicalize()?;
-    let mut hash = Xxh3Default::new();
-    for item in walk(&folder).take(MAX_NAMES) {
-        match item {
-            Ok(item) if is_folder(&item) => {}
-            Ok(item) => {
-                let content = of_file(item.path(), &mut budget).unwrap_or_default();
-                let name = item.path().strip_prefix(&folder).unwrap_or(item.path());
-                let name = name.as_os_str().as_encoded_bytes();
-                hash.update(&xxh3_64_with_seed(name, content).to_le_bytes());
-            }
-            Err(error) => tracing::debug!(%error, "a part of a folder was not read"),
-        }
-    }
-    Ok(hash.digest())
+    let items = walk(&folder).take(MAX_NAMES).filter_map(|item| {
+        item.inspect_err(|error| tracing::debug!(%error, "a part of a folder was not read")).ok()
+    });
+    Ok(hash_of_folder(items.filter(|item| !is_folder(item)).map(|item| {
+        let name = item.path().strip_prefix(&folder).unwrap_or(item.path());
+        (name.to_owned(), of_file(item.path(), &mut budget).unwrap_or_default())
+    })))
 }
 
 /// What a folder holds, in order, but for what its repository ignores and for other repositories.
@@ -66,7 +59,7 @@ fn of_file(file: &Path, budget: &mut u64) -> io::Result<u64> {
     }
     if let Some(left) = budget.checked_sub(metadata.len().max(COST_OF_OPENING)) {
         *budget = left;
-        return of_content(file);
+        return hash_of_content(BufReader::with_capacity(64 * 1024, File::open(file)?));
     }
     let modified = metadata.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default();
     Ok(xxh3_64_with_seed(&modified.as_nanos().to_le_bytes(), metadata.len()))
@@ -78,10 +71,19 @@ pub(super) fn is_open_database(file: &Path) -> bool {
     Path::new(&format!("{}-wal", name.trim_end_matches("-shm"))).exists()
 }
 
-/// The same whatever the line endings, and with or without a byte-order mark.
-fn of_content(file: &Path) -> io::Result<u64> {
+/// The hash of a folder, from each file's path within it and hash, in the order of those paths.
+pub fn hash_of_folder(files: impl IntoIterator<Item = (impl AsRef<Path>, u64)>) -> u64 {
+    let mut hash = Xxh3Default::new();
+    for (name, content) in files {
+        let name = name.as_ref().as_os_str().as_encoded_bytes();
+        hash.update(&xxh3_64_with_seed(name, content).to_le_bytes());
+    }
+    hash.digest()
+}
+
+/// The hash of a file with this content. Line endings and a byte-order mark make no difference.
+pub fn hash_of_content(mut content: impl BufRead) -> io::Result<u64> {
     const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-    let mut content = BufReader::with_capacity(64 * 1024, File::open(file)?);
     if content.fill_buf()?.starts_with(BYTE_ORDER_MARK) {
         content.consume(BYTE_ORDER_MARK.len());
     }

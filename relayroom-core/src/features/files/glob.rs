@@ -8,7 +8,7 @@ use std::slice::from_ref;
 const MAX_CHOICES: usize = 4;
 
 /// Whether the path may be a pattern. It may also be a file's own name, as `app/[id].tsx` is.
-pub(crate) fn is_glob(path: &str) -> bool {
+pub fn is_glob(path: &str) -> bool {
     path.contains(['*', '?', '[', '{'])
 }
 
@@ -18,7 +18,7 @@ pub(super) fn check(path: &str) -> Result<()> {
 
 /// Whether the glob matches the path, or a folder that holds it. As in `.gitignore`, a glob with
 /// no slash matches a name in any folder.
-pub(crate) fn covers(glob: &str, path: &str) -> bool {
+pub fn covers(glob: &str, path: &str) -> bool {
     let ((repository, glob), (other, path)) = (split(glob), split(path));
     if repository != other || check(glob).is_err() {
         return false;
@@ -73,7 +73,7 @@ fn any_of(paths: &[String]) -> String {
 }
 
 /// The deepest folder that holds every match, which is empty for the top.
-pub(super) fn fixed_folder(glob: &str) -> String {
+pub fn fixed_folder(glob: &str) -> String {
     glob.split('/').take_while(|step| !is_glob(step)).collect::<Vec<_>>().join("/")
 }
 

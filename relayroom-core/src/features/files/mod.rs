@@ -34,11 +34,13 @@ mod walk;
 pub use checkout::Checkout;
 pub use commits::{Clash, Collision, Commits};
 pub use edits::{Edits, Finding};
+pub use fingerprint::{hash_of_content, hash_of_folder};
+pub use glob::{covers, fixed_folder, is_glob};
 pub use overlaps::{Overlap, Overlaps, OverlapsRequest};
 pub use relayroom_store::records::FileMark;
 
 pub(crate) use edits::{forget, plan, record};
-pub(crate) use glob::{covers, is_glob, packed};
+pub(crate) use glob::packed;
 pub(crate) use overlaps::{contested, has_news, note_told, overlaps};
 pub use path::repository_path;
 pub(crate) use path::{for_entry, stored_path};

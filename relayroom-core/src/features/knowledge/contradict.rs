@@ -83,13 +83,32 @@ pub(super) fn share_block(change: &mut Change<'_>, case: &Case, actor: &str) -> 
 }
 
 /// Puts the entry before the members, unless it has fallen already.
-pub(super) fn dispute(change: &Change<'_>, dispute: &Dispute) -> Result<()> {
+pub(crate) fn dispute(change: &Change<'_>, dispute: &Dispute) -> Result<()> {
     let entry = change.entry(dispute.entry)?;
     if matches!(entry.state, State::Trusted | State::Candidate) {
         change.put(dispute)?;
         change.put(&Entry { disputed_at: entry.disputed_at.or(Some(dispute.at)), ..entry })?;
     }
     Ok(())
+}
+
+/// Takes back one reporter's dispute of an entry, and says whether there was one.
+pub(crate) fn withdraw_dispute(
+    change: &mut Change<'_>,
+    actor: &str,
+    id: EntryId,
+    by: &str,
+) -> Result<bool> {
+    let dispute = || Dispute::KEY.is(&id).is(&by.to_owned());
+    if change.first(dispute())?.is_none() {
+        return Ok(false);
+    }
+    change.delete(dispute())?;
+    change.log(actor, Action::on_entry("dispute.clear", id))?;
+    if change.first(Dispute::KEY.is(&id))?.is_none() {
+        change.put(&Entry { disputed_at: None, ..change.entry(id)? })?;
+    }
+    Ok(true)
 }
 
 pub(super) fn disputes_of(view: &View<'_>, entry: EntryId) -> Result<Vec<DisputeView>> {

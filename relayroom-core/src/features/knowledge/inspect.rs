@@ -10,9 +10,10 @@ use super::sync::{self, Arrival};
 use crate::base::View;
 use crate::base::text::{Passage, Query};
 use crate::{EntryId, Name, Result, ThreadId};
-use relayroom_store::records::{Corpus, Entry, Handout, Origin};
+use relayroom_store::records::{CheckMapping, Corpus, Entry, Handout, Origin};
 use relayroom_trust::State;
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::ops::Bound;
 
 /// The share of two texts' terms that they must have in common to resemble each other.
@@ -62,6 +63,11 @@ pub struct Dossier {
     pub disputes: Vec<DisputeView>,
     /// Why it is offered for retirement, if it is.
     pub offered_for_retirement: Vec<String>,
+    /// The CI checks that are mapped to it.
+    pub checks: Vec<String>,
+    /// Those that are mapped to what it revises, and not to it. They pass on only if an owner
+    /// maps them, since they may not test the new words.
+    pub offered_checks: Vec<String>,
     /// The distinct issuers whose support counts.
     pub issuers: Vec<String>,
     /// How many promotion needs.
@@ -123,6 +129,11 @@ pub(super) fn resembled<'a>(
         .map(|(_, entry)| entry)
 }
 
+fn checks_of(view: &View<'_>, entries: &[EntryId]) -> Result<BTreeSet<String>> {
+    let mappings = view.all(CheckMapping::KEY)?.into_iter();
+    Ok(mappings.filter(|it| entries.contains(&it.entry)).map(|it| it.check).collect())
+}
+
 pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Result<Dossier> {
     let case = Case::find(view, id)?;
     let Entry { origin, thread, predecessor, successor, .. } = case.entry;
@@ -144,7 +155,12 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Re
     revisions.retain(|revision| revision.state == State::Candidate);
     let mut replaces = case.replaced(view)?;
     replaces.retain(|older| older.state != State::Retired && case.entry.state != State::Retired);
+    let checks = checks_of(view, &[id])?;
+    let forerunners = case.forerunners(view)?.into_iter().map(|older| older.id);
+    let earlier_checks = checks_of(view, &Vec::from_iter(forerunners.chain(predecessor)))?;
     Ok(Dossier {
+        offered_checks: earlier_checks.difference(&checks).cloned().collect(),
+        checks: checks.into_iter().collect(),
         revisions: EntryRow::all(view, revisions),
         replaces: EntryRow::all(view, replaces),
         disputes: contradict::disputes_of(view, id)?,

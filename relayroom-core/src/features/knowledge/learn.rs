@@ -181,11 +181,16 @@ pub(crate) fn learn(change: &mut Change<'_>, me: &Actor, mut draft: Draft) -> Re
         if old.promoted_at.is_some() {
             draft.when = draft.when.or(old.when);
             if draft.files.is_empty() {
-                draft.files = old.files;
+                draft.files = without_hashes(old.files);
             }
         }
     }
     write(change, me, draft)
+}
+
+/// New words are about the files as they are now, so the old hashes would flag them from the start.
+fn without_hashes(files: Vec<FileMark>) -> Vec<FileMark> {
+    files.into_iter().map(|file| FileMark { hash: None, ..file }).collect()
 }
 
 pub(crate) fn write(change: &mut Change<'_>, me: &Actor, draft: Draft) -> Result<Learned> {
@@ -329,11 +334,9 @@ pub(crate) fn revise(
     let kind = revision.kind.unwrap_or(old.kind);
     let draft = Draft::keeping(Origin::Revision, kind, title, body, kept)?;
     let draft = draft.needed_when_keeping(revision.when_for(&old), kept)?;
-    let learned = write(
-        change,
-        me,
-        Draft { predecessor: Some(old.id), thread: old.thread, files: old.files, ..draft },
-    )?;
+    let files = without_hashes(old.files);
+    let draft = Draft { predecessor: Some(old.id), thread: old.thread, files, ..draft };
+    let learned = write(change, me, draft)?;
     match learned {
         Learned { duplicate: false, .. } => Ok(learned),
         Learned { id, redacted: true, .. } if id == entry => Err(Error::invalid(

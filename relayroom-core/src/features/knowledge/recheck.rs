@@ -4,11 +4,38 @@
 use super::draft::checked_when;
 use super::index::passage;
 use super::{consult, meaning};
-use crate::base::{Action, Actor, Change};
+use crate::base::{Action, Actor, Change, View};
 use crate::features::files::{self, Checkout};
-use crate::{Code, EntryId, Error, Result};
-use relayroom_store::records::{Corpus, Entry, FileMark};
+use crate::{Code, EntryId, Error, Result, Time};
+use relayroom_store::records::{Corpus, Entry, FileMark, LedgerRow, Origin};
 use relayroom_trust::State;
+
+const RECHECK: &str = "recheck";
+
+/// The files that an entry is about, as they were when it was last said to hold for them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Marks {
+    /// The entry.
+    pub entry: EntryId,
+    /// How it came to be written.
+    pub origin: Origin,
+    /// Its files.
+    pub files: Vec<FileMark>,
+    /// When it was written, or last rechecked.
+    pub at: Time,
+}
+
+pub(crate) fn marks(view: &View<'_>, entry: Entry) -> Result<Marks> {
+    let ledger = view.all(LedgerRow::BY_ENTRY.is(&entry.id))?;
+    let at = ledger.iter().rfind(|row| row.action == RECHECK).map_or(entry.created_at, |it| it.at);
+    Ok(Marks { entry: entry.id, origin: entry.origin, files: entry.files, at })
+}
+
+pub(crate) fn all_marks(view: &View<'_>) -> Result<Vec<Marks>> {
+    let trusted = view.all(Entry::BY_STATE.is(&State::Trusted))?.into_iter();
+    trusted.filter(|entry| !entry.files.is_empty()).map(|entry| marks(view, entry)).collect()
+}
 
 fn paths_of(entry: &Entry) -> impl Iterator<Item = &String> {
     entry.files.iter().map(|file| &file.path)
@@ -58,22 +85,37 @@ pub(crate) fn recheck(
         let own = paths_of(&entry).filter(|_| paths.is_empty());
         let own = own.map(|stored| present(checkout, id, own_path(checkout, id, stored)?));
         let marks = own.chain(paths.iter().map(|path| present(checkout, id, path)));
-        let files = files::for_entry(marks.collect::<Result<_>>()?)?;
-        if files.is_empty() || entry.purged {
-            let lack = if entry.purged { "is purged" } else { "has no paths" };
-            return Err(Error::new(
-                Code::Conflict,
-                format!("{id} {lack}, so there is nothing to recheck"),
-            ));
-        } else if files != entry.files {
-            let new = Entry { files, ..entry.clone() };
-            if !paths_of(&entry).eq(paths_of(&new)) {
-                reindex(change, &entry, &new)?;
-            }
-            change.put(&new)?;
-            let action = Action::on_entry("recheck", id);
-            change.log(&me.label(), action)?;
+        let files: Vec<_> = marks.collect::<Result<_>>()?;
+        if files.is_empty() && !entry.purged {
+            return Err(nothing_to_recheck(id, "has no paths"));
         }
+        set_files(change, me, id, files)?;
+    }
+    Ok(())
+}
+
+fn nothing_to_recheck(id: EntryId, lack: &str) -> Error {
+    Error::new(Code::Conflict, format!("{id} {lack}, so there is nothing to recheck"))
+}
+
+pub(crate) fn set_files(
+    change: &mut Change<'_>,
+    me: &Actor,
+    id: EntryId,
+    files: Vec<FileMark>,
+) -> Result<()> {
+    let entry = change.entry(id)?;
+    if entry.purged {
+        return Err(nothing_to_recheck(id, "is purged"));
+    }
+    let new = Entry { files: files::for_entry(files)?, ..entry.clone() };
+    if !paths_of(&entry).eq(paths_of(&new)) {
+        reindex(change, &entry, &new)?;
+    }
+    // Where a hash is lacking, only the time says what has been rechecked.
+    if new.files != entry.files || new.files.iter().any(|file| file.hash.is_none()) {
+        change.put(&new)?;
+        change.log(&me.label(), Action::on_entry(RECHECK, id))?;
     }
     Ok(())
 }
@@ -95,7 +137,7 @@ pub(crate) fn set_when(
             reindex(change, &entry, &new)?;
             meaning::forget(change, id)?;
             change.put(&new)?;
-            change.log(&me.label(), Action::on_entry("recheck", id))?;
+            change.log(&me.label(), Action::on_entry(RECHECK, id))?;
         }
     }
     Ok(when)

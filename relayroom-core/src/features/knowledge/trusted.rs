@@ -39,7 +39,7 @@ pub struct TrustedEntry {
     pub trusted_by: Vec<String>,
     /// When.
     pub promoted_at: Option<Time>,
-    /// Whether an agent has reported it wrong, and no member has looked yet: a hint to check it.
+    /// Whether an agent or a failing check speaks against it, and no member has looked yet.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub disputed: bool,
     /// The files that it is about, as they were then, if they were asked for.

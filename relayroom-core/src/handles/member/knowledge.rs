@@ -1,9 +1,9 @@
 //! A member's say over entries and proposals.
 
 use super::handle::MemberHandle;
-use crate::features::files::Checkout;
+use crate::features::files::{Checkout, FileMark};
 use crate::features::knowledge::{
-    self, Dossier, EntryFilter, EntryRow, ImportReport, Imported, KnowledgeFile, Learned,
+    self, Dossier, EntryFilter, EntryRow, ImportReport, Imported, KnowledgeFile, Learned, Marks,
     RetirementOffer, Revision, Rules, Ruling, SyncReport,
 };
 use crate::features::reflection::{self, ProposalRow};
@@ -92,7 +92,8 @@ impl MemberHandle {
         self.change(move |change, me| knowledge::keep(change, me, &entries))
     }
 
-    /// Writes a new candidate that retires `entry` once it is itself trusted. Owners only.
+    /// Writes a new candidate that retires `entry` once it is itself trusted. It has the entry's
+    /// paths without their hashes, which [`recheck`](Self::recheck) gives it. Owners only.
     pub fn revise(&self, entry: EntryId, revision: Revision) -> Call<Learned> {
         self.revise_keeping(entry, revision, Vec::new())
     }
@@ -127,6 +128,37 @@ impl MemberHandle {
         self.change_as_owner(move |change, me| {
             knowledge::recheck(change, me, entries, &paths, &checkout)
         })
+    }
+
+    /// [`recheck`](Self::recheck) and [`set_when`](Self::set_when), both or neither. Owners only.
+    pub fn recheck_and_set_when(
+        &self,
+        entries: Vec<EntryId>,
+        paths: Vec<String>,
+        checkout: Checkout,
+        when: impl Into<String>,
+    ) -> Call<Option<String>> {
+        let when = when.into();
+        self.change_as_owner(move |change, me| {
+            knowledge::recheck(change, me, entries.clone(), &paths, &checkout)?;
+            knowledge::set_when(change, me, entries, &when)
+        })
+    }
+
+    /// An entry's files, with their hashes.
+    pub fn marks(&self, entry: EntryId) -> Call<Marks> {
+        self.view(move |view| knowledge::marks(view, view.entry(entry)?))
+    }
+
+    /// The same for every trusted entry that has files, to compare with a repository.
+    pub fn trusted_marks(&self) -> Call<Vec<Marks>> {
+        self.view(knowledge::all_marks)
+    }
+
+    /// Says that an entry holds for exactly these files, which may be none. Unlike
+    /// [`recheck`](Self::recheck) it reads no worktree. Owners only.
+    pub fn set_files(&self, entry: EntryId, files: Vec<FileMark>) -> Call<()> {
+        self.change_as_owner(move |change, me| knowledge::set_files(change, me, entry, files))
     }
 
     /// Sets the tasks and symptoms by which agents find these entries, and gives that text as it

@@ -28,17 +28,17 @@ pub(super) struct Head {
 
 /// The default branch.
 #[derive(Debug, Default)]
-pub(super) struct Trunk {
+pub(crate) struct Trunk {
     /// In full, as a local branch.
     pub(super) branch: String,
     /// Its commit here.
-    pub(super) local: Option<String>,
+    pub(crate) local: Option<String>,
     /// Its commit at `origin`, when that was last fetched.
-    pub(super) remote: Option<String>,
+    pub(crate) remote: Option<String>,
 }
 
 /// The history of the repository that a worktree belongs to.
-pub(super) struct History<'a>(pub(super) &'a Worktree);
+pub(crate) struct History<'a>(pub(crate) &'a Worktree);
 
 impl History<'_> {
     /// The repository's worktrees that have a commit.
@@ -64,7 +64,7 @@ impl History<'_> {
     }
 
     /// The default branch, if there is one by the remote's word or by a usual name.
-    pub(super) fn trunk(&self) -> Option<Trunk> {
+    pub(crate) fn trunk(&self) -> Option<Trunk> {
         let named = self.text(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"]);
         let named = named.as_deref().and_then(|it| it.strip_prefix("refs/remotes/origin/"));
         named.into_iter().chain(USUAL_NAMES).find_map(|name| {
@@ -81,7 +81,7 @@ impl History<'_> {
     }
 
     /// The latest commit that `commit` shares with any of `others`.
-    pub(super) fn fork_point(&self, commit: &str, others: &[&str]) -> Option<String> {
+    pub(crate) fn fork_point(&self, commit: &str, others: &[&str]) -> Option<String> {
         self.text(&[&["merge-base", commit], others].concat())
     }
 
@@ -149,12 +149,12 @@ impl History<'_> {
         is_answer.then(|| paths.split('\0').filter_map(followed).collect())
     }
 
-    fn text(&self, arguments: &[&str]) -> Option<String> {
+    pub(crate) fn text(&self, arguments: &[&str]) -> Option<String> {
         let output = self.git(arguments).output().ok().filter(|it| it.status.success())?;
         Some(String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').into())
     }
 
-    fn output(&self, arguments: &[&str], input: &[u8]) -> Option<Vec<u8>> {
+    pub(crate) fn output(&self, arguments: &[&str], input: &[u8]) -> Option<Vec<u8>> {
         // From a file, since two pipes could each wait for the other.
         let run = || -> io::Result<_> {
             let mut file = tempfile::tempfile()?;

@@ -8,7 +8,7 @@
 //! The survey then compares the worktree's branch with the others. No hook waits for that.
 
 mod branches;
-mod history;
+pub(super) mod history;
 mod status;
 
 use super::locate::{Location, Worktree};
