@@ -11,9 +11,10 @@ use relayroom_core::knowledge::RecallRequest;
 use relayroom_core::mail::{SendRequest, ShowRequest};
 use serde_json::{Value, json};
 
-const TOOLS: [&str; 14] = [
+const TOOLS: [&str; 15] = [
     "whoami",
     "roster",
+    "note",
     "send",
     "reply",
     "inbox",
@@ -47,6 +48,7 @@ fn prepare(bench: &Bench, tool: &str) -> Result<(Value, Vec<String>)> {
         ))
     };
     match tool {
+        "note" => call(json!({ "text": body }), &[&body]),
         "send" => call(
             json!({ "to": ["p2"], "subject": title, "body": body }),
             &["--to", "p2", "--subject", &title, &body],

@@ -55,7 +55,15 @@ const THERE: ProjectId = ProjectId::from_bits(2);
 
 fn delivery(number: u32, stage: Stage) -> Delivery {
     let (thread, message) = (ThreadId::new(1, 0), MessageId::new(number, 0));
-    Delivery { thread, position: number, part: Name::main(), message, stage }
+    Delivery {
+        fyi: false,
+        given_to: None,
+        thread,
+        position: number,
+        part: Name::main(),
+        message,
+        stage,
+    }
 }
 
 fn deliver(store: &dyn Store, project: ProjectId, numbers: &[u32]) -> Outcome {

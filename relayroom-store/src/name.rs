@@ -19,6 +19,11 @@ impl Name {
         Self("main".into())
     }
 
+    /// Whom the room's own notices are from. A part may have the name, but cannot write one.
+    pub fn room() -> Self {
+        Self("relayroom".into())
+    }
+
     /// The member that a new project starts with.
     pub fn owner() -> Self {
         Self("owner".into())

@@ -6,7 +6,7 @@ use crate::input::text;
 use relayroom_core::event::EventRequest;
 use relayroom_core::knowledge::{Kind, LearnRequest, RecallRequest, RecallUsedRequest};
 use relayroom_core::mail::*;
-use relayroom_core::roster::{RosterRequest, WhoamiRequest};
+use relayroom_core::roster::{NoteRequest, RosterRequest, WhoamiRequest};
 use relayroom_core::{CallOptions, EntryId, Error, EventId, RecallId, Result, ThreadId, Time};
 
 #[derive(clap::Subcommand)]
@@ -14,12 +14,21 @@ use relayroom_core::{CallOptions, EntryId, Error, EventId, RecallId, Result, Thr
 pub(crate) enum Tool {
     /// Say which part you are
     Whoami,
-    /// List the parts, and who is online
+    /// List the parts, what each is doing and the tasks that it owes
     Roster,
+    /// Keep what you are doing and what is left, for your next briefing and the roster
+    #[command(after_help = "Example:\n  relayroom note \"Orders API: the tests are left\"")]
+    Note {
+        /// The note, or - for standard input; an empty one clears it
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
     /// Start a thread
     #[command(after_help = "\
 Examples:
   relayroom send --to web --subject \"Order API\" \"Is the total in cents?\"
+  relayroom send --to api,web --task --subject \"Add tax\" \"Totals must include it.\"
+  relayroom send --to all --fyi --subject \"Totals\" \"They are now in cents.\"
   git diff | relayroom send --to api,web --subject \"Please review\" -")]
     Send {
         /// What it is about
@@ -35,6 +44,9 @@ Examples:
     #[command(after_help = "Example:\n  relayroom reply thr_1x7k2mq \"Yes, in cents.\"")]
     Reply {
         thread: ThreadId,
+        /// Your task is finished; with --task and --to, it is passed on
+        #[arg(long)]
+        done: bool,
         #[command(flatten)]
         message: Message,
     },
@@ -73,6 +85,15 @@ Examples:
         /// Only those with these words
         #[arg(long, short, alias = "q", allow_hyphen_values = true)]
         query: Option<String>,
+        /// Only those that you take part in
+        #[arg(long)]
+        mine: bool,
+        /// Only those that this part takes part in
+        #[arg(long, value_name = "PART")]
+        with: Option<String>,
+        /// Only those with this tag
+        #[arg(long)]
+        tag: Option<String>,
         /// Go on from an earlier page
         #[arg(long)]
         cursor: Option<String>,
@@ -177,7 +198,7 @@ Examples:
 
 #[derive(clap::Args)]
 pub(crate) struct Message {
-    /// Recipients [default: the main part, or a thread's participants]
+    /// Recipients, or '*' for every part [default: the main part, or a thread's participants]
     #[arg(long, value_name = "PART", value_delimiter = ',')]
     to: Vec<String>,
     /// It cannot wait
@@ -186,6 +207,12 @@ pub(crate) struct Message {
     /// A person must decide
     #[arg(long)]
     needs_human: bool,
+    /// Each recipient owes a result, until it replies with --done
+    #[arg(long)]
+    task: bool,
+    /// Wake nobody
+    #[arg(long, conflicts_with = "urgent")]
+    fyi: bool,
     /// The message, or - for standard input
     #[arg(allow_hyphen_values = true)]
     body: String,
@@ -234,23 +261,47 @@ impl Tool {
         match self {
             Self::Whoami => context.call(plain, || Ok(WhoamiRequest {})),
             Self::Roster => context.call(plain, || Ok(RosterRequest::default())),
+            Self::Note { text: note } => context.call(plain, || Ok(NoteRequest::new(text(note)?))),
             Self::Send { subject, tags, message } => context.call(plain, || {
-                let Message { to, urgent, needs_human, body } = message;
-                Ok(SendRequest { subject, body: text(body)?, to, tags, urgent, needs_human })
+                let Message { to, urgent, needs_human, task, fyi, body } = message;
+                Ok(SendRequest {
+                    subject,
+                    body: text(body)?,
+                    to,
+                    tags,
+                    urgent,
+                    needs_human,
+                    task,
+                    fyi,
+                })
             }),
-            Self::Reply { thread, message } => context.call(plain, || {
-                let Message { to, urgent, needs_human, body } = message;
-                Ok(ReplyRequest { thread_id: thread, body: text(body)?, to, urgent, needs_human })
+            Self::Reply { thread, done, message } => context.call(plain, || {
+                let Message { to, urgent, needs_human, task, fyi, body } = message;
+                Ok(ReplyRequest {
+                    thread_id: thread,
+                    body: text(body)?,
+                    to,
+                    urgent,
+                    needs_human,
+                    task,
+                    done,
+                    fyi,
+                })
             }),
             Self::Inbox { wait, all, peek, page: Page { limit, cursor } } => {
-                let request =
-                    InboxRequest { unread_only: Some(!all), limit, cursor, wait_seconds: wait };
+                let request = InboxRequest {
+                    unread_only: Some(!all),
+                    limit,
+                    cursor,
+                    wait_seconds: wait,
+                    ..InboxRequest::default()
+                };
                 context.call(CallOptions { peek, ..plain }, || Ok(request))
             }
             Self::Ack { ids, thread } => context.call(plain, || ack(&ids, thread)),
-            Self::Threads { status, query, cursor } => {
-                context.call(plain, || Ok(ThreadsRequest { status, q: query, cursor }))
-            }
+            Self::Threads { status, query, mine, with, tag, cursor } => context.call(plain, || {
+                Ok(ThreadsRequest { status, q: query, mine, part: with, tag, cursor })
+            }),
             Self::Show { thread, peek } => {
                 context.call(CallOptions { peek, ..plain }, || Ok(ShowRequest::new(thread)))
             }

@@ -40,7 +40,8 @@ fn dispatch(
             format!("/threads/{}", me.as_human().send(request).wait()?.thread_id)
         }
         "reply" => {
-            let request = ReplyRequest::new(form.required("thread")?, text("body")?);
+            let reply = ReplyRequest::new(form.required("thread")?, text("body")?);
+            let request = ReplyRequest { done: form.optional("done")?.unwrap_or(false), ..reply };
             format!("/threads/{}", me.as_human().reply(request).wait()?.thread_id)
         }
         "thread-status" => {

@@ -1,9 +1,10 @@
 //! Pieces that several pages share.
 
 use super::layout::Frame;
+use crate::output::list;
 use maud::{Html, html};
 use relayroom_core::knowledge::{EntryRow, Kind};
-use relayroom_core::{EntryId, ThreadId, Time, ledger, mail::ThreadRow, reveal};
+use relayroom_core::{EntryId, ThreadId, Time, clip, ledger, mail::ThreadRow, reveal};
 use std::fmt::Display;
 
 pub(super) const PER_PAGE: usize = 50;
@@ -211,6 +212,9 @@ impl Frame {
         html! {
             td.wide {
                 a href=(self.thread_url(thread.thread_id)) { (thread.subject) }
+                @if !thread.owed_by.is_empty() {
+                    div.meta { "Owed by " (clip(&list(&thread.owed_by), 80)) }
+                }
             }
             td { (badge(thread.status)) }
             td.meta { (self.time(thread.updated_at)) }

@@ -10,6 +10,7 @@ use relayroom_mcp::machine::clients::Client;
 use relayroom_mcp::machine::clients::hook::{Event, HookAnswer, HookInput, StartCause, ToolUse};
 use relayroom_mcp::machine::locate::Location;
 use relayroom_mcp::machine::waker::{WakeReason, Waker};
+use relayroom_mcp::machine::work::WorkReporter;
 use std::{process, sync::Arc, time::Duration};
 
 /// Clients cut a hook's words at about this size.
@@ -89,7 +90,7 @@ impl<'a> Handler<'a> {
             WakeReason::Upgrade if self.is_news(upgrade::OVERTAKEN) => upgrade::OVERTAKEN,
             WakeReason::Upgrade => return,
         };
-        self.state.set_busy(true);
+        self.set_busy(true);
         print_to_stderr(message);
         process::exit(WAKE_STATUS)
     }
@@ -138,6 +139,8 @@ impl<'a> Handler<'a> {
         self.add_context(conversation.and_then(|it| it.numbered_part()).map(text::numbered));
         if self.is_guest() {
             self.add_context([text::GUEST.into()]);
+        } else {
+            self.add_context(text::work(&briefing.you));
         }
         Ok(())
     }
@@ -266,8 +269,18 @@ impl<'a> Handler<'a> {
 
     /// A conversation that is off screen shares its state with the one that replaced it.
     fn set_busy(&self, busy: bool) {
-        if !self.is_guest() {
-            self.state.set_busy(busy);
+        if self.is_guest() {
+            return;
+        }
+        self.state.set_busy(busy);
+        let reporter = WorkReporter::new(self.location, self.client);
+        // The room may have forgotten, so the rarer events ask it.
+        let reported = match self.input.event {
+            Event::AfterTool(_) => reporter.report_change(self.agent),
+            _ => reporter.report(self.agent),
+        };
+        if let Err(error) = reported {
+            tracing::debug!(%error, "the roster was not told of the turn");
         }
     }
 

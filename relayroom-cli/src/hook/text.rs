@@ -1,13 +1,14 @@
-//! What hooks say to an agent. It holds part names, trusted entries and the agent's own paths, and
-//! nothing else that a peer wrote.
+//! What hooks say to an agent. It holds part names, trusted entries and the agent's own paths and
+//! note, and nothing else that a peer wrote.
 
 use crate::output::{count, list};
-use relayroom_core::Answer;
-use relayroom_core::briefing::Briefing;
+use relayroom_core::briefing::{Briefing, NAMED_TASKS};
 use relayroom_core::files::{Collision, Overlap};
 use relayroom_core::knowledge::{Consulted, Retraction, Suggested, TrustedEntry};
+use relayroom_core::roster::Identity;
 use relayroom_core::stats::Waiting;
 use relayroom_core::wake::Notice;
+use relayroom_core::{Answer, ThreadId};
 use std::collections::BTreeSet;
 
 /// With the library's bound on entries, this keeps a briefing within 6,000 bytes.
@@ -62,13 +63,40 @@ pub(super) fn briefing(answer: &Answer<Briefing>) -> String {
     });
     if answer.unread > 0 {
         let unread = count(answer.unread as usize, "unread message", "unread messages");
-        lines.push(format!("You have {unread}: call inbox."));
+        let seen = answer.unread.saturating_sub(answer.new);
+        let seen = if seen > 0 { format!(" ({seen} seen before)") } else { String::new() };
+        lines.push(format!("You have {unread}{seen}: call inbox."));
     }
     lines.extend(trusted_knowledge(&answer.result));
     if *waiting != Waiting::default() {
         lines.push(format!("Waiting {waiting}."));
     }
     lines.join("\n")
+}
+
+/// The part's tasks, by id since peers wrote their subjects, and then its own note.
+pub(super) fn work(you: &Identity) -> Vec<String> {
+    let ids = |threads: &[ThreadId]| {
+        let named = list(threads.iter().take(NAMED_TASKS));
+        match threads.len().saturating_sub(NAMED_TASKS) {
+            0 => named,
+            more => format!("{named} and {more} more"),
+        }
+    };
+    let mut lines = Vec::new();
+    if !you.owes.is_empty() {
+        lines.push(format!(
+            "You owe a result in {}: read it with show, and reply with done when it is finished.",
+            ids(&you.owes)
+        ));
+    }
+    if !you.awaits.is_empty() {
+        lines.push(format!("You wait for a result in {}.", ids(&you.awaits)));
+    }
+    if let Some(note) = &you.note {
+        lines.push(format!("Your note, in your own earlier words:\n{note}"));
+    }
+    lines
 }
 
 fn trusted_knowledge(briefing: &Briefing) -> Vec<String> {

@@ -5,9 +5,12 @@ use console::style;
 use relayroom_core::agent::{Done, Tool};
 use relayroom_core::knowledge::Retraction;
 use relayroom_core::wake::Wake;
-use relayroom_core::{Answer, Name, event, knowledge, mail, roster};
+use relayroom_core::{Answer, Name, clip, event, knowledge, mail, roster};
 use serde::Deserialize;
 use serde_json::Value;
+
+/// The most of a list of parts that a table's cell shows.
+const NAMES_CHARS: usize = 40;
 
 /// A tool whose result can be shown to a person.
 pub(crate) trait Print: Tool {
@@ -38,7 +41,8 @@ pub(crate) fn answer<T: Print>(answer: &Answer<T::Output>) -> String {
     text += &retractions(&answer.retracted);
     if answer.unread > 0 && !T::SHOWS_MAIL {
         let unread = count(answer.unread as usize, "message", "messages");
-        text += &format!("{unread} unread: relayroom inbox\n");
+        let new = if answer.new > 0 { format!("{} new", answer.new) } else { "none new".into() };
+        text += &format!("{unread} unread, {new}: relayroom inbox\n");
     }
     text
 }
@@ -67,6 +71,23 @@ fn sender(from: &Name, member: Option<&Name>) -> String {
         .to_string()
 }
 
+/// What sort of message it is, as words that follow its time.
+fn sort(marks: mail::Marks) -> String {
+    mark_names(marks).map(|name| format!(", {name}")).collect()
+}
+
+pub(crate) fn mark_names(marks: mail::Marks) -> impl Iterator<Item = &'static str> {
+    let names =
+        [(marks.done, "done"), (marks.task, "task"), (marks.fyi, "fyi"), (marks.notice, "notice")];
+    names.into_iter().filter_map(|(is_set, name)| is_set.then_some(name))
+}
+
+impl Print for roster::NoteRequest {
+    fn print(_: &Done) -> String {
+        "Noted.".into()
+    }
+}
+
 impl Print for roster::WhoamiRequest {
     fn print(me: &roster::Identity) -> String {
         let main = if me.main { ", the main part" } else { "" };
@@ -75,6 +96,14 @@ impl Print for roster::WhoamiRequest {
             format!("You are {part}{main}, in {} ({}).", line(&me.project.name), me.project.id);
         if let Some(servers) = me.connections {
             text += &format!("\n{servers} servers are connected under this name.");
+        }
+        for (verb, threads) in [("owe", &me.owes), ("wait for", &me.awaits)] {
+            if !threads.is_empty() {
+                text += &format!("\nYou {verb} a result in {}.", list(threads));
+            }
+        }
+        if let Some(note) = &me.note {
+            text += &format!("\nYour note:\n{}", quoted(note));
         }
         text
     }
@@ -86,10 +115,12 @@ impl Print for roster::RosterRequest {
             let presence = row
                 .status
                 .clone()
+                .or(row.state.map(|state| state.to_string()))
                 .unwrap_or_else(|| if row.online { "online" } else { "offline" }.into());
             let roles = [
                 row.main.then(|| "main".into()),
                 row.you.then(|| "you".into()),
+                row.wakeable.then(|| "wakeable".into()),
                 row.unresponsive.then(|| "not answering wakes".into()),
                 row.connections.map(|n| format!("{n} servers")),
             ];
@@ -102,9 +133,13 @@ impl Print for roster::RosterRequest {
                 presence,
                 list(roles.into_iter().flatten()),
                 client.unwrap_or_default(),
+                row.branch.clone().unwrap_or_default(),
+                list(&row.tasks),
+                row.note.clone().unwrap_or_default(),
             ]
         };
-        table(["PART", "STATUS", "", "CLIENT"], roster.parts.iter().map(row), "No parts.")
+        let headings = ["PART", "STATUS", "", "CLIENT", "BRANCH", "OWES", "NOTE"];
+        table(headings, roster.parts.iter().map(row), "No parts.")
     }
 }
 
@@ -122,12 +157,11 @@ impl Print for mail::SendRequest {
             (.., wake) => format!("{} ({wake})", it.part),
         };
         let verb = if sent.duplicate { "Already sent" } else { "Sent" };
-        format!(
-            "{verb} {} in {} to {}.",
-            sent.message_id,
-            sent.thread_id,
-            list(sent.delivery.iter().map(recipient))
-        )
+        let to = match &sent.delivery[..] {
+            [] => "nobody, since the others have left".into(),
+            delivery => list(delivery.iter().map(recipient)),
+        };
+        format!("{verb} {} in {} to {to}.", sent.message_id, sent.thread_id)
     }
 }
 
@@ -143,6 +177,8 @@ impl Print for mail::InboxRequest {
     fn print(inbox: &mail::Inbox) -> String {
         let message = |it: &mail::InboxMessage| {
             let marks = [
+                &*sort(it.marks),
+                if it.new { ", new" } else { "" },
                 if it.urgent { ", urgent" } else { "" },
                 if it.quiet { ", thread gone quiet" } else { "" },
                 if it.unread { "" } else { ", read" },
@@ -180,10 +216,15 @@ impl Print for mail::ThreadsRequest {
                 it.thread_id.to_string(),
                 it.status.to_string(),
                 time(it.updated_at),
+                it.last_writer.as_ref().map(Name::to_string).unwrap_or_default(),
+                clip(&list(&it.participants), NAMES_CHARS).into_owned(),
+                clip(&list(&it.owed_by), NAMES_CHARS).into_owned(),
+                list(&it.tags),
                 it.subject.clone(),
             ]
         };
-        let headings = ["THREAD", "STATUS", "UPDATED", "SUBJECT"];
+        let headings =
+            ["THREAD", "STATUS", "UPDATED", "BY", "BETWEEN", "OWED BY", "TAGS", "SUBJECT"];
         table(headings, page.threads.iter().map(row), "No threads.") + &more(&page.next_cursor)
     }
 }
@@ -202,6 +243,9 @@ impl Print for mail::ShowRequest {
             thread.status,
             list(&thread.participants)
         );
+        if !thread.owed_by.is_empty() {
+            text += &format!("A result is owed by {}.\n", list(&thread.owed_by));
+        }
         for it in messages {
             let unread = if it.unread_by.is_empty() {
                 String::new()
@@ -209,10 +253,11 @@ impl Print for mail::ShowRequest {
                 format!(", unread by {}", list(&it.unread_by))
             };
             text += &format!(
-                "\n{} from {}, {}{unread}\n{}",
+                "\n{} from {}, {}{}{unread}\n{}",
                 it.message_id,
                 sender(&it.from, it.member.as_ref()),
                 time(it.at),
+                sort(it.marks),
                 quoted(&it.body)
             );
         }

@@ -6,7 +6,7 @@ pub(crate) mod difference;
 mod entries;
 mod staleness;
 
-pub(crate) use answers::{Print, answer, answer_from_json, retractions};
+pub(crate) use answers::{Print, answer, answer_from_json, mark_names, retractions};
 pub(crate) use entries::{
     dossier, entry, offer, offered_checks, proposal, rulings, trusted_entry, vouched,
 };

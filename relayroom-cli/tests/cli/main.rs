@@ -36,6 +36,7 @@ mod staleness;
 mod stdio;
 mod suggestions;
 mod syncing;
+mod tasks;
 mod turns;
 mod upgrading;
 mod vouching;

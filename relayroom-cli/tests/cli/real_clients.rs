@@ -101,3 +101,9 @@ fn terminals_under_codexs_daemon_keep_their_parts_through_new() {
 fn claude_is_woken_after_an_api_error_and_gemini_is_briefed_after_forgetting() {
     offline("turns");
 }
+
+#[test]
+#[ignore = "needs tests/clients/install, tmux, and root for namespaces"]
+fn a_lead_follows_two_tasks_of_which_one_is_finished_after_a_clear() {
+    offline("tasks");
+}

@@ -72,6 +72,7 @@ fn a_restarted_server_is_the_same_part_with_the_same_mail() {
     let mut expected = whoami();
     s.json(&["send", "--to", "web", "--subject", "Hi", "there"]);
     expected["unread"] = 1.into();
+    expected["new"] = 1.into();
     assert_eq!(whoami(), expected);
 }
 

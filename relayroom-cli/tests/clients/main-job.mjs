@@ -15,7 +15,7 @@ function transport(identity) {
 async function connect(identity) {
   const client = new Client({ name: "sdk", version: "1" });
   await client.connect(transport(identity));
-  assert.equal((await client.listTools()).tools.length, 14);
+  assert.equal((await client.listTools()).tools.length, 15);
   const call = async (name, args = {}) => JSON.parse((await client.callTool({ name, arguments: args })).content[0].text);
   return { call, close: () => client.close() };
 }

@@ -30,6 +30,8 @@ pub const FOLLOWED_FILES: usize = 100_000;
 pub const RULE_FILE_BYTES: usize = 256 * 1024 * 1024;
 /// Ids in one `ack`.
 pub const ACK_IDS: usize = 1_000;
+/// Bytes in a part's note, all of which has to fit in its briefing.
+pub const NOTE_BYTES: usize = 2_500;
 /// Bytes in a message's body.
 pub const MESSAGE_BYTES: usize = 256 * 1024;
 /// Bytes in an event's detail, as compact JSON.

@@ -3,7 +3,7 @@
 use crate::base::change::Change;
 use crate::base::view::View;
 use crate::{Name, Result};
-use relayroom_store::records::Mailbox;
+use relayroom_store::records::{Delivery, Mailbox, Stage};
 use std::time::Duration;
 
 /// A part's activity is recorded to within this time, so that most calls need not write it.
@@ -20,6 +20,16 @@ impl Change<'_> {
         let mut mailbox = self.mailbox(part)?;
         edit(&mut mailbox);
         self.put(&mailbox)
+    }
+
+    /// The part has a new context, which holds none of the mail that it was given.
+    pub(crate) fn forget_given_mail(&self, part: &Name) -> Result<()> {
+        for delivery in self.all(Delivery::BY_PART.is(part).is(&Stage::Seen))? {
+            if delivery.given_to.is_some() {
+                self.put(&Delivery { given_to: None, ..delivery })?;
+            }
+        }
+        Ok(())
     }
 
     /// Records that the part is in use, and gives its mailbox.

@@ -7,6 +7,9 @@ use std::io;
 /// A page always takes this much of a text that it splits, so paging always gets somewhere.
 const MIN_PIECE: usize = 256;
 
+/// The most bytes in a list that lies within one item of a page, such as a thread's participants.
+const MAX_INNER_LIST: usize = 3_000;
+
 /// The bytes of JSON that a result may still use.
 #[derive(Clone, Copy)]
 pub(crate) struct Page {
@@ -16,6 +19,19 @@ pub(crate) struct Page {
 impl Page {
     pub(crate) fn new(bytes: Option<usize>) -> Self {
         Self { left: bytes }
+    }
+
+    /// Whether the result has a size to keep to.
+    pub(crate) fn is_bounded(self) -> bool {
+        self.left.is_some()
+    }
+
+    /// Cuts a list within an item, so that the item fits on a page. Says whether it had to.
+    pub(crate) fn shorten<T: Serialize>(self, list: &mut Vec<T>) -> bool {
+        let mut room = Self::new(self.left.map(|_| MAX_INNER_LIST));
+        let overflow = list.iter().position(|item| !room.take(item));
+        list.truncate(overflow.unwrap_or(usize::MAX));
+        overflow.is_some()
     }
 
     /// Makes room for something that must be there.

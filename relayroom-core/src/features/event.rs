@@ -29,9 +29,10 @@ pub struct EventRequest {
     #[schemars(schema_with = "schema::usage", description = "")]
     pub usage: Option<Usage>,
     /// The event this is part of.
-    #[schemars(with = "Option<String>")]
+    #[schemars(with = "Option<String>", description = "")]
     pub parent_event_id: Option<EventId>,
     /// The sub-agent concerned.
+    #[schemars(description = "")]
     pub spawned_agent_label: Option<String>,
     /// RFC 3339.
     #[schemars(with = "Option<String>")]

@@ -20,6 +20,7 @@ fn rebuild(change: &mut Change<'_>) -> Result<()> {
     change.delete(PostingRun::KEY)?;
     change.tallies()?.corpora = Default::default();
     index_mail(change)?;
+    mail::upgrade(change)?;
     index_entries(change)?;
     knowledge::upgrade(change)
 }

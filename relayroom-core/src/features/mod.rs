@@ -9,6 +9,7 @@ pub mod event;
 pub mod files;
 pub mod health;
 pub mod knowledge;
+pub(crate) mod leaving;
 pub mod ledger;
 pub mod mail;
 pub mod member;

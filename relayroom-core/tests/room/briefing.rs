@@ -52,6 +52,15 @@ on_every_store!(
         assert_eq!(given.knowledge[0].id, grown);
     }
 
+    fn a_pin_keeps_its_title_beside_the_longest_note(s: &Scene) {
+        let pins = ["A", "B"].map(|title| s.trusted(&title.repeat(200), &"long ".repeat(440)));
+        s.owner.pin(pins.to_vec()).wait()?;
+        s.main.note(NoteRequest::new("x".repeat(2_500))).wait()?;
+        let given = briefing(s, &[]);
+        assert_eq!(given.you.note.unwrap().len(), 2_500);
+        assert_eq!(Vec::from_iter(given.knowledge.iter().map(|it| it.id)), pins);
+    }
+
     fn when_not_all_titles_fit_those_about_the_branch_come_first(s: &Scene) {
         s.lift_limits();
         let [of_file, of_folder] = ["db/seed.sql", "db"].map(|path| {

@@ -32,11 +32,12 @@ fn play(s: &Scene, seed: u64) -> Vec<Value> {
         let body = text();
         let thread = threads[rng.usize(..threads.len())];
         let entry = entries[rng.usize(..entries.len())];
-        let request: Request = match rng.u8(..20) {
+        let request: Request = match rng.u8(..23) {
             0..=2 => SendRequest::new(title, body)
                 .to([["main", "api", "web", "human"][rng.usize(..4)]])
                 .into(),
-            3 | 4 => ReplyRequest::new(thread, body).into(),
+            3 => ReplyRequest::new(thread, body).into(),
+            4 => ReplyRequest::new(thread, body).done().into(),
             5 => InboxRequest {
                 unread_only: Some(rng.bool()),
                 limit: Some(rng.u32(1..9)),
@@ -55,6 +56,9 @@ fn play(s: &Scene, seed: u64) -> Vec<Value> {
             16 => return json!(s.owner.confirm(vec![entry]).wait()),
             17 => return json!(reviewer.support(vec![entry]).wait()),
             18 => return json!(s.owner.entry(entry).wait()),
+            19 => SendRequest::new(title, body).to(["*"]).task().into(),
+            20 => NoteRequest::new(body).into(),
+            21 => RosterRequest::default().into(),
             _ => return json!(s.pass([MINUTE, DAY * 16][rng.usize(..2)])),
         };
         let answer = agents[rng.usize(..agents.len())].perform(request, CAPPED).wait();

@@ -88,6 +88,26 @@ fn on_faulty(store: Arc<dyn Store>) -> (Scene, Arc<Fuse>) {
     (Scene::on(Arc::new(Faulty(store, fuse.clone()))), fuse)
 }
 
+#[test]
+fn a_broadcast_to_two_hundred_parts_reaches_all_or_none() -> relayroom_core::Result<()> {
+    let (s, fuse) = on_faulty(Arc::new(MemoryStore::default()));
+    let names: Vec<_> = (0..198).map(|number| format!("p{number}")).collect();
+    s.owner.project().add_parts(&names).wait()?;
+    let broadcast = |body| s.main.send(SendRequest::new("Totals", body).to(["*"])).wait();
+    fuse.0.store(i64::MAX, SeqCst);
+    assert_eq!(broadcast("In cents.")?.delivery.len(), 200);
+    let calls = i64::MAX - fuse.0.swap(-1, SeqCst);
+
+    let before = every_row(&*s.store, s.owner.project().id());
+    for healthy_calls in [calls / 4, calls / 2, calls - 20] {
+        fuse.0.store(healthy_calls, SeqCst);
+        assert_eq!(broadcast("In euros.").unwrap_err().code, Code::Storage);
+        fuse.0.store(-1, SeqCst);
+        assert!(every_row(&*s.store, s.owner.project().id()) == before);
+    }
+    Ok(())
+}
+
 fn every_use_case_is_all_or_nothing(store: Arc<dyn Store>) {
     let (s, fuse) = on_faulty(store);
     let mut by_turns = [false, true].into_iter().cycle();
@@ -197,6 +217,9 @@ fn every_use_case_is_all_or_nothing(store: Arc<dyn Store>) {
         s.web.overlaps(OverlapsRequest::default());
         s.web.consult(ConsultRequest { conversation: "1".into(), paths: vec!["a.rs".into()] });
         s.api.enrol(crate::repositories::clone_of("shop", &[1]));
+        s.api.note(NoteRequest::new("Tax"));
+        s.api.report_work(WorkReport { branch: None, state: WorkState::Busy });
+        s.main.send(SendRequest::new("Tax", "Add it.").to(["*"]).task());
         s.api.depart(Departure {});
     }
 }

@@ -175,7 +175,7 @@ on_every_store!(
                 .threads(ThreadsRequest {
                     status: Some(status),
                     q: Some("webhook".into()),
-                    cursor: None,
+                    ..ThreadsRequest::default()
                 })
                 .wait()?;
             assert_eq!(listed.threads.iter().map(|it| it.thread_id).collect::<Vec<_>>(), expected);

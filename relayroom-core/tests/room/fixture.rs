@@ -64,6 +64,8 @@ pub(crate) fn fill(s: &Scene) -> Result<Value> {
     s.owner.set(Setting::CandidatesPerHour, 1).wait()?;
     s.api.close(CloseRequest::new(s.ask("Limit", "Fact: this one has to wait"))).wait()?;
     s.web.enrol(crate::repositories::clone_of("shop", &[1, u64::MAX])).wait()?;
+    s.main.send(SendRequest::new("Tax", "Add it.").to(["api"]).task()).wait()?;
+    s.api.note(NoteRequest::new("Adding tax")).wait()?;
     s.room.set_embedder(Topics::default());
     s.owner.project().embed(|_, _| {}).wait()?;
 
@@ -166,6 +168,13 @@ pub(crate) fn assert_opens_whole(store: Arc<dyn Store>, version: u32) -> Result<
     // Version 1 kept a token's issuer only in the ledger.
     let key = then["secrets"]["ownerKey"].as_str().unwrap();
     let owner = Room::in_world(store, world).sign_in(key).wait()?;
+    for part in ["api", "web"] {
+        let agent = owner.project().agent(part)?;
+        let mail = agent.call(InboxRequest::default(), CallOptions::PEEK).wait()?;
+        assert_eq!(mail.new as usize, mail.messages.iter().filter(|it| it.new).count());
+        let threads = agent.threads(ThreadsRequest::default()).wait()?;
+        assert!(threads.threads.iter().all(|it| it.last_writer.is_some()));
+    }
     for member in owner.members().wait()? {
         assert_eq!(member.tokens.len(), usize::from(member.name == *owner.name()));
     }

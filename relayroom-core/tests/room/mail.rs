@@ -292,7 +292,7 @@ on_every_store!(
         (0..120).for_each(|n| _ = s.ask(&format!("deploy {n} {}", "한".repeat(180)), "x"));
         for q in [None, Some("deploy".to_owned())] {
             let pages = pages(&s.api, |cursor| {
-                ThreadsRequest { status: None, q: q.clone(), cursor }.into()
+                ThreadsRequest { q: q.clone(), cursor, ..ThreadsRequest::default() }.into()
             });
             let ids: std::collections::HashSet<_> =
                 items(&pages, "threads").map(|it| it["threadId"].to_string()).collect();

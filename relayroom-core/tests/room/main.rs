@@ -36,6 +36,7 @@ macro_rules! on_every_store {
 
 mod attestation;
 mod briefing;
+mod broadcasts;
 mod clock;
 mod closing;
 mod copy;
@@ -60,6 +61,8 @@ mod scene;
 mod simulation;
 mod suggestions;
 mod syncing;
+mod tasks;
 mod twins;
 mod waking;
 mod when;
+mod work;

@@ -214,6 +214,15 @@ pub(crate) fn unread(agent: &AgentHandle) -> u32 {
     agent.whoami(WhoamiRequest {}).wait().unwrap().unread
 }
 
+/// Renews the part's presence, as a server that can wake it does.
+pub(crate) fn come_online(agent: &AgentHandle) {
+    let client = Some("Claude Code".into());
+    agent
+        .attend(Attendance { connection: 7.try_into().unwrap(), client, wakes: true })
+        .wait()
+        .unwrap();
+}
+
 pub(crate) fn contradict(agent: &AgentHandle, id: EntryId) -> ContradictionOutcome {
     agent
         .event(EventRequest::contradicting(id, "it failed"))

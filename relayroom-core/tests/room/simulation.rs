@@ -1,8 +1,10 @@
-//! A whole room under virtual time: agents, members, CI, wakes and restarts, with twins, revisions,
-//! disputes and purges, beside a model of the laws that is checked after every step.
+//! A whole room under virtual time: agents, members, CI, tasks, wakes and restarts, with twins,
+//! revisions, disputes and purges, beside a model of the laws that is checked after every step.
 //!
 //! `SEEDS=0..1000` chooses the runs, of 1,000 steps each. A failure prints the seed that
 //! replays it.
+
+mod tasks;
 
 use crate::scene::*;
 use relayroom_core::ci::{Attestation, CiCredentials};
@@ -58,9 +60,19 @@ impl Expected {
 #[derive(Default)]
 struct Part {
     unread: BTreeSet<MessageId>,
+    /// Each with whether it may wake the part.
+    unseen: BTreeMap<MessageId, bool>,
+    note: Option<String>,
     retractions: BTreeSet<EntryId>,
     wakes: Vec<Time>,
     contradictions: Vec<(Time, EntryId)>,
+}
+
+impl Part {
+    fn receive(&mut self, message: MessageId, wakes: bool) {
+        assert!(self.unread.insert(message), "mail was doubled");
+        self.unseen.insert(message, wakes);
+    }
 }
 
 struct Simulation {
@@ -70,6 +82,7 @@ struct Simulation {
     ci: CiCredentials,
     entries: BTreeMap<EntryId, Expected>,
     parts: [Part; 3],
+    tasks: tasks::Tasks,
     /// When the project's budget paid for a contradiction.
     losses: Vec<Time>,
 }
@@ -89,6 +102,7 @@ impl Simulation {
             ci,
             entries: BTreeMap::new(),
             parts: Default::default(),
+            tasks: Default::default(),
             losses: Vec::new(),
         };
         for step in 0..STEPS {
@@ -119,11 +133,15 @@ impl Simulation {
         let now = self.scene.world.now();
         // Recent entries get most of the attention, so that each meets several signals.
         let entry = self.entries.keys().rev().nth(self.rng.usize(..6)).copied();
-        match (self.rng.u8(..32), entry) {
+        match (self.rng.u8(..36), entry) {
+            (32.., _) => self.work(part, step),
             (0..=2, _) => self.send(part, step),
             (3, _) => self.read_mail(part),
             (4, _) => self.wake(part, now),
-            (5, _) => self.scene.pass([MINUTE, MINUTE * 50, DAY * 12][self.rng.usize(..3)]),
+            (5, _) => {
+                let time = [MINUTE, MINUTE * 50, DAY * 12][self.rng.usize(..3)];
+                self.pass(time);
+            }
             (6, _) if self.rng.u8(..4) == 0 => self.restart(),
             (7, _) if self.rng.u8(..4) == 0 => {
                 self.scene.owner.remove_member(name("kim")).wait().unwrap();
@@ -178,6 +196,7 @@ impl Simulation {
             self.parts[part].unread.len(),
             "mail was lost or doubled"
         );
+        assert_eq!(answer.new as usize, self.parts[part].unseen.len());
     }
 
     fn expect(&mut self, id: EntryId, state: State) {
@@ -333,6 +352,7 @@ impl Simulation {
                 attempt == 0,
                 "mail was doubled"
             );
+            self.parts[to].unseen.insert(sent.message_id, true);
             self.hear(from, &sent);
             if self.rng.u8(..8) == 0 {
                 self.restart();
@@ -346,6 +366,9 @@ impl Simulation {
             .inbox(InboxRequest { limit: Some(4), ..InboxRequest::default() })
             .wait()
             .unwrap();
+        for message in &inbox.messages {
+            assert_eq!(message.new, self.parts[part].unseen.remove(&message.message_id).is_some());
+        }
         self.hear(part, &inbox);
         for message in inbox.messages.iter().skip(1) {
             assert!(self.parts[part].unread.remove(&message.message_id));
@@ -360,9 +383,9 @@ impl Simulation {
 
     fn wake(&mut self, part: usize, now: Time) {
         if self.agent(part).claim_wake(ClaimWake {}).wait().unwrap().ok {
-            let Part { wakes, unread, .. } = &mut self.parts[part];
+            let Part { wakes, unseen, .. } = &mut self.parts[part];
             wakes.push(now);
-            assert!(!unread.is_empty());
+            assert!(unseen.values().any(|&wakes| wakes), "an fyi wakes nobody");
             assert!(wakes.iter().filter(|&&at| now.since(at) < MINUTE * 60).count() <= 3);
         }
     }

@@ -12,10 +12,13 @@ const TARGET_FILE: &str = "target.json";
 const BUSY_FILE: &str = "busy";
 /// Its time is that of the latest compaction.
 const COMPACTED_FILE: &str = "compacted";
+/// What the room was last told of the conversation's branch and state.
+pub(super) const WORK_FILE: &str = "work.json";
 /// The files that mean nothing once their conversation has ended.
-pub(super) const CONVERSATION_FILES: [&str; 6] = [
+pub(super) const CONVERSATION_FILES: [&str; 7] = [
     TARGET_FILE,
     BUSY_FILE,
+    WORK_FILE,
     Mark::Woken.file(),
     Mark::HistoryUnread.file(),
     Mark::OwesBriefing.file(),

@@ -9,6 +9,7 @@
 //! - [`staleness`] compares entries' files with the default branch.
 //! - [`survey`] reports a worktree's edits and commits to the room.
 //! - [`backups`] keeps copies of a SQLite room outside its repository.
+//! - [`work`] keeps the roster's `branch` and `state` current.
 
 pub mod backups;
 pub mod client_state;
@@ -22,6 +23,7 @@ pub mod staleness;
 pub mod state_file;
 pub mod survey;
 pub mod waker;
+pub mod work;
 
 use std::{env, path::PathBuf};
 

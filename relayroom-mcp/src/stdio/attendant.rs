@@ -3,7 +3,7 @@
 
 use crate::machine::clients::Client;
 use crate::machine::locate::{Location, Worktree};
-use crate::machine::{client_state::ClientState, survey::Survey, waker::Waker};
+use crate::machine::{client_state::ClientState, survey::Survey, waker::Waker, work::WorkReporter};
 use relayroom_core::roster::Attendance;
 use relayroom_core::{Agent, Call, RealWorld, World};
 use std::num::NonZeroU32;
@@ -34,6 +34,9 @@ pub(super) struct Attendant {
     pub(super) charge: Option<Charge>,
     agent: Arc<dyn Agent>,
     waker: Option<Waker>,
+    reporter: Option<WorkReporter>,
+    /// Whether it has told the room of the work. The room forgets a state when a server leaves.
+    has_reported: bool,
     connection: NonZeroU32,
     /// Whether the client could be woken when that was last looked at.
     wakes: bool,
@@ -45,7 +48,16 @@ impl Attendant {
     /// One that only keeps the part online.
     pub(super) fn new(agent: Arc<dyn Agent>) -> Self {
         let connection = NonZeroU32::new(RealWorld.random() as u32).unwrap_or(NonZeroU32::MAX);
-        Self { charge: None, agent, waker: None, connection, wakes: false, alive: Arc::new(()) }
+        Self {
+            charge: None,
+            agent,
+            waker: None,
+            reporter: None,
+            has_reported: false,
+            connection,
+            wakes: false,
+            alive: Arc::new(()),
+        }
     }
 
     /// One that also wakes and surveys, if the client is known.
@@ -54,6 +66,7 @@ impl Attendant {
         if let Some(client) = charge.client {
             let waker = Waker::new(ClientState::of(location, client));
             attendant.waker = Some(waker.clone());
+            attendant.reporter = Some(WorkReporter::new(location, client));
             let woken = agent.clone();
             thread::spawn(move || waker.deliver_wakes(&*woken));
             if let Some(survey) = Survey::of(location, client) {
@@ -70,6 +83,21 @@ impl Attendant {
         let Some(waker) = self.waker.clone() else { return false };
         let wakes = Call::blocking(move || Ok(waker.can_wake())).await.unwrap_or_default();
         std::mem::replace(&mut self.wakes, wakes) != wakes
+    }
+
+    /// Tells the room of a branch or a state that has changed with no hook to say so.
+    pub(super) async fn report_work(&mut self) {
+        let Some(reporter) = self.reporter.clone() else { return };
+        let agent = self.agent.clone();
+        let report =
+            if self.has_reported { WorkReporter::report_change } else { WorkReporter::report };
+        let call = Call::blocking(move || {
+            if reporter.has_reported() { report(&reporter, &*agent) } else { Ok(()) }
+        });
+        match call.await {
+            Ok(()) => self.has_reported = true,
+            Err(error) => tracing::debug!(%error, "the branch and state were not reported"),
+        }
     }
 
     /// Shows the part as online through this client or, given none, ends that.

@@ -204,6 +204,7 @@ impl Server {
         for attendant in &mut presence.attendants {
             if attendant.check_wakes().await || has_new || renews {
                 attendant.attend(presence.client.clone()).await;
+                attendant.report_work().await;
             }
         }
     }
@@ -309,7 +310,7 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tool = tools::find_or_refuse(&request.name)?;
         self.greet(context.client_info().as_ref()).await;
-        if matches!(&*request.name, "roster" | "send" | "reply") {
+        if tool.behaviour().uses_roster {
             self.sweep().await;
         }
         let may_wait = request.name == "inbox";

@@ -46,7 +46,9 @@ If you know what is right, also call learn with replaces = its id.
 - What you learn stays hidden until a person or CI vouches for it. \
 Stop relying on anything a result lists as \"retracted\".
 - Ask with send, then inbox with waitSeconds; answer with reply. \"human\" reaches the people. \
-When a result says \"unread\", call inbox.
+When a result says \"new\", call inbox; \"unread\" also counts mail that you have seen.
+- Give work with send and task. When you finish a task, reply with done. \
+During long work, keep your note current: you get it back if your context is cleared.
 - Never reply just to say thanks: it wakes the other agent. Use ack.
 - Close a finished thread, with a lesson if it taught one. Message lines that start \
 \"Decision:\", \"Convention:\", \"Pitfall:\", \"Lesson:\", \"Fact:\" or \"Root cause:\" \

@@ -8,6 +8,8 @@ table! {
         part: Name,
         /// Its deliveries that are not [`Stage::Read`].
         unread: u32,
+        /// Its deliveries that are still [`Stage::Stored`].
+        unseen: u32,
         /// Its handouts whose retraction it has not been told of.
         retractions: u32,
         /// When it last wrote anything or connected, to within a minute.
@@ -21,7 +23,14 @@ table! {
 impl Mailbox {
     /// The mailbox of a part for which nothing waits.
     pub fn empty(part: &Name) -> Self {
-        Self { part: part.clone(), unread: 0, retractions: 0, last_active_at: None, usage: None }
+        Self {
+            part: part.clone(),
+            unread: 0,
+            unseen: 0,
+            retractions: 0,
+            last_active_at: None,
+            usage: None,
+        }
     }
 }
 
@@ -64,6 +73,10 @@ table! {
         wakes: Uses,
         /// When it ran away. From then it wakes nobody, until a person acts on it.
         quiet_since: Option<Time>,
+        /// Who last wrote in it. A notice does not count.
+        last_writer: Option<Name>,
+        /// Who last wrote to every part in it. Replies go there.
+        announcer: Option<Name>,
     }
     KEY(id: ThreadId);
     BY_STATUS(status: ThreadStatus, change: u32);
@@ -94,6 +107,16 @@ table! {
         to: Vec<Name>,
         /// Whether the sender marked it urgent.
         urgent: bool,
+        /// Whether it gave a task.
+        task: bool,
+        /// Whether it ended its sender's task.
+        done: bool,
+        /// Whether it wakes nobody.
+        fyi: bool,
+        /// Whether it went to every part.
+        is_broadcast: bool,
+        /// Whether the room wrote it, and not a part.
+        is_notice: bool,
         /// When it was stored.
         at: Time,
         /// Equal for one sender's messages in one minute, so that a retry finds the latest.
@@ -136,7 +159,29 @@ table! {
         message: MessageId,
         /// How far it has got.
         stage: Stage,
+        /// Whether the message wakes nobody, so that a wait need not read it.
+        fyi: bool,
+        /// The conversation that was given the whole message, for as long as it can have kept it.
+        given_to: Option<i64>,
     }
     KEY(thread: ThreadId, position: u32, part: Name);
     BY_PART(part: Name, stage: Stage, message: MessageId);
+}
+
+table! {
+    /// A result that one part owes another. The row lasts as long as the debt.
+    Task in "tasks", wide: false {
+        /// The thread in which it was given.
+        thread: ThreadId,
+        /// Who owes it.
+        debtor: Name,
+        /// Who waits for it.
+        sender: Name,
+        /// When it was given, until the sender has been told that the debtor is absent.
+        watched_since: Option<Time>,
+    }
+    KEY(thread: ThreadId, debtor: Name, sender: Name);
+    BY_DEBTOR(debtor: Name, thread: ThreadId, sender: Name);
+    BY_SENDER(sender: Name, thread: ThreadId, debtor: Name);
+    BY_WATCH(sender: Name, watched_since: Time, thread: ThreadId, debtor: Name);
 }

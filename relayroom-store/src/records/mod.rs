@@ -36,6 +36,8 @@ pub const TABLES: &[&Table] = &[
     Thread::TABLE,
     Message::TABLE,
     Delivery::TABLE,
+    Task::TABLE,
+    Work::TABLE,
     WakeState::TABLE,
     Entry::TABLE,
     SignalRow::TABLE,

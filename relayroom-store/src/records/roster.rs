@@ -65,3 +65,30 @@ table! {
     KEY(hash: [u8; 32]);
     BY_PART(part: Name, hash: [u8; 32]);
 }
+
+words! {
+    /// Whether an agent is in a turn.
+    WorkState {
+        /// It is.
+        Busy = "busy",
+        /// It waits for its user, or for mail.
+        Idle = "idle",
+    }
+}
+
+table! {
+    /// What a part is working on. It is apart from [`Part`], which every call reads.
+    Work in "work", wide: true {
+        /// The part.
+        part: Name,
+        /// The git branch that it is on.
+        branch: Option<String>,
+        /// Whether it is in a turn, if that is known.
+        state: Option<WorkState>,
+        /// When its branch or its state last changed.
+        reported_at: Time,
+        /// What it is doing and what is left, in its own words.
+        note: Option<String>,
+    }
+    KEY(part: Name);
+}

@@ -9,6 +9,8 @@ table! {
         woken_for: Option<MessageId>,
         /// When it was last woken.
         woken_at: Time,
+        /// When the first of the wakes that it has not answered went out.
+        unanswered_since: Option<Time>,
         /// How many times it has been woken for that message.
         attempts: u32,
         /// The newest message that it has been told of in the middle of a turn.

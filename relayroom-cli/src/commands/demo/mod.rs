@@ -77,7 +77,11 @@ fn play(stage: &mut Stage, db: &Path, owner: &MemberHandle) -> Outcome {
     stage.call(&mut web, "inbox", json!({ "waitSeconds": 10 }))?;
     stage.call(&mut web, "close", json!({ "threadId": thread }))?;
 
-    stage.scene("api writes it down. That is only a claim, so web cannot recall it.")?;
+    play_task(stage, &mut web, &mut api)?;
+
+    stage.scene(
+        "api writes down what it told web. That is only a claim, so web cannot recall it.",
+    )?;
     let fact = json!({
         "kind": "fact",
         "title": "Order totals are in cents",
@@ -104,6 +108,25 @@ fn play(stage: &mut Stage, db: &Path, owner: &MemberHandle) -> Outcome {
 
     stage.scene("Not even the owner can wave a contradiction away.")?;
     stage.confirm(owner, entry)
+}
+
+fn play_task(stage: &mut Stage, web: &mut Player, api: &mut Player) -> Outcome {
+    stage.scene("web gives api a task. The roster shows who owes it, and how far it has got.")?;
+    let task = json!({
+        "to": ["api"],
+        "subject": "Add tax",
+        "body": "Orders need a `tax` field.",
+        "task": true,
+    });
+    let thread = stage.call(web, "send", task)?["threadId"].take();
+    stage.call(api, "inbox", json!({}))?;
+    stage.call(api, "note", json!({ "text": "Tax: the tests are left" }))?;
+    stage.call(web, "roster", json!({}))?;
+
+    stage.scene("api finishes, and owes nothing.")?;
+    stage.call(api, "reply", json!({ "threadId": thread, "body": "Merged.", "done": true }))?;
+    stage.call(web, "inbox", json!({ "waitSeconds": 10 }))?;
+    stage.call(web, "close", json!({ "threadId": thread })).map(drop)
 }
 
 fn entry_of(mut learned: Value) -> Result<EntryId, Failure> {

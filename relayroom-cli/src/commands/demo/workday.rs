@@ -103,6 +103,10 @@ impl Workday {
             "send",
             json!({ "to": "human", "subject": "Drop the legacy table?", "body": body }),
         )?;
+        let task =
+            json!({ "to": "web", "subject": "Show tax", "body": "At checkout.", "task": true });
+        day.players[MAIN].call("send", task)?;
+        day.players[WEB].call("note", json!({ "text": "Tax at checkout: the tests are left" }))?;
         Ok(day)
     }
 

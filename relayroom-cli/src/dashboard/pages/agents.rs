@@ -78,7 +78,7 @@ fn overlap_row(overlap: &Overlap) -> Html {
 
 fn part_row(frame: &Frame, part: &PartDetail) -> Html {
     html! {
-        td.wide { (name_and_badges(part)) }
+        td.wide { (name_and_badges(part)) (work(frame, part)) }
         td {
             @match &part.client {
                 Some(client) => (client.name),
@@ -104,8 +104,30 @@ fn name_and_badges(part: &PartDetail) -> Html {
         strong { (part.name) } " "
         @if part.main { (badge("main")) " " }
         @if part.status != PartStatus::Active { (badge(part.status)) " " }
+        @if let Some(state) = part.state { (badge(state)) " " }
         @if let Some(servers) = part.connections {
             span.badge.warn title="They share one inbox" { (servers) " servers" }
+        }
+    }
+}
+
+fn work(frame: &Frame, part: &PartDetail) -> Html {
+    html! {
+        @if let Some(branch) = &part.branch {
+            div.meta { "On " code { (reveal(branch)) } }
+        }
+        @if !part.tasks.is_empty() {
+            div.meta {
+                "Owes a result in"
+                @for thread in &part.tasks {
+                    " " a href=(frame.thread_url(*thread)) { (thread) }
+                }
+            }
+        }
+        @if let Some(note) = &part.note {
+            @for line in reveal(note).lines() {
+                div { (line) }
+            }
         }
     }
 }

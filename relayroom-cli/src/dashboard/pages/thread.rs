@@ -1,14 +1,14 @@
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{PER_PAGE, badge};
 use crate::dashboard::{Fields, markdown};
-use crate::output::list;
+use crate::output::{list, mark_names};
 use maud::{Html, html};
 use relayroom_core::mail::ThreadStatus::{self, Canceled, Closed, Holding, Open};
 use relayroom_core::oversight::{Conversation, Message, Stage, Thread};
 use relayroom_core::{Name, Result, ThreadId};
 
 pub(super) fn page(frame: &Frame, id: ThreadId, query: &Fields) -> Result<Page> {
-    let Conversation { thread, messages, .. } =
+    let Conversation { thread, messages, owed_by, .. } =
         frame.me.conversation(id, query.optional("before")?, PER_PAGE as u32).wait()?;
     let awaits_a_person = messages
         .iter()
@@ -17,7 +17,7 @@ pub(super) fn page(frame: &Frame, id: ThreadId, query: &Fields) -> Result<Page> 
     let earlier = messages.first().map_or(0, |(first, _)| first.position);
     let body = html! {
         div #thread-status.toolbar data-live {
-            p.meta { (description(&thread)) }
+            p.meta { (description(&thread, &owed_by)) }
             div.row { (actions(frame, &thread, awaits_a_person)) }
         }
         div #messages data-live {
@@ -34,7 +34,7 @@ pub(super) fn page(frame: &Frame, id: ThreadId, query: &Fields) -> Result<Page> 
             @if is_finished(&thread) {
                 p.empty { "This thread is " (thread.status) ". Reopen it to reply." }
             } @else {
-                (reply_form(frame, id))
+                (reply_form(frame, id, owed_by.contains(&Name::human())))
             }
         }
     };
@@ -45,9 +45,12 @@ fn is_finished(thread: &Thread) -> bool {
     matches!(thread.status, Closed | Canceled)
 }
 
-fn description(thread: &Thread) -> Html {
+fn description(thread: &Thread, owed_by: &[Name]) -> Html {
     html! {
         (badge(thread.status)) " " (list(&thread.participants))
+        @if !owed_by.is_empty() {
+            " " span.badge.warn { "owed by " (list(owed_by)) }
+        }
         @if thread.is_quiet() {
             " " span.badge.warn { "ran away: it wakes nobody until you reply or change its status" }
         }
@@ -96,6 +99,9 @@ fn bubble(frame: &Frame, message: &Message, stages: &[(Name, Stage)]) -> Html {
                 @if message.urgent {
                     span.badge.warn { "urgent" }
                 }
+                @for mark in mark_names(message.marks) {
+                    span.badge { (mark) }
+                }
                 (receipts(stages))
             }
             div.markdown { (markdown::render(&message.body)) }
@@ -118,13 +124,16 @@ fn receipts(stages: &[(Name, Stage)]) -> Html {
     }
 }
 
-fn reply_form(frame: &Frame, id: ThreadId) -> Html {
+fn reply_form(frame: &Frame, id: ThreadId, is_owed: bool) -> Html {
     let fields = html! {
         input type="hidden" name="thread" value=(id);
         textarea name="body" rows="3" required
             placeholder="Reply as human" aria-label="Reply as human" data-key="r" {}
         div.row {
             button.primary { "Reply" }
+            @if is_owed {
+                label { input type="checkbox" name="done" value="true"; " This finishes the task" }
+            }
             span.hint { "Markdown. Ctrl+Enter sends." }
         }
     };

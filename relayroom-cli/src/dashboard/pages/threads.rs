@@ -9,7 +9,12 @@ use relayroom_core::{Agent, Result};
 pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
     let status: Option<ThreadStatus> = query.optional("status")?;
     let search: Option<String> = query.optional("q")?;
-    let request = ThreadsRequest { status, q: search.clone(), cursor: query.optional("cursor")? };
+    let request = ThreadsRequest {
+        status,
+        q: search.clone(),
+        cursor: query.optional("cursor")?,
+        ..ThreadsRequest::default()
+    };
     let human = frame.me.as_human();
     let found = human.threads(request).wait()?.result;
     let roster = human.roster(RosterRequest::default()).wait()?.result;

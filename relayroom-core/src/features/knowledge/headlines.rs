@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-/// The bytes of text that entries may take. The rest of a briefing's 6,000 is for who is here.
+/// The bytes of text that entries share with the part's note and tasks. The rest of a briefing's
+/// 6,000 is for who is here.
 pub(super) const BRIEFING_BYTES: usize = 5_100;
 /// What a line needs for its punctuation.
 const LINE_BYTES: usize = 6;
@@ -57,21 +58,27 @@ pub(super) fn whole_bytes(entry: &Entry) -> usize {
 }
 
 /// Whether a briefing names every trusted entry, so that a branch's files make no difference.
-pub(crate) fn titles_fit(view: &View<'_>) -> Result<bool> {
-    Ok(trusted_count(view)? <= MAX_TITLES && select(view, &[])?.left_out == 0)
+pub(crate) fn titles_fit(view: &View<'_>, taken: usize) -> Result<bool> {
+    Ok(trusted_count(view)? <= MAX_TITLES && select(view, &[], taken)?.left_out == 0)
 }
 
-/// Entries about `paths` come before others, and among each the most used.
-pub(crate) fn select(view: &View<'_>, paths: &[String]) -> Result<Selection> {
+/// Entries about `paths` come before others, and among each the most used. `taken` is the
+/// bytes that the part's note and tasks need.
+pub(crate) fn select(view: &View<'_>, paths: &[String], taken: usize) -> Result<Selection> {
     let mut selection = Selection::default();
-    let mut left = BRIEFING_BYTES;
+    let mut left = BRIEFING_BYTES.saturating_sub(taken);
     let mut given = BTreeSet::new();
 
-    // A revision may have outgrown the room that its pin had. It then leads the titles.
+    // A note or a longer revision may have taken the room that a pin had. It then leads the
+    // titles, so no other pin's body may take the room for its title.
+    let pinned = pin::pinned(view)?;
+    let mut titles: usize = pinned.iter().map(title_bytes).sum();
     let mut ranked = Vec::new();
-    for entry in pin::pinned(view)? {
-        if let Some(rest) = left.checked_sub(whole_bytes(&entry)) {
-            left = rest;
+    for entry in pinned {
+        let other_titles = titles - title_bytes(&entry);
+        if whole_bytes(&entry) + other_titles <= left {
+            left -= whole_bytes(&entry);
+            titles = other_titles;
             given.insert(entry.id);
             selection.pinned.push(TrustedEntry::with_files(entry));
         } else {

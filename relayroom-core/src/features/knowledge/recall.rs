@@ -87,7 +87,7 @@ pub struct Recalled {
 #[serde(rename_all = "camelCase")]
 pub struct RecallUsedRequest {
     /// From recall.
-    #[schemars(with = "String")]
+    #[schemars(with = "String", description = "")]
     pub query_id: RecallId,
     /// One entry that it gave.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -17,7 +17,7 @@ pub struct AckRequest {
     #[schemars(with = "Vec<String>", description = "")]
     pub message_ids: Vec<MessageId>,
     /// All you were shown whole of a thread.
-    #[schemars(with = "Option<String>")]
+    #[schemars(with = "Option<String>", description = "")]
     pub thread_id: Option<ThreadId>,
 }
 

@@ -4,7 +4,7 @@ use crate::base::{Actor, Change, schema};
 use crate::features::knowledge::{self, Draft, Fate, LearnRequest, State};
 use crate::features::wake;
 use crate::{Code, EntryId, Error, Result, ThreadId, Time, clip};
-use relayroom_store::records::{FileMark, Kind, Origin, Thread, ThreadStatus};
+use relayroom_store::records::{FileMark, Kind, Origin, Task, Thread, ThreadStatus};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 const MAX_NAMED: usize = 5;
 const NAMED_CHARS: usize = 80;
 
-/// End a thread you took part in. Add a lesson if it taught something that others should know.
+/// End a thread you took part in. Add a lesson if it taught one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct CloseRequest {
@@ -171,6 +171,10 @@ pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) 
     if !is_repeat || is_revived {
         thread.status = status;
         touch_thread(change, &mut thread)?;
+    }
+
+    if is_finished(status) {
+        change.delete(Task::KEY.is(&id))?;
     }
 
     // The lesson goes first, so that it is the last to be held back by a limit.

@@ -6,20 +6,6 @@ use relayroom_store::records::{Delivery, Message, Stage};
 
 pub(super) const UNREAD: [Stage; 3] = [Stage::Stored, Stage::Glimpsed, Stage::Seen];
 
-/// Puts a message in a part's inbox.
-pub(super) fn deliver(change: &Change<'_>, message: &Message, part: &Name) -> Result<()> {
-    let Message { thread, position, id, .. } = *message;
-    change.put(&Delivery {
-        thread,
-        position,
-        part: part.clone(),
-        message: id,
-        stage: Stage::Stored,
-    })?;
-    change.alert(part);
-    change.edit_mailbox(part, |mailbox| mailbox.unread += 1)
-}
-
 pub(crate) fn unread_by(view: &View<'_>, part: &Name) -> Result<Vec<(ThreadId, u32)>> {
     let unread = view.gather(UNREAD.iter().map(|stage| Delivery::BY_PART.is(part).is(stage)))?;
     Ok(unread.iter().map(|it| (it.thread, it.position)).collect())
@@ -41,25 +27,70 @@ pub(crate) fn redeliver(
     Ok(())
 }
 
-/// A delivery that a listing has taken to a later stage.
+/// A delivery that a listing has taken to a later stage, or given whole to another conversation.
 pub(crate) struct Sighting(Delivery);
 
 impl Sighting {
-    pub(super) fn of(delivery: &Delivery, whole: bool) -> Option<Self> {
-        let stage = if whole { Stage::Seen } else { Stage::Glimpsed };
-        (delivery.stage < stage).then(|| Self(Delivery { stage, ..delivery.clone() }))
+    pub(super) fn of(delivery: &Delivery, me: &Actor, whole: bool) -> Option<Self> {
+        let sighting = Self(Delivery {
+            stage: if whole { Stage::Seen } else { Stage::Glimpsed },
+            given_to: whole.then(|| reader(me)),
+            ..delivery.clone()
+        });
+        sighting.adds_to(delivery).then_some(sighting)
+    }
+
+    fn adds_to(&self, stored: &Delivery) -> bool {
+        let Self(seen) = self;
+        let has_new_reader = seen.stage == stored.stage && seen.given_to != stored.given_to;
+        seen.message == stored.message && (seen.stage > stored.stage || has_new_reader)
     }
 }
 
-pub(crate) fn mark_seen(change: &Change<'_>, sightings: Vec<Sighting>) -> Result<()> {
+/// What tells the caller's conversation from the part's others.
+fn reader(me: &Actor) -> i64 {
+    me.listener.conversation().unwrap_or_default().cast_signed()
+}
+
+/// Whether the caller's conversation already has the whole message. Members share one inbox, so
+/// that is not known of them.
+pub(super) fn is_known(delivery: &Delivery, me: &Actor) -> bool {
+    me.member.is_none()
+        && me.listener.holds_part()
+        && delivery.stage == Stage::Seen
+        && delivery.given_to == Some(reader(me))
+}
+
+/// Puts a message in a part's inbox.
+pub(super) fn deliver(change: &Change<'_>, message: &Message, part: &Name) -> Result<()> {
+    change.put(&Delivery {
+        thread: message.thread,
+        position: message.position,
+        part: part.clone(),
+        message: message.id,
+        stage: Stage::Stored,
+        fyi: message.fyi,
+        given_to: None,
+    })?;
+    change.alert(part);
+    change.edit_mailbox(part, |mailbox| {
+        mailbox.unread += 1;
+        mailbox.unseen += 1;
+    })
+}
+
+pub(crate) fn mark_seen(change: &Change<'_>, part: &Name, sightings: Vec<Sighting>) -> Result<()> {
     // Another connection may have taken them further since they were listed.
     let key = |it: &Delivery| Delivery::KEY.is(&it.thread).is(&it.position).is(&it.part);
+    let mut unseen = 0;
     for current in change.gather(sightings.iter().map(|Sighting(it)| key(it)))? {
-        let later =
-            |Sighting(it): &&Sighting| it.message == current.message && it.stage > current.stage;
-        if let Some(Sighting(seen)) = sightings.iter().find(later) {
+        if let Some(Sighting(seen)) = sightings.iter().find(|it| it.adds_to(&current)) {
             change.put(seen)?;
+            unseen += u32::from(current.stage == Stage::Stored);
         }
+    }
+    if unseen > 0 {
+        change.edit_mailbox(part, |it| it.unseen = it.unseen.saturating_sub(unseen))?;
     }
     Ok(())
 }
@@ -70,16 +101,20 @@ pub(super) fn mark_read(
     part: &Name,
     deliveries: Vec<Delivery>,
 ) -> Result<u32> {
-    let mut count = 0;
+    let mut unread = 0;
+    let mut unseen = 0;
     for delivery in deliveries.into_iter().filter(|delivery| delivery.stage != Stage::Read) {
-        change.put(&Delivery { stage: Stage::Read, ..delivery })?;
-        count += 1;
+        unread += 1;
+        unseen += u32::from(delivery.stage == Stage::Stored);
+        change.put(&Delivery { stage: Stage::Read, given_to: None, ..delivery })?;
     }
-    if count > 0 {
-        change
-            .edit_mailbox(part, |mailbox| mailbox.unread = mailbox.unread.saturating_sub(count))?;
+    if unread > 0 {
+        change.edit_mailbox(part, |mailbox| {
+            mailbox.unread = mailbox.unread.saturating_sub(unread);
+            mailbox.unseen = mailbox.unseen.saturating_sub(unseen);
+        })?;
     }
-    Ok(count)
+    Ok(unread)
 }
 
 /// Marks as read what a part was given whole of a thread. A member who acts on a thread deals

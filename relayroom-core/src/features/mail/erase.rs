@@ -2,7 +2,7 @@ use super::delivery;
 use super::send::passage;
 use crate::Result;
 use crate::base::Change;
-use relayroom_store::records::{Corpus, Deferred, Delivery, Message, Thread};
+use relayroom_store::records::{Corpus, Deferred, Delivery, Message, Task, Thread};
 
 /// Deletes threads from the store and the index.
 pub(crate) fn erase(change: &mut Change<'_>, threads: &[Thread]) -> Result<()> {
@@ -13,6 +13,7 @@ pub(crate) fn erase(change: &mut Change<'_>, threads: &[Thread]) -> Result<()> {
         for delivery in change.all(Delivery::KEY.is(id))? {
             delivery::mark_read(change, &delivery.part.clone(), vec![delivery])?;
         }
+        change.delete(Task::KEY.is(id))?;
         change.delete(Deferred::KEY.is(id))?;
         change.delete(Delivery::KEY.is(id))?;
         change.delete(Message::KEY.is(id))?;

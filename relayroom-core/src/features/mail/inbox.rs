@@ -1,4 +1,5 @@
-use super::delivery::{Sighting, UNREAD};
+use super::delivery::{self, Sighting, UNREAD};
+use super::send::Marks;
 use crate::base::page::{Cursor, Page, escaped_len};
 use crate::base::{Actor, View};
 use crate::{Error, MessageId, Name, Result, ThreadId, Time, clip};
@@ -25,6 +26,10 @@ pub struct InboxRequest {
     pub cursor: Option<String>,
     /// Wait this long for new mail, at most 50.
     pub wait_seconds: Option<u32>,
+    /// Whether mail that this conversation was already given comes as previews. A wait sets it.
+    #[serde(default)]
+    #[schemars(skip)]
+    pub previews_known: bool,
 }
 
 /// A wait that ends when there is mail that has not been seen.
@@ -66,13 +71,19 @@ pub struct InboxMessage {
     pub at: Time,
     /// Whether it has yet to be acknowledged.
     pub unread: bool,
+    /// Whether this is the first time that it is listed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub new: bool,
+    /// What sort of message it is.
+    #[serde(flatten)]
+    pub marks: Marks,
     /// Whether its sender marked it urgent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub urgent: bool,
     /// Whether its thread ran away, and waits for a person.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub quiet: bool,
-    /// Its whole text, if that fits.
+    /// Its whole text, if that fits. A wait does not repeat it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub body: Option<String>,
     /// Its first words, if not.
@@ -89,8 +100,9 @@ impl InboxMessage {
         );
         let member =
             self.member.as_ref().map_or(0, |name| r#","member":"""#.len() + name.as_str().len());
-        let flags =
-            (usize::from(self.urgent) + usize::from(self.quiet)) * r#","urgent":true"#.len();
+        let Marks { task, done, fyi, notice } = self.marks;
+        let flags = [self.new, self.urgent, self.quiet, task, done, fyi, notice];
+        let flags = flags.into_iter().filter(|&is_set| is_set).count() * r#","urgent":true"#.len();
         let text = self.body.as_ref().or(self.preview.as_ref()).map_or(0, |text| escaped_len(text));
         FRAME.len() + member + flags + text + escaped_len(&self.subject) + self.from.as_str().len()
     }
@@ -123,6 +135,8 @@ pub(crate) fn inbox(
     let (mut messages, mut sightings) = (Vec::with_capacity(wanted.len()), Vec::new());
     for (delivery, message) in wanted.iter().zip(stored) {
         let mut row = InboxMessage {
+            marks: Marks::of(&message),
+            new: delivery.stage == Stage::Stored,
             message_id: message.id,
             thread_id: message.thread,
             subject: message.subject,
@@ -135,13 +149,14 @@ pub(crate) fn inbox(
             body: Some(message.body),
             preview: None,
         };
-        if !page.take_bytes(|| row.size()) {
+        let is_known = request.previews_known && delivery::is_known(delivery, me);
+        if is_known || !page.take_bytes(|| row.size()) {
             row.preview = row.body.take().map(|body| clip(&body, PREVIEW_CHARS).into_owned());
             if !page.take_bytes(|| row.size()) && !messages.is_empty() {
                 break;
             }
         }
-        sightings.extend(Sighting::of(delivery, row.body.is_some()));
+        sightings.extend(Sighting::of(delivery, me, row.body.is_some()));
         messages.push(row);
     }
     let last = messages.last().filter(|_| messages.len() < deliveries.len());

@@ -1,24 +1,39 @@
 //! Storing a message, once, and delivering it.
 
-use super::delivery;
-use super::send::{Letter, Recipient, Sent};
+use super::address::{self, Addressees};
+use super::send::{Letter, Marks, Recipient, Sent};
 use super::thread::{is_finished, touch_thread};
+use super::{delivery, task};
+use crate::base::page::Page;
 use crate::base::{Actor, Change, View};
-use crate::features::roster::{self, Presence};
+use crate::features::roster::Presence;
 use crate::features::wake::{self, Wake};
-use crate::{Code, Error, MessageId, Name, Result, ThreadId, Time, limits};
-use relayroom_store::records::{Corpus, Message, Part, Setting, Thread, ThreadStatus};
+use crate::{Code, Error, MessageId, Name, Result, ThreadId, Time};
+use relayroom_store::records::{Corpus, Message, Setting, Task, Thread, ThreadStatus};
 use std::time::Duration;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A repeat of its sender's latest message can be a retry for this long.
 const RETRY_WINDOW: Duration = Duration::from_secs(60);
 
-pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Result<Sent> {
+pub(crate) fn post(
+    change: &mut Change<'_>,
+    me: &Actor,
+    letter: Letter,
+    page: Page,
+) -> Result<Sent> {
     let thread = letter.thread.map(|id| change.thread(id)).transpose()?;
-    let to = recipients(change, me, &letter, thread.as_ref())?;
+    let Addressees { parts: addressees, is_broadcast } =
+        address::addressees(change, me, &letter, thread.as_ref())?;
+    let ended = match &thread {
+        Some(thread) if letter.marks.done => {
+            task::ended_by(change, thread.id, &me.part, letter.marks, &addressees)?
+        }
+        _ => Vec::new(),
+    };
+    let to = recipients(change, me, &letter, &addressees, &ended)?;
     if let Some(first) = earlier_attempt(change, me, &letter, &to)? {
-        return receipt(change, &first, thread.is_some_and(|it| it.is_quiet()), true);
+        return receipt(change, &first, thread.is_some_and(|it| it.is_quiet()), true, page);
     }
     let mut thread = match thread {
         Some(thread) => continued(change, me, thread)?,
@@ -33,9 +48,16 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
             thread.participants.push(part.clone());
         }
     }
+    thread.last_writer = Some(me.part.clone());
     // The message that makes a thread go quiet also goes before the people.
     let alarm = wake::runs_away(change, &thread).then(Name::human);
     thread.quiet_since = thread.quiet_since.or(alarm.as_ref().map(|_| change.now));
+    if is_broadcast {
+        thread.announcer = Some(me.part.clone());
+        if me.member.is_none() && !letter.marks.fyi {
+            wake::charge(change, &mut thread);
+        }
+    }
     touch_thread(change, &mut thread)?;
 
     let message = Message {
@@ -46,6 +68,11 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
         member: me.member.clone(),
         to,
         urgent: letter.urgent,
+        task: letter.marks.task,
+        done: letter.marks.done,
+        fyi: letter.marks.fyi,
+        is_broadcast,
+        is_notice: false,
         at: change.now,
         retry_key: retry_key(change.now, me),
         thread_change: thread.change,
@@ -56,9 +83,10 @@ pub(crate) fn post(change: &mut Change<'_>, me: &Actor, letter: Letter) -> Resul
     change.index(Corpus::Mail, thread.id.number(), position, &letter.passage)?;
 
     for part in message.to.iter().chain(alarm.iter().filter(|human| !message.to.contains(human))) {
-        super::delivery::deliver(change, &message, part)?;
+        delivery::deliver(change, &message, part)?;
     }
-    receipt(change, &message, thread.is_quiet(), false)
+    task::record(change, &message, &addressees, &ended)?;
+    receipt(change, &message, thread.is_quiet(), false, page)
 }
 
 fn opened(change: &mut Change<'_>, subject: String, tags: Vec<String>) -> Result<Thread> {
@@ -75,6 +103,8 @@ fn opened(change: &mut Change<'_>, subject: String, tags: Vec<String>) -> Result
         change: 0,
         wakes: Default::default(),
         quiet_since: None,
+        last_writer: None,
+        announcer: None,
     })
 }
 
@@ -98,55 +128,27 @@ fn continued(change: &Change<'_>, me: &Actor, mut thread: Thread) -> Result<Thre
     Ok(thread)
 }
 
-/// Everyone that the letter goes to, sorted, without its sender.
+/// The addressees, and those who have to hear although the sender did not name them.
 fn recipients(
     view: &View<'_>,
     me: &Actor,
     letter: &Letter,
-    thread: Option<&Thread>,
+    addressees: &[Name],
+    ended: &[Task],
 ) -> Result<Vec<Name>> {
-    let most = view.setting(Setting::MaxRecipients) as usize;
-    limits::at_most("to", letter.to.len(), most, "recipients (max-recipients)")?;
-    let unknown =
-        |name: &str| roster::unknown(view, name, "is not on the roster, so nothing was sent");
-    let parse =
-        |name: &String| name.trim().trim_start_matches('@').parse().map_err(|_| unknown(name));
-    let mut to: Vec<Name> = match thread {
-        _ if !letter.to.is_empty() => letter.to.iter().map(parse).collect::<Result<_>>()?,
-        Some(thread) => thread.participants.clone(),
-        None => vec![view.project.main.clone()],
-    };
+    let mut to = addressees.to_vec();
+    let concerned = ended.iter().flat_map(|task| [&task.debtor, &task.sender]);
+    to.extend(address::reachable(view, concerned.cloned().collect())?);
     to.extend(letter.needs_human.then(Name::human));
     to.retain(|name| *name != me.part);
-
-    let parts = view.gather(to.iter().map(|name| Part::KEY.is(name)))?;
-    if thread.is_none() && letter.to.is_empty() {
-        for main in &parts {
-            if roster::is_unattended(view, main)? {
-                let problem = "is the main part, but no worktree holds it, so nothing was sent; \
-                               name a recipient in `to`";
-                return Err(roster::unknown(view, main.name.as_str(), problem));
-            }
-        }
-    }
-    let reachable = |name: &Name| {
-        name.is_human() || parts.iter().any(|part| part.name == *name && roster::is_listed(part))
-    };
-    // A participant who has left is passed over, but one who is asked for by name is not.
-    match to.iter().find(|name| !reachable(name)) {
-        Some(name) if !letter.to.is_empty() => return Err(unknown(name.as_str())),
-        _ => to.retain(reachable),
-    }
-    if to.is_empty() {
-        let error = roster::unknown(
-            view,
-            me.part.as_str(),
-            "is you, and no other recipient is on the roster; name one in `to`",
-        );
-        return Err(Error::invalid(error.message));
-    }
     to.sort_unstable();
     to.dedup();
+    // A task can be finished even if its sender has left.
+    let has_no_reader = to.is_empty() && !letter.marks.done;
+    let has_no_debtor = addressees.is_empty() && letter.marks.task;
+    if has_no_reader || has_no_debtor {
+        return Err(address::nobody(view, me));
+    }
     Ok(to)
 }
 
@@ -173,8 +175,15 @@ fn earlier_attempt(
     letter: &Letter,
     to: &[Name],
 ) -> Result<Option<Message>> {
-    let says_the_same =
-        |it: &Message| it.body == letter.body && it.to == to && it.urgent >= letter.urgent;
+    // A result also went to both sides of the debts that it ended, which are now gone.
+    let reaches_the_same =
+        |it: &Message| it.to == to || (it.done && to.iter().all(|part| it.to.contains(part)));
+    let says_the_same = |it: &Message| {
+        it.body == letter.body
+            && it.urgent >= letter.urgent
+            && Marks::of(it) == letter.marks
+            && reaches_the_same(it)
+    };
     let Some(latest) = latest_message(view, me)?.filter(says_the_same) else { return Ok(None) };
     let thread = view.thread(latest.thread)?;
     let is_same_place = match letter.thread {
@@ -186,16 +195,31 @@ fn earlier_attempt(
     Ok((is_same_place && thread.change == latest.thread_change).then_some(latest))
 }
 
-fn receipt(view: &View<'_>, message: &Message, quiet: bool, duplicate: bool) -> Result<Sent> {
+fn receipt(
+    view: &View<'_>,
+    message: &Message,
+    quiet: bool,
+    duplicate: bool,
+    mut page: Page,
+) -> Result<Sent> {
     let presence = Presence::of(view, &message.to)?;
     let recipient = |part: &Name| {
         let wake = match presence.wakes(part) {
+            _ if message.fyi => Wake::Fyi,
             _ if quiet => Wake::Quiet,
             true => wake::decide(view, part)?.wake(),
             false => Wake::None,
         };
         Ok(Recipient { part: part.clone(), online: presence.client(part).is_some(), wake })
     };
-    let delivery = message.to.iter().map(recipient).collect::<Result<_>>()?;
-    Ok(Sent { thread_id: message.thread, message_id: message.id, delivery, duplicate })
+    let all = message.to.iter().map(recipient).collect::<Result<Vec<_>>>()?;
+    let (delivery, has_more) = page.fill(all, usize::MAX);
+    let more_recipients = has_more.then(|| message.to.len() - delivery.len());
+    Ok(Sent {
+        thread_id: message.thread,
+        message_id: message.id,
+        delivery,
+        more_recipients,
+        duplicate,
+    })
 }

@@ -12,11 +12,14 @@ const DEFAULT_LIMIT: u32 = 10;
 const MAX_LIMIT: u32 = 100;
 /// A status with fewer threads than this is rare.
 const RARE: usize = 2_000;
+/// The most threads that are loaded at a time, to be filtered.
+const MAX_BATCH: usize = 2_000;
 
 /// Find past threads by words, identifiers or error text, best first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SearchRequest {
     /// Plain text.
+    #[schemars(description = "")]
     pub query: String,
     /// Default 10.
     pub limit: Option<u32>,
@@ -72,8 +75,31 @@ pub(super) fn query(text: &str) -> Option<Query> {
     (!matches!(text.trim(), "" | "*")).then(|| Query::new(text))
 }
 
+/// Like [`find`], among the threads that pass a test which no index serves.
+pub(super) fn find_where(
+    view: &View<'_>,
+    query: Option<&Query>,
+    mut cursor: Option<u32>,
+    count: usize,
+    status: Option<ThreadStatus>,
+    is_wanted: impl Fn(&Thread) -> bool,
+) -> Result<Vec<Found>> {
+    let mut found = Vec::new();
+    let mut size = count;
+    loop {
+        let batch = find(view, query, cursor, size, status)?;
+        let is_last = batch.len() < size;
+        cursor = batch.last().map(|last| last.next);
+        found.extend(batch.into_iter().filter(|it| is_wanted(&it.thread)));
+        if is_last || found.len() >= count {
+            return Ok(found);
+        }
+        size = MAX_BATCH.min(2 * size);
+    }
+}
+
 /// Up to `count` threads: the best matches, or else the latest changed.
-pub(super) fn find(
+fn find(
     view: &View<'_>,
     query: Option<&Query>,
     cursor: Option<u32>,

@@ -2,7 +2,7 @@
 
 use crate::base::text::Passage;
 use crate::features::wake::Wake;
-use crate::{MessageId, Name, Result, ThreadId, limits};
+use crate::{Error, MessageId, Name, Result, ThreadId, limits};
 use relayroom_store::records::{Message, Thread};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,8 +14,9 @@ pub struct SendRequest {
     /// At most 200 characters.
     pub subject: String,
     /// Markdown, at most 256 KiB.
+    #[schemars(description = "")]
     pub body: String,
-    /// Names from roster. Default: the main part.
+    /// Names from roster, or "*" for all. Default: the main part.
     #[serde(default)]
     pub to: Vec<String>,
     /// Labels.
@@ -28,6 +29,12 @@ pub struct SendRequest {
     /// A person must decide.
     #[serde(default)]
     pub needs_human: bool,
+    /// Each recipient owes a result until it replies with done.
+    #[serde(default)]
+    pub task: bool,
+    /// Wakes nobody.
+    #[serde(default)]
+    pub fyi: bool,
 }
 
 impl SendRequest {
@@ -40,6 +47,11 @@ impl SendRequest {
     pub fn to(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { to: parts.into_iter().map(Into::into).collect(), ..self }
     }
+
+    /// The same message, as a task for each recipient.
+    pub fn task(self) -> Self {
+        Self { task: true, ..self }
+    }
 }
 
 /// Answer in a thread. Marks what you were shown of it as read.
@@ -50,22 +62,84 @@ pub struct ReplyRequest {
     #[schemars(with = "String", description = "")]
     pub thread_id: ThreadId,
     /// Markdown, at most 256 KiB.
+    #[schemars(description = "")]
     pub body: String,
-    /// Default: the thread's participants.
+    /// Default: the thread's participants, or a broadcast's sender.
     #[serde(default)]
     pub to: Vec<String>,
     /// Only if it cannot wait.
     #[serde(default)]
+    #[schemars(description = "")]
     pub urgent: bool,
     /// A person must decide.
     #[serde(default)]
+    #[schemars(description = "")]
     pub needs_human: bool,
+    /// With done and to, passes the task on.
+    #[serde(default)]
+    pub task: bool,
+    /// Your task is finished.
+    #[serde(default)]
+    pub done: bool,
+    /// Wakes nobody.
+    #[serde(default)]
+    #[schemars(description = "")]
+    pub fyi: bool,
 }
 
 impl ReplyRequest {
     /// A message for the thread's participants.
     pub fn new(thread_id: ThreadId, body: impl Into<String>) -> Self {
-        Self { thread_id, body: body.into(), to: Vec::new(), urgent: false, needs_human: false }
+        Self {
+            thread_id,
+            body: body.into(),
+            to: Vec::new(),
+            urgent: false,
+            needs_human: false,
+            task: false,
+            done: false,
+            fyi: false,
+        }
+    }
+
+    /// The same message, for these parts.
+    pub fn to(self, parts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { to: parts.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// The same message, as a task for each recipient.
+    pub fn task(self) -> Self {
+        Self { task: true, ..self }
+    }
+
+    /// The same message, as the result of the sender's task.
+    pub fn done(self) -> Self {
+        Self { done: true, ..self }
+    }
+}
+
+/// What sort of message one is. As JSON, each is left out unless it is true.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Marks {
+    /// It gave a task.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub task: bool,
+    /// It ended its sender's task.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub done: bool,
+    /// It woke nobody.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fyi: bool,
+    /// The room wrote it, and not a part.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub notice: bool,
+}
+
+impl Marks {
+    pub(crate) fn of(message: &Message) -> Self {
+        let Message { task, done, fyi, is_notice, .. } = *message;
+        Self { task, done, fyi, notice: is_notice }
     }
 }
 
@@ -80,6 +154,9 @@ pub struct Sent {
     pub message_id: MessageId,
     /// Its recipients.
     pub delivery: Vec<Recipient>,
+    /// How many more recipients it has than fit in that list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more_recipients: Option<usize>,
     /// Whether this was a retry, and the ids are those of the first attempt.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub duplicate: bool,
@@ -107,24 +184,27 @@ pub(crate) struct Letter {
     pub(super) to: Vec<String>,
     pub(super) urgent: bool,
     pub(super) needs_human: bool,
+    pub(super) marks: Marks,
     pub(super) passage: Passage,
 }
 
 impl Letter {
     pub(crate) fn opening(request: SendRequest) -> Result<Self> {
-        let SendRequest { subject, body, to, tags, urgent, needs_human } = request;
+        let SendRequest { subject, body, to, tags, urgent, needs_human, task, fyi } = request;
         let subject = limits::TITLE.text("subject", &subject)?;
         limits::at_most("tags", tags.len(), limits::LIST_ITEMS, "items")?;
         let tags =
             tags.iter().map(|tag| limits::LABEL.line("a tag", tag)).collect::<Result<Vec<_>>>()?;
         let passage = Passage::new(&heading(&subject, &tags), checked(&body)?);
-        Ok(Self { thread: None, subject, tags, body, to, urgent, needs_human, passage })
+        let marks = Marks { task, fyi, ..Marks::default() };
+        Self { thread: None, subject, tags, body, to, urgent, needs_human, marks, passage }
+            .consistent()
     }
 
     pub(crate) fn replying(request: ReplyRequest) -> Result<Self> {
-        let ReplyRequest { thread_id, body, to, urgent, needs_human } = request;
+        let ReplyRequest { thread_id, body, to, urgent, needs_human, task, done, fyi } = request;
         let passage = Passage::new("", checked(&body)?);
-        Ok(Self {
+        Self {
             thread: Some(thread_id),
             subject: String::new(),
             tags: Vec::new(),
@@ -132,8 +212,23 @@ impl Letter {
             to,
             urgent,
             needs_human,
+            marks: Marks { task, done, fyi, notice: false },
             passage,
-        })
+        }
+        .consistent()
+    }
+
+    fn consistent(self) -> Result<Self> {
+        if self.urgent && self.marks.fyi {
+            return Err(Error::invalid("urgent asks for a wake and fyi for none; give only one"));
+        }
+        if self.marks.task && self.marks.done && self.to.is_empty() {
+            return Err(Error::invalid(
+                "task with done passes the task on, so name who takes it in `to`; to finish it, \
+                 give only done",
+            ));
+        }
+        Ok(self)
     }
 }
 

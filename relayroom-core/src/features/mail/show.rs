@@ -1,20 +1,22 @@
 use super::delivery::Sighting;
+use super::send::Marks;
+use super::task;
 use crate::base::page::{Cursor, Page, Piece, Placed, Split};
 use crate::base::{Actor, View};
 use crate::{MessageId, Name, Result, ThreadId, Time};
-use relayroom_store::records::{Delivery, Message, Stage, Thread, ThreadStatus};
+use relayroom_store::records::{Delivery, Message, Stage, Task, Thread, ThreadStatus};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Messages are loaded this many at a time, since a page may fill after one.
 const BATCH: u32 = 16;
 
-/// Read a whole thread, oldest first. Follow nextCursor for the rest.
+/// Read a whole thread, oldest first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ShowRequest {
     /// Any thread of the project.
-    #[schemars(with = "String")]
+    #[schemars(with = "String", description = "")]
     pub thread_id: ThreadId,
     /// The last nextCursor.
     #[schemars(description = "")]
@@ -57,6 +59,12 @@ pub struct ThreadHeader {
     pub tags: Vec<String>,
     /// Everyone who wrote in it or was written to.
     pub participants: Vec<Name>,
+    /// Those who owe a result.
+    #[serde(default)]
+    pub owed_by: Vec<Name>,
+    /// Whether these lists were cut to fit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shortened: bool,
 }
 
 /// One message of a [`Transcript`].
@@ -73,6 +81,9 @@ pub struct ShownMessage {
     pub member: Option<Name>,
     /// When it was sent.
     pub at: Time,
+    /// What sort of message it is.
+    #[serde(flatten)]
+    pub marks: Marks,
     /// Its text, or a piece of it.
     pub body: String,
     /// Which piece, if it is split over pages.
@@ -80,6 +91,9 @@ pub struct ShownMessage {
     pub piece: Piece,
     /// The recipients who have not acknowledged it.
     pub unread_by: Vec<Name>,
+    /// Whether that list was cut to fit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shortened: bool,
 }
 
 impl Split for ShownMessage {
@@ -94,20 +108,25 @@ pub(crate) fn show(
     request: &ShowRequest,
     mut page: Page,
 ) -> Result<(Transcript, Vec<Sighting>)> {
-    let Thread { id, subject, status, tags, participants, length, .. } =
+    let Thread { id, subject, status, tags, mut participants, length, .. } =
         view.thread(request.thread_id)?;
     let start = Cursor::parse('m', request.cursor.as_deref())?.unwrap_or_default();
-    let thread = ThreadHeader { thread_id: id, subject, status, tags, participants };
+    let mut owed_by = task::debtors(&view.all(Task::KEY.is(&id))?, id);
+    let shortened = page.shorten(&mut participants) | page.shorten(&mut owed_by);
+    let thread =
+        ThreadHeader { thread_id: id, subject, status, tags, participants, owed_by, shortened };
     page.reserve(&thread);
 
     let (mut messages, mut sightings, mut next) = (Vec::new(), Vec::new(), None);
     'pages: for first in (start.position..length).step_by(BATCH as usize) {
         let deliveries = view.all(Delivery::KEY.is(&id).within(first..first + BATCH))?;
         for message in view.all(Message::KEY.is(&id).within(first..first + BATCH))? {
+            let marks = Marks::of(&message);
             let Message { position, id: message_id, from, member, at, body, .. } = message;
             let unread =
                 deliveries.iter().filter(|it| it.position == position && it.stage != Stage::Read);
-            let unread_by = unread.clone().map(|it| it.part.clone()).collect();
+            let mut unread_by = unread.clone().map(|it| it.part.clone()).collect();
+            let shortened = page.shorten(&mut unread_by);
             let mut row = ShownMessage {
                 message_id,
                 from,
@@ -115,7 +134,9 @@ pub(crate) fn show(
                 at,
                 body,
                 piece: Piece::default(),
+                marks,
                 unread_by,
+                shortened,
             };
 
             let offset = if messages.is_empty() { start.offset } else { 0 };
@@ -131,7 +152,7 @@ pub(crate) fn show(
             sightings.extend(
                 unread
                     .filter(|it| it.part == me.part)
-                    .filter_map(|it| Sighting::of(it, next.is_none())),
+                    .filter_map(|it| Sighting::of(it, me, next.is_none())),
             );
             if next.is_some() {
                 break 'pages;

@@ -2,12 +2,13 @@
 
 use super::views::{Event, Message, Thread};
 use crate::base::View;
-use crate::features::roster::{Client, Presence};
-use crate::features::stats;
+use crate::features::roster::{self, Client, Presence};
 use crate::features::wake::{self, Wake};
+use crate::features::{mail, stats};
 use crate::{EventId, Name, ProjectRef, Result, ThreadId, Time};
 use relayroom_store::records::{
-    self, Day, Delivery, Mailbox, Part, PartStatus, Stage, Token, TokenUse, Totals,
+    self, Day, Delivery, Mailbox, Part, PartStatus, Stage, Task, Token, TokenUse, Totals, Work,
+    WorkState,
 };
 use std::ops::Range;
 use std::time::Duration;
@@ -54,6 +55,14 @@ pub struct PartDetail {
     pub usage: Option<TokenUse>,
     /// How many hub tokens it has.
     pub hub_tokens: usize,
+    /// Whether it is in a turn, while it is online.
+    pub state: Option<WorkState>,
+    /// The git branch that it was last on.
+    pub branch: Option<String>,
+    /// Its note, whole.
+    pub note: Option<String>,
+    /// The threads in which it owes a result.
+    pub tasks: Vec<ThreadId>,
 }
 
 /// Some of a thread's messages, each with how far it has got with each recipient.
@@ -62,6 +71,8 @@ pub struct PartDetail {
 pub struct Conversation {
     /// The thread.
     pub thread: Thread,
+    /// Those who owe a result.
+    pub owed_by: Vec<Name>,
     /// The messages, oldest first.
     pub messages: Vec<(Message, Vec<(Name, Stage)>)>,
 }
@@ -75,7 +86,12 @@ pub(crate) fn parts(view: &View<'_>) -> Result<Vec<PartDetail>> {
             .binary_search_by(|it| it.part.cmp(&name))
             .map_or_else(|_| Mailbox::empty(&name), |at| mailboxes[at].clone());
         let state = wake::state(view, &name)?;
+        let work = view.first(Work::KEY.is(&name))?;
         Ok(PartDetail {
+            state: work.as_ref().and_then(|it| presence.client(&name).and(it.state)),
+            branch: work.as_ref().and_then(|it| it.branch.clone()),
+            note: work.and_then(|it| it.note),
+            tasks: roster::threads_of(&view.all(Task::BY_DEBTOR.is(&name))?),
             wake: match presence.wakes(&name) {
                 _ if wake::has_failed(view, &state)? => Wake::Unconfirmed,
                 _ if wake::parked_until(view, &state).is_some() => Wake::Parked,
@@ -125,6 +141,7 @@ pub(crate) fn conversation(
         (Message::of(message), stages)
     };
     Ok(Conversation {
+        owed_by: mail::debtors(&view.all(Task::KEY.is(&id))?, id),
         messages: view
             .all(records::Message::KEY.is(&id).within(range))?
             .into_iter()

@@ -1,5 +1,6 @@
 //! Stored records as a host sees them, so that the tables can change beneath it.
 
+use crate::features::mail::Marks;
 use crate::{EntryId, EventId, MessageId, Name, ThreadId, Time};
 use relayroom_store::records::{self, ThreadStatus, Usage};
 
@@ -63,6 +64,8 @@ pub struct Message {
     pub to: Vec<Name>,
     /// Whether the sender marked it urgent.
     pub urgent: bool,
+    /// What sort of message it is.
+    pub marks: Marks,
     /// When it was stored.
     pub at: Time,
     /// Its text.
@@ -72,6 +75,7 @@ pub struct Message {
 impl Message {
     pub(super) fn of(row: records::Message) -> Self {
         Self {
+            marks: Marks::of(&row),
             thread: row.thread,
             position: row.position,
             id: row.id,

@@ -3,7 +3,7 @@
 use super::{Link, Place, Purged, Trace};
 use crate::base::{Action, Actor, Change, Storage, View};
 use crate::features::knowledge::{Case, passage};
-use crate::features::{mail, reflection};
+use crate::features::{mail, reflection, roster};
 use crate::{EntryId, Error, Result};
 use relayroom_store::StoreError;
 use relayroom_store::records::{Corpus, Dispute, Entry, Event, LedgerRow, SignalRow, Thread};
@@ -30,6 +30,7 @@ pub(crate) fn erase(change: &mut Change<'_>, me: &Actor, purged: &Purged) -> Res
             }
             Place::Proposal(id) => reflection::erase(change, id)?,
             Place::Event(id) => erase_details(change, change.all(Event::KEY.is(&id))?)?,
+            Place::Note(ref part) => roster::set_note(change, part, None)?,
             // No transaction can delete a file, so that is left to `scrub`.
             Place::Backup(_) => {}
         }

@@ -1,11 +1,12 @@
 //! The places where text stands, and how each is tied to what a purge was asked for.
 
-use crate::{EntryId, Error, EventId, ProposalId, Result, ThreadId};
+use crate::{EntryId, Error, EventId, Name, ProposalId, Result, ThreadId};
 use serde::{Serialize, Serializer};
 use std::path::PathBuf;
 use std::{fmt, str::FromStr};
 
 const EVIDENCE: &str = "evidence:";
+const NOTE: &str = "note:";
 
 /// Something that holds text. As text it is its id, or a backup's path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,6 +22,8 @@ pub enum Place {
     Proposal(ProposalId),
     /// An event's detail.
     Event(EventId),
+    /// A part's note: `note:` and its name.
+    Note(Name),
     /// The copy of the whole room that a migration or a restore left. Erasing deletes the file.
     Backup(PathBuf),
 }
@@ -67,6 +70,7 @@ impl fmt::Display for Place {
             Self::Thread(id) => id.fmt(f),
             Self::Proposal(id) => id.fmt(f),
             Self::Event(id) => id.fmt(f),
+            Self::Note(part) => write!(f, "{NOTE}{part}"),
             Self::Backup(file) => file.display().fmt(f),
         }
     }
@@ -79,12 +83,15 @@ impl FromStr for Place {
         let evidence = text.strip_prefix(EVIDENCE).and_then(|id| id.parse().ok());
         evidence
             .map(Self::Evidence)
+            .or(text.strip_prefix(NOTE).and_then(|part| part.parse().ok()).map(Self::Note))
             .or(text.parse().ok().map(Self::Entry))
             .or(text.parse().ok().map(Self::Thread))
             .or(text.parse().ok().map(Self::Proposal))
             .or(text.parse().ok().map(Self::Event))
             .ok_or_else(|| {
-                Error::invalid("expected the id of an entry, a thread, a proposal or an event")
+                Error::invalid(
+                    "expected the id of an entry, a thread, a proposal or an event, or note:PART",
+                )
             })
     }
 }

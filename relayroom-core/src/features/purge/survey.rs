@@ -8,7 +8,7 @@ use crate::base::View;
 use crate::features::reflection;
 use crate::{Code, EntryId, Error, ProposalId, Result};
 use relayroom_store::records::{
-    Deferred, Dispute, Entry, Event, Failure, Message, Origin, Proposal, SignalRow, Thread,
+    Deferred, Dispute, Entry, Event, Failure, Message, Origin, Proposal, SignalRow, Thread, Work,
 };
 use relayroom_trust::{Signal, State};
 use serde_json::Value;
@@ -86,6 +86,11 @@ impl<'a> Survey<'a> {
                 let missing = || Error::new(Code::NotFound, format!("there is no event {id}"));
                 let event = view.first(Event::KEY.is(&id))?.ok_or_else(missing)?;
                 event.detail.iter().flat_map(strings).for_each(|text| phrases.add_message(text));
+            }
+            Place::Note(ref part) => {
+                let missing = || Error::new(Code::NotFound, format!("{part} has no note"));
+                let note = view.first(Work::KEY.is(part))?.and_then(|it| it.note);
+                phrases.add_message(&note.ok_or_else(missing)?);
             }
             Place::Backup(_) => {
                 return Err(Error::invalid("a backup is deleted only by purging everywhere"));
@@ -179,6 +184,7 @@ impl<'a> Survey<'a> {
         view.each([Event::KEY], |it| {
             it.detail.iter().flat_map(strings).for_each(|text| check(it.id.into(), text));
         })?;
+        view.each([Work::KEY], |it| check(Place::Note(it.part), &it.note.unwrap_or_default()))?;
         view.each([Dispute::KEY], |it| check(Place::Evidence(it.entry), &it.evidence))?;
         view.each([SignalRow::KEY], |it| {
             if let Signal::Contradiction(block) | Signal::SharedBlock(block) = &it.signal {
@@ -271,6 +277,10 @@ fn describe(view: &View<'_>, place: &Place) -> Result<Option<String>> {
             .first(Event::KEY.is(id))?
             .filter(|it| it.detail.is_some())
             .map(|it| format!("event of {}", it.part)),
+        Place::Note(part) => view
+            .first(Work::KEY.is(part))?
+            .and_then(|it| it.note)
+            .map(|_| format!("note of {part}")),
         Place::Backup(_) => Some("copy of the whole room".into()),
     })
 }

@@ -4,7 +4,7 @@ use super::Presence;
 use crate::base::{Action, Actor, Change, Done, View};
 use crate::features::files;
 use crate::{Cause, Code, Error, Name, Result, clip};
-use relayroom_store::records::{Delivery, Part, PartStatus, Token, WakeState};
+use relayroom_store::records::{Delivery, Part, PartStatus, Token, WakeState, Work};
 use serde::{Deserialize, Serialize};
 
 /// The most names that an error lists.
@@ -117,7 +117,10 @@ fn empty_inbox(change: &Change<'_>, part: &Name) -> Result<()> {
         change.delete(Delivery::KEY.is(&thread).is(&position).is(part))?;
     }
     change.delete(WakeState::KEY.is(part))?;
-    change.edit_mailbox(part, |mailbox| mailbox.unread = 0)
+    change.edit_mailbox(part, |mailbox| {
+        mailbox.unread = 0;
+        mailbox.unseen = 0;
+    })
 }
 
 /// Even a paused part leaves. The main part stays on the roster, but is vacant if a linked worktree
@@ -136,6 +139,7 @@ pub(crate) fn depart(change: &Change<'_>, name: &Name) -> Result<Done> {
     }
     super::presence::disconnect(change, name)?;
     files::forget(change, name)?;
+    change.delete(Work::KEY.is(name))?;
     Ok(Done { ok: true })
 }
 
@@ -277,6 +281,7 @@ pub(crate) fn set_status(
     if status == PartStatus::Removed {
         change.delete(Token::BY_PART.is(&name))?;
         files::forget(change, &name)?;
+        change.delete(Work::KEY.is(&name))?;
     }
     if part.status == PartStatus::Gone {
         empty_inbox(change, &name)?;

@@ -39,15 +39,26 @@ pub struct Attendance {
 pub struct Client {
     /// Its display name, such as "Claude Code".
     pub name: String,
-    /// When it connected.
+    /// When it connected. A crowded roster leaves it out of its JSON, which reads as the default.
+    #[serde(default, skip_serializing_if = "is_left_out")]
     pub connected_at: Time,
+}
+
+fn is_left_out(time: &Time) -> bool {
+    *time == Time::default()
 }
 
 pub(crate) fn attend(change: &mut Change<'_>, me: &Actor, attendance: &Attendance) -> Result<Done> {
     let id = attendance.connection.get();
     match &attendance.client {
         Some(client) => renew(change, &me.part, id, Some(client), attendance.wakes)?,
-        None => change.delete(Connection::KEY.is(&me.part).is(&id))?,
+        None => {
+            note_leaving(change, &me.part)?;
+            change.delete(Connection::KEY.is(&me.part).is(&id))?;
+            if Presence::of(change, [&me.part])?.connections(&me.part).all(|it| it.id == CALLS) {
+                super::work::forget_state(change, &me.part)?;
+            }
+        }
     }
     Ok(Done { ok: true })
 }
@@ -71,7 +82,23 @@ pub(crate) fn has_server(view: &View<'_>, part: &Name) -> Result<bool> {
 /// Shows the part as offline, and makes its waits look again.
 pub(super) fn disconnect(change: &Change<'_>, part: &Name) -> Result<()> {
     change.alert(part);
+    note_leaving(change, part)?;
     change.delete(Connection::KEY.is(part))
+}
+
+/// The latest time at which the part was online or wrote anything.
+pub(crate) fn last_seen(view: &View<'_>, part: &Name) -> Result<Option<Time>> {
+    let leases = view.all(Connection::KEY.is(part))?;
+    let last_online = leases.iter().map(|it| it.expires_at.min(view.now)).max();
+    Ok(last_online.max(view.mailbox(part)?.last_active_at))
+}
+
+/// Keeps the time that would go with a connection's row.
+fn note_leaving(change: &Change<'_>, part: &Name) -> Result<()> {
+    match last_seen(change, part)? {
+        Some(at) => change.edit_mailbox(part, |mailbox| mailbox.last_active_at = Some(at)),
+        None => Ok(()),
+    }
 }
 
 fn renew(
@@ -92,6 +119,9 @@ fn renew(
     change.newsworthy = live.is_none_or(|it| it.client != client || it.wakes != wakes);
     if live.is_none() {
         change.note_activity(part)?;
+    }
+    if known.is_none() && id != CALLS {
+        change.forget_given_mail(part)?;
     }
     let connected_at = live.map_or(now, |it| it.connected_at);
     change.put(&Connection {

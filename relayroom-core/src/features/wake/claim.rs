@@ -1,10 +1,10 @@
 //! Taking a wake, and what it costs its part and its thread.
 
 use super::decision::{WakeDecision, decide};
-use super::state::{is_recent, is_unconfirmed, state};
+use super::state::{is_recent, is_unconfirmed, state, woken};
 use crate::Result;
 use crate::base::{Actor, Change, Done, View};
-use relayroom_store::records::{Delivery, Setting, Thread, WakeState};
+use relayroom_store::records::{Delivery, Message, Setting, Thread, WakeState};
 use serde::{Deserialize, Serialize};
 
 /// What wakes an agent arrives as its user's words, so it never holds anything that a peer wrote.
@@ -47,24 +47,24 @@ pub(crate) fn claim(change: &mut Change<'_>, me: &Actor, ticket: Option<u32>) ->
     };
     if let Some(budget) = budget {
         change.spend(me.part.as_str(), budget)?;
-        charge_thread(change, *thread)?;
+        if let Some(thread) = thread {
+            charge_thread(change, *thread)?;
+        }
     }
-    let state = state(change, &me.part)?;
-    let attempts = if state.woken_for == Some(newest) { state.attempts + 1 } else { 1 };
-    change.put(&WakeState {
-        woken_for: Some(newest),
-        woken_at: change.now,
-        attempts,
-        ticket,
-        ..state
-    })?;
+    change.put(&WakeState { ticket, ..woken(change, state(change, &me.part)?, newest)? })?;
     Ok(Done { ok: true })
 }
 
-fn charge_thread(change: &Change<'_>, thread: Thread) -> Result<()> {
-    let mut wakes = change.to_meter(&thread.wakes);
-    wakes.record(change.rate(Setting::ThreadWakesPerHour), change.now.into());
-    change.put(&Thread { wakes: change.to_uses(wakes), ..thread })
+/// Counts one wake against the thread.
+pub(crate) fn charge(view: &View<'_>, thread: &mut Thread) {
+    let mut wakes = view.to_meter(&thread.wakes);
+    wakes.record(view.rate(Setting::ThreadWakesPerHour), view.now.into());
+    thread.wakes = view.to_uses(wakes);
+}
+
+fn charge_thread(change: &Change<'_>, mut thread: Thread) -> Result<()> {
+    charge(change, &mut thread);
+    change.put(&thread)
 }
 
 /// A wait that a reply has ended keeps a conversation going as a wake does, so its thread pays.
@@ -73,13 +73,11 @@ pub(crate) fn charge_wait(change: &Change<'_>, me: &Actor, delivery: &Delivery) 
     if !me.listener.holds_part() || state.woken_for >= Some(delivery.message) {
         return Ok(());
     }
-    charge_thread(change, change.thread(delivery.thread)?)?;
-    change.put(&WakeState {
-        woken_for: Some(delivery.message),
-        woken_at: change.now,
-        attempts: 1,
-        ..state
-    })
+    let message = change.first(Message::KEY.is(&delivery.thread).is(&delivery.position))?;
+    if message.is_some_and(|it| !it.is_broadcast) {
+        charge_thread(change, change.thread(delivery.thread)?)?;
+    }
+    change.put(&woken(change, state, delivery.message)?)
 }
 
 /// Whether an agent's message has just made the thread go quiet.

@@ -1,7 +1,7 @@
 //! Whether a part should be woken now, and if not, why.
 
 use super::state::{
-    CONFIRM_TIME, MAX_WEIGHED, is_recent, is_unconfirmed, parked_until, state, unseen,
+    CONFIRM_TIME, MAX_WEIGHED, is_recent, is_unconfirmed, parked_until, state, waking,
 };
 use crate::base::View;
 use crate::{MessageId, Name, Result, Time};
@@ -31,6 +31,8 @@ pub enum Wake {
     Quiet,
     /// It has seen its mail.
     Seen,
+    /// The message was sent to wake nobody. It is announced at the next turn.
+    Fyi,
     /// It has no way to be woken.
     None,
 }
@@ -45,14 +47,16 @@ impl fmt::Display for Wake {
             Self::OverBudget => "over its wake budget",
             Self::Quiet => "the thread is quiet",
             Self::Seen => "has seen its mail",
+            Self::Fyi => "told at its next turn",
             Self::None => "cannot be woken",
         })
     }
 }
 
 pub(crate) enum WakeDecision {
-    /// `budget` is what the wake spends, unless a member's message causes it.
-    Due { thread: Box<Thread>, budget: Option<Setting>, newest: MessageId },
+    /// `budget` is what the wake spends, unless a member's message causes it. `thread` pays too,
+    /// unless the message is a broadcast, for which it has paid once.
+    Due { thread: Option<Box<Thread>>, budget: Option<Setting>, newest: MessageId },
     /// With when it may end by itself.
     Held(Wake, Option<Time>),
 }
@@ -67,7 +71,7 @@ impl WakeDecision {
 }
 
 pub(crate) fn decide(view: &View<'_>, part: &Name) -> Result<WakeDecision> {
-    let mut unseen = unseen(view, part, MAX_WEIGHED)?;
+    let mut unseen = waking(view, part, MAX_WEIGHED)?;
     let Some(newest) = unseen.first().map(|(it, _)| it.message) else {
         return Ok(WakeDecision::Held(Wake::Seen, None));
     };
@@ -95,7 +99,8 @@ pub(crate) fn decide(view: &View<'_>, part: &Name) -> Result<WakeDecision> {
     for (message, thread) in mail {
         match budget_for(view, part, &message, &thread, parked_until(view, &state))? {
             Ok(budget) => {
-                return Ok(WakeDecision::Due { thread: Box::new(thread), budget, newest });
+                let thread = (!message.is_broadcast).then(|| Box::new(thread));
+                return Ok(WakeDecision::Due { thread, budget, newest });
             }
             Err(hold) => held = hold,
         }
@@ -116,8 +121,9 @@ fn budget_for(
         return Ok(Ok(None));
     } else if parked.is_some() {
         return Ok(Err(WakeDecision::Held(Wake::Parked, parked)));
-    } else if let Err(until) =
-        view.to_meter(&thread.wakes).check(view.rate(Setting::ThreadWakesPerHour), now)
+    } else if !message.is_broadcast
+        && let Err(until) =
+            view.to_meter(&thread.wakes).check(view.rate(Setting::ThreadWakesPerHour), now)
     {
         return Ok(Err(WakeDecision::Held(Wake::OverBudget, Some(until.into()))));
     }

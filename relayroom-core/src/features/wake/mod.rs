@@ -30,7 +30,7 @@ pub use decision::Wake;
 pub use notice::{CheckIn, Notice};
 pub use state::CONFIRM_TIME;
 
-pub(crate) use claim::{charge_wait, claim, may_claim, revive, runs_away};
+pub(crate) use claim::{charge, charge_wait, claim, may_claim, revive, runs_away};
 pub(crate) use decision::{WakeDecision, decide};
 pub(crate) use notice::{check_in, note_told};
-pub(crate) use state::{has_failed, park, parked_until, state, worth_a_look};
+pub(crate) use state::{has_failed, park, parked_until, state, unanswered_since, worth_a_look};

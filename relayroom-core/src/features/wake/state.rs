@@ -1,7 +1,7 @@
 //! What a part has not seen, and what it has been woken for.
 
 use crate::base::{Actor, Change, View};
-use crate::{Name, Result, Time};
+use crate::{MessageId, Name, Result, Time};
 use relayroom_store::records::{Delivery, Stage, Thread, WakeState};
 use std::time::Duration;
 
@@ -18,6 +18,7 @@ pub(crate) fn state(view: &View<'_>, part: &Name) -> Result<WakeState> {
         part: part.clone(),
         woken_for: None,
         woken_at: Time::default(),
+        unanswered_since: None,
         attempts: 0,
         noticed: None,
         parked_until: None,
@@ -32,19 +33,41 @@ pub(super) fn unseen(
     part: &Name,
     limit: usize,
 ) -> Result<Vec<(Delivery, Thread)>> {
+    unseen_where(view, part, limit, |_| true)
+}
+
+/// Like [`unseen`], without the mail that was sent to wake nobody.
+pub(super) fn waking(
+    view: &View<'_>,
+    part: &Name,
+    limit: usize,
+) -> Result<Vec<(Delivery, Thread)>> {
+    unseen_where(view, part, limit, |delivery| !delivery.fyi)
+}
+
+fn unseen_where(
+    view: &View<'_>,
+    part: &Name,
+    limit: usize,
+    is_wanted: fn(&Delivery) -> bool,
+) -> Result<Vec<(Delivery, Thread)>> {
     let (mut found, mut before) = (Vec::new(), None);
+    let mut size = limit;
     loop {
-        let page = view.all(
-            Delivery::BY_PART.is(part).is(&Stage::Stored).before(before).descending().limit(limit),
+        let mut page = view.all(
+            Delivery::BY_PART.is(part).is(&Stage::Stored).before(before).descending().limit(size),
         )?;
+        before = page.get(size - 1).map(|last| last.message);
+        size = size.max(MAX_WEIGHED);
+        page.retain(is_wanted);
         let threads = view.gather(page.iter().map(|it| Thread::KEY.is(&it.thread)))?;
-        before = page.get(limit - 1).map(|last| last.message);
         found.extend(
             page.into_iter()
                 .zip(threads)
                 .filter(|(_, thread)| !thread.is_quiet() || part.is_human()),
         );
         if before.is_none() || found.len() >= limit {
+            found.truncate(limit);
             return Ok(found);
         }
     }
@@ -66,13 +89,33 @@ pub(crate) fn has_failed(view: &View<'_>, state: &WakeState) -> Result<bool> {
     Ok((state.attempts > 1 || !is_recent(view, state)) && is_unconfirmed(view, state)?)
 }
 
+/// Since when the part has been woken in vain, if it has.
+pub(crate) fn unanswered_since(view: &View<'_>, part: &Name) -> Result<Option<Time>> {
+    since_when(view, &state(view, part)?)
+}
+
+fn since_when(view: &View<'_>, state: &WakeState) -> Result<Option<Time>> {
+    Ok(is_unconfirmed(view, state)?.then(|| state.unanswered_since.unwrap_or(state.woken_at)))
+}
+
+/// The state of a part that is being woken for a message.
+pub(super) fn woken(view: &View<'_>, state: WakeState, message: MessageId) -> Result<WakeState> {
+    Ok(WakeState {
+        woken_for: Some(message),
+        woken_at: view.now,
+        unanswered_since: since_when(view, &state)?.or(Some(view.now)),
+        attempts: if state.woken_for == Some(message) { state.attempts + 1 } else { 1 },
+        ..state
+    })
+}
+
 pub(super) fn is_recent(view: &View<'_>, state: &WakeState) -> bool {
     (state.woken_at..state.woken_at + CONFIRM_TIME).contains(&view.now)
 }
 
 /// The newest unseen message that ends a wait.
 pub(crate) fn worth_a_look(view: &View<'_>, me: &Actor) -> Result<Option<Delivery>> {
-    Ok(unseen(view, &me.part, 1)?.pop().map(|(delivery, _)| delivery))
+    Ok(waking(view, &me.part, 1)?.pop().map(|(delivery, _)| delivery))
 }
 
 /// Holds the part's wakes until a time, since its client is out of quota.

@@ -1,5 +1,6 @@
 use crate::Result;
 use crate::features::knowledge::Retraction;
+use relayroom_store::records::Mailbox;
 use serde::{Deserialize, Serialize};
 use std::ops::Deref;
 
@@ -13,6 +14,9 @@ pub struct Answer<T> {
     /// How many of this part's messages are unread.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub unread: u32,
+    /// How many of those it has not seen yet.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub new: u32,
     /// Entries that this part was given and that are no longer trusted. Each is told once.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub retracted: Vec<Retraction>,
@@ -24,16 +28,22 @@ fn is_zero(count: &u32) -> bool {
 
 impl<T> Answer<T> {
     pub(crate) fn bare(result: T) -> Self {
-        Self { result, unread: 0, retracted: Vec::new() }
+        Self { result, unread: 0, new: 0, retracted: Vec::new() }
+    }
+
+    pub(super) fn counting(mailbox: &Mailbox, result: T) -> Self {
+        Self { unread: mailbox.unread, new: mailbox.unseen, ..Self::bare(result) }
     }
 
     /// The same news, on another result.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Answer<U> {
-        Answer { result: convert(self.result), unread: self.unread, retracted: self.retracted }
+        let Self { result, unread, new, retracted } = self;
+        Answer { result: convert(result), unread, new, retracted }
     }
 
     pub(super) fn try_map<U>(self, convert: impl FnOnce(T) -> Result<U>) -> Result<Answer<U>> {
-        Ok(Answer { result: convert(self.result)?, unread: self.unread, retracted: self.retracted })
+        let Self { result, unread, new, retracted } = self;
+        Ok(Answer { result: convert(result)?, unread, new, retracted })
     }
 }
 

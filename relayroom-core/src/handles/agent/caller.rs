@@ -38,19 +38,19 @@ impl Caller {
 
     pub(super) fn read<T: Clone + Serialize + Send + 'static>(
         self,
-        job: impl FnOnce(&View<'_>, &Actor) -> Result<T> + Send + 'static,
+        job: impl Fn(&View<'_>, &Actor) -> Result<T> + Send + 'static,
     ) -> Call<Answer<T>> {
-        self.read_mail(|view, me| Ok((job(view, me)?, Vec::new())))
+        self.read_mail(move |view, me| Ok((job(view, me)?, Vec::new())))
     }
 
     /// A read that may show mail. It takes the writer only if some is seen for the first time, or
     /// there is a retraction to tell. In a read-only room, both wait for a later call.
     pub(super) fn read_mail<T: Clone + Serialize + Send + 'static>(
         self,
-        job: impl FnOnce(&View<'_>, &Actor) -> Result<(T, Vec<Sighting>)> + Send + 'static,
+        job: impl Fn(&View<'_>, &Actor) -> Result<(T, Vec<Sighting>)> + Send + 'static,
     ) -> Call<Answer<T>> {
         Call::blocking(move || {
-            let (result, seen, is_owed, mailbox) = self.agent.view(|view, me| {
+            let (result, seen, is_owed, mailbox) = self.agent.view_mail(|view, me| {
                 let (result, mut seen) = job(view, me)?;
                 if !me.listener.holds_part() {
                     seen.clear();
@@ -58,12 +58,15 @@ impl Caller {
                 let mailbox = view.mailbox(&me.part)?;
                 Ok((result, seen, knowledge::is_owed_retraction(view, me, &mailbox)?, mailbox))
             })?;
-            let unmarked = Answer { unread: mailbox.unread, ..Answer::bare(result) };
+            let unmarked = Answer::counting(&mailbox, result);
             if self.options.peek || (seen.is_empty() && !is_owed) {
                 return Ok(unmarked);
             }
             let result = unmarked.result.clone();
-            match self.write(|change, _| mail::mark_seen(change, seen).map(|()| result)).wait() {
+            match self
+                .write(|change, me| mail::mark_seen(change, &me.part, seen).map(|()| result))
+                .wait()
+            {
                 Err(error) if error.is_read_only() => Ok(unmarked),
                 outcome => outcome,
             }
@@ -107,7 +110,7 @@ fn with_news<T: Serialize>(
     options: CallOptions,
 ) -> Result<Answer<T>> {
     let mailbox = change.note_activity(&me.part)?;
-    let mut answer = Answer { unread: mailbox.unread, ..Answer::bare(result) };
+    let mut answer = Answer::counting(&mailbox, result);
     if mailbox.retractions > 0 && !options.peek {
         let mut page = Page::new(options.max_bytes);
         page.reserve(&(&answer, "retracted", [(); 0]));

@@ -1,6 +1,6 @@
 use super::credential::Credential;
 use crate::base::{Actor, Change, Listener, View};
-use crate::features::{knowledge, roster};
+use crate::features::{knowledge, mail, roster};
 use crate::handles::project::ProjectHandle;
 use crate::{Call, Name, Result};
 use std::fmt;
@@ -63,6 +63,21 @@ impl AgentHandle {
 
     pub(super) fn view<T>(&self, job: impl FnOnce(&View<'_>, &Actor) -> Result<T>) -> Result<T> {
         self.project.view(|view| job(view, &actor(view, &self.credential, self.listener)?))
+    }
+
+    /// Like [`view`](Self::view), once the inbox holds any notice that is due of an absent debtor.
+    pub(super) fn view_mail<T>(&self, job: impl Fn(&View<'_>, &Actor) -> Result<T>) -> Result<T> {
+        let unless_due = |view: &View<'_>, me: &Actor| {
+            if mail::has_lapses(view, &me.part)? { Ok(None) } else { job(view, me).map(Some) }
+        };
+        if let Some(result) = self.view(unless_due)? {
+            return Ok(result);
+        }
+        // Reading goes on where nothing can be written, and a later call gives the notice.
+        if let Err(error) = self.queue(|change, me| mail::report_lapses(change, &me.part)).wait() {
+            tracing::debug!(%error, "an absent debtor was not reported");
+        }
+        self.view(job)
     }
 
     /// A write that shares its commit with others.

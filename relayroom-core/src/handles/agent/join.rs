@@ -3,7 +3,7 @@
 use super::credential::Credential;
 use super::handle::AgentHandle;
 use crate::base::{Done, View, secret};
-use crate::features::{mail, roster};
+use crate::features::{leaving, mail, roster};
 use crate::handles::project::ProjectHandle;
 use crate::handles::room::Room;
 use crate::{Call, Name, ProjectRef, Result, ThreadId};
@@ -135,8 +135,10 @@ impl Room {
         let hash = secret::hash(token);
         self.call(move |room| {
             let project = room.handle(project?);
-            project
-                .change(|change| roster::depart(change, &roster::find_token(change, &hash)?.part))
+            project.change(|change| {
+                let part = roster::find_token(change, &hash)?.part;
+                leaving::depart(change, &part)
+            })
         })
     }
 

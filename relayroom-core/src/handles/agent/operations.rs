@@ -198,6 +198,9 @@ operations! {
         /// Lists the project's parts.
         roster: Roster(roster::RosterRequest) -> roster::Roster,
             Behaviour::reads().using_roster();
+        /// Keeps what this part is doing, for its next briefing and the roster.
+        note: Note(roster::NoteRequest) -> Done,
+            Behaviour::writes(Retry::Safe);
         /// Starts a thread.
         send: Send(mail::SendRequest) -> mail::Sent,
             Behaviour::writes(Retry::Safe).using_roster();
@@ -212,7 +215,7 @@ operations! {
             Behaviour::writes(Retry::Safe);
         /// Lists the project's threads.
         threads: Threads(mail::ThreadsRequest) -> mail::Threads,
-            Behaviour::reads();
+            Behaviour::reads().using_roster();
         /// Reads a thread.
         show: Show(mail::ShowRequest) -> mail::Transcript,
             Behaviour::reads();
@@ -240,6 +243,9 @@ operations! {
         /// Shows this part as online for a while, or ends that.
         attend: Attend(roster::Attendance) -> Done,
             Behaviour::writes(Retry::Never);
+        /// Says which branch this part is on, and whether it is in a turn.
+        report_work: ReportWork(roster::WorkReport) -> Done,
+            Behaviour::writes(Retry::Safe);
         /// Waits for mail that has not been seen, and lists nothing.
         await_mail: AwaitMail(mail::AwaitMail) -> Done,
             Behaviour::reads().waiting();
@@ -334,7 +340,7 @@ pub fn wait_then_list(
     let Request::Inbox(inbox) = request else { return None };
     let seconds = inbox.wait_seconds?.min(options.max_wait_seconds.unwrap_or(u32::MAX));
     let agent = agent.clone();
-    let listing = mail::InboxRequest { wait_seconds: None, ..inbox.clone() };
+    let listing = mail::InboxRequest { wait_seconds: None, previews_known: true, ..inbox.clone() };
     (seconds > 0).then(|| {
         Call::future(async move {
             agent.call(mail::AwaitMail { seconds }, options).await?;

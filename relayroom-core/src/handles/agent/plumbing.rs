@@ -9,7 +9,7 @@ use super::operations::Runs;
 use super::options::CallOptions;
 use crate::Call;
 use crate::base::Done;
-use crate::features::{briefing, event, files, health, knowledge, mail, roster, wake};
+use crate::features::{briefing, event, files, health, knowledge, leaving, mail, roster, wake};
 
 impl Runs<roster::Attendance> for Caller {
     fn run(self, request: roster::Attendance) -> Call<Answer<Done>> {
@@ -22,9 +22,22 @@ impl Runs<roster::Departure> for Caller {
         let credential = self.agent.credential;
         self.agent.project.call(move |project| {
             let depart = project.change(|change| {
-                roster::depart(change, &credential.check_even_if_paused(change)?.part)
+                let me = credential.check_even_if_paused(change)?;
+                leaving::depart(change, &me.part)
             });
             depart.map(Answer::bare)
+        })
+    }
+}
+
+impl Runs<roster::WorkReport> for Caller {
+    fn run(self, report: roster::WorkReport) -> Call<Answer<Done>> {
+        Call::blocking(move || {
+            if !self.agent.view(|view, me| roster::is_news(view, me, &report))? {
+                return Ok(Answer::bare(Done { ok: false }));
+            }
+            self.write_without_news(move |change, me| roster::report_work(change, me, &report))
+                .wait()
         })
     }
 }
@@ -87,7 +100,7 @@ impl Runs<wake::TicketedClaim> for Caller {
 
 fn claim(caller: Caller, ticket: Option<u32>) -> Call<Answer<Done>> {
     Call::blocking(move || {
-        if !caller.agent.view(|view, me| wake::may_claim(view, me, ticket))? {
+        if !caller.agent.view_mail(|view, me| wake::may_claim(view, me, ticket))? {
             return Ok(Answer::bare(Done { ok: false }));
         }
         caller.write_without_news(move |change, me| wake::claim(change, me, ticket)).wait()
@@ -97,13 +110,13 @@ fn claim(caller: Caller, ticket: Option<u32>) -> Call<Answer<Done>> {
 impl Runs<wake::CheckIn> for Caller {
     fn run(self, _: wake::CheckIn) -> Call<Answer<wake::Notice>> {
         Call::blocking(move || {
-            let (notice, is_owed, mailbox) = self.agent.view(|view, me| {
+            let (notice, is_owed, mailbox) = self.agent.view_mail(|view, me| {
                 let mailbox = view.mailbox(&me.part)?;
                 let is_owed = knowledge::is_owed_retraction(view, me, &mailbox)?;
                 Ok((wake::check_in(view, me)?, is_owed, mailbox))
             })?;
             if notice.messages == 0 && !is_owed {
-                return Ok(Answer { unread: mailbox.unread, ..Answer::bare(notice) });
+                return Ok(Answer::counting(&mailbox, notice));
             }
             self.write(move |change, me| wake::note_told(change, me, notice)).wait()
         })
@@ -121,7 +134,7 @@ impl Runs<briefing::BriefingRequest> for Caller {
 impl Runs<briefing::TitlesFit> for Caller {
     fn run(self, _: briefing::TitlesFit) -> Call<Answer<Done>> {
         Call::blocking(move || {
-            let ok = self.agent.view(|view, _| knowledge::titles_fit(view))?;
+            let ok = self.agent.view(briefing::titles_fit)?;
             Ok(Answer::bare(Done { ok }))
         })
     }

@@ -3,7 +3,7 @@
 use super::answer::Answer;
 use super::caller::Caller;
 use super::operations::Runs;
-use crate::base::Done;
+use crate::base::{Actor, Change, Done};
 use crate::features::{event, knowledge, mail, roster};
 use crate::{Call, Result};
 
@@ -13,7 +13,8 @@ const SHORT_BODY: usize = 2_048;
 
 impl Runs<roster::WhoamiRequest> for Caller {
     fn run(self, _: roster::WhoamiRequest) -> Call<Answer<roster::Identity>> {
-        self.read(roster::whoami)
+        let page = self.page();
+        self.read(move |view, me| roster::whoami(view, me, page))
     }
 }
 
@@ -21,6 +22,12 @@ impl Runs<roster::RosterRequest> for Caller {
     fn run(self, request: roster::RosterRequest) -> Call<Answer<roster::Roster>> {
         let page = self.page();
         self.read(move |view, me| roster::list(view, me, &request, page))
+    }
+}
+
+impl Runs<roster::NoteRequest> for Caller {
+    fn run(self, request: roster::NoteRequest) -> Call<Answer<Done>> {
+        self.write(move |change, me| roster::note(change, me, &request))
     }
 }
 
@@ -52,7 +59,7 @@ impl Runs<mail::AckRequest> for Caller {
 impl Runs<mail::ThreadsRequest> for Caller {
     fn run(self, request: mail::ThreadsRequest) -> Call<Answer<mail::Threads>> {
         let page = self.page();
-        self.read(move |view, _| mail::threads(view, &request, page))
+        self.read(move |view, me| mail::threads(view, me, &request, page))
     }
 }
 
@@ -122,9 +129,12 @@ fn post(
     body_bytes: usize,
     letter: impl FnOnce() -> Result<mail::Letter> + Send + 'static,
 ) -> Call<Answer<mail::Sent>> {
+    let page = caller.page();
+    let post =
+        move |change: &mut Change<'_>, me: &Actor, letter| mail::post(change, me, letter, page);
     if body_bytes > SHORT_BODY {
-        return caller.prepare_and_write(letter, mail::post);
+        return caller.prepare_and_write(letter, post);
     }
     let letter = letter();
-    caller.prepare_and_write(|| letter, mail::post)
+    caller.prepare_and_write(|| letter, post)
 }

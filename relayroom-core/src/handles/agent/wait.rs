@@ -7,7 +7,8 @@ use crate::{Call, Result};
 use std::ops::ControlFlow::{self, Break, Continue};
 use std::time::{Duration, Instant};
 
-/// How often a wait looks again without a hint, in case a writer died before giving one.
+/// How often a wait looks again without a hint, in case a writer died before giving one or a
+/// debtor has been absent for too long.
 const RECHECK: Duration = Duration::from_secs(25);
 
 /// What was waited for, or else the longest to go without looking again.
@@ -45,7 +46,7 @@ impl AgentHandle {
         let mut watch = self.project.call(|project| project.watch_part(Some(part))).await?;
         loop {
             let agent = self.clone();
-            let pause = match Call::blocking(move || agent.view(look)).await? {
+            let pause = match Call::blocking(move || agent.view_mail(look)).await? {
                 Break(found) => return Ok(Some(found)),
                 Continue(pause) => pause,
             };

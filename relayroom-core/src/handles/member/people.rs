@@ -3,7 +3,7 @@
 use super::handle::MemberHandle;
 use crate::features::member::{self, MemberRow, Removal};
 use crate::features::projects::{self, NewProject};
-use crate::features::roster;
+use crate::features::{leaving, roster};
 use crate::{Call, Name};
 use relayroom_store::records::{PartStatus, Role};
 
@@ -16,7 +16,7 @@ impl MemberHandle {
     /// Pauses, resumes or removes a part. Owners only. Its open connections and waits feel it at
     /// once.
     pub fn set_part_status(&self, name: Name, status: PartStatus) -> Call<()> {
-        self.change_as_owner(move |change, me| roster::set_status(change, me, name, status))
+        self.change_as_owner(move |change, me| leaving::set_status(change, me, name, status))
     }
 
     /// Issues one more token for a part, which is registered if it is new. The token cannot be

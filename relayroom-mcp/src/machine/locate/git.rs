@@ -1,3 +1,4 @@
+use super::reftable;
 use super::{Database, jj, state_folder};
 use relayroom_core::store::ownership;
 use std::fs;
@@ -135,6 +136,18 @@ impl Worktree {
     pub fn linked_name(&self) -> Option<String> {
         let name = self.git_dir.file_name().filter(|_| self.git_dir != self.common_dir)?;
         jj::workspace_name(self).or_else(|| Some(name.to_string_lossy().into_owned()))
+    }
+
+    /// The branch that is checked out, or is being rebased.
+    pub fn branch(&self) -> Option<String> {
+        let named_in = |file: &str| {
+            let text = fs::read_to_string(self.git_dir.join(file)).ok()?;
+            Some(text.trim_start_matches("ref:").trim().strip_prefix("refs/heads/")?.to_owned())
+        };
+        let files = ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"];
+        let in_table = || Some(reftable::head(&self.git_dir)?.strip_prefix("refs/heads/")?.into());
+        // A repository that keeps its references in tables has this in place of a name.
+        files.into_iter().filter_map(named_in).find(|name| name != ".invalid").or_else(in_table)
     }
 
     /// Whether git can say what has been edited here.

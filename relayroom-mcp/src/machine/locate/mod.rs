@@ -8,6 +8,7 @@ mod jj;
 mod link;
 mod moving;
 mod postgres;
+mod reftable;
 mod repository;
 mod sparse;
 mod state_folder;
