@@ -29,7 +29,7 @@
 //! | --- | --- |
 //! | Let an agent use the tools | [`agent`], then [`mail`], [`knowledge`], [`roster`], [`event`] |
 //! | Brief and wake your own agents | [`briefing`], [`wake`], [`files`] |
-//! | Let people review and steer | [`MemberHandle`], [`oversight`] |
+//! | Let people review and steer | [`MemberHandle`], [`waiting`], [`oversight`] |
 //! | Let CI vouch | [`ci`] |
 //! | Explain a refusal | [`Error`], [`Cause`] |
 //!
@@ -52,7 +52,7 @@ pub use features::copy::Copied;
 pub use features::projects::NewProject;
 pub use features::{
     briefing, ci, event, files, health, knowledge, ledger, mail, member, oversight, purge,
-    reflection, roster, settings, stats, upkeep, wake,
+    reflection, roster, settings, stats, upkeep, waiting, wake,
 };
 pub use handles::agent::{self, Agent, AgentHandle, Answer, CallOptions};
 pub use handles::ci::CiHandle;

@@ -58,6 +58,8 @@ fn delivery(number: u32, stage: Stage) -> Delivery {
     Delivery {
         fyi: false,
         given_to: None,
+        reason: None,
+        shown_to: Vec::new(),
         thread,
         position: number,
         part: Name::main(),

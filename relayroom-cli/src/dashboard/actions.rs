@@ -42,12 +42,12 @@ fn dispatch(
         "reply" => {
             let reply = ReplyRequest::new(form.required("thread")?, text("body")?);
             let request = ReplyRequest { done: form.optional("done")?.unwrap_or(false), ..reply };
-            format!("/threads/{}", me.as_human().reply(request).wait()?.thread_id)
+            format!("/threads/{}", me.reply(request, thread_version(form)?).wait()?.thread_id)
         }
         "thread-status" => {
             let status = form.optional("status")?;
             let request = CloseRequest { status, ..CloseRequest::new(form.required("thread")?) };
-            let closed = me.as_human().close(request).wait()?.result;
+            let closed = me.close(request, thread_version(form)?).wait()?;
             if !closed.not_extracted.is_empty() {
                 return Ok(partly_extracted(frame, &closed));
             }
@@ -276,4 +276,9 @@ fn shown_once(
         a href=(frame.link(section)) { "Done" }
     };
     frame.around(Page::new(section, title, body))
+}
+
+/// How much of a thread the page showed. A form that does not say answers only its opening.
+fn thread_version(form: &Fields) -> Result<i64> {
+    Ok(form.optional("version")?.unwrap_or(1))
 }

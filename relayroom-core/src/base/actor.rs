@@ -10,11 +10,13 @@ pub(crate) struct Actor {
     pub(crate) part: Name,
     pub(crate) member: Option<Name>,
     pub(crate) listener: Listener,
+    /// How many of a thread's messages a member had in view as they acted on it, if the host said.
+    pub(crate) in_view: Option<i64>,
 }
 
 impl Actor {
     pub(crate) fn new(part: Name, member: Option<Name>) -> Self {
-        Self { part, member, listener: Listener::Part }
+        Self { part, member, listener: Listener::Part, in_view: None }
     }
 
     pub(crate) fn member(name: Name) -> Self {

@@ -1,10 +1,12 @@
 //! What a use case writes through.
 
+use crate::base::item::{Item, Notification};
 use crate::base::text::{self, NewPostings, Passage};
 use crate::base::view::View;
 use crate::{Result, World};
 use relayroom_store::records::{Corpus, CorpusSize, Day, Project, Tallies};
 use relayroom_store::{Name, Query, Record, Writer};
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Deref;
 
@@ -15,6 +17,8 @@ pub(crate) struct Change<'a> {
     tallies: Option<Tallies>,
     /// Collected so that a thousand new entries are one write to the index.
     unindexed: BTreeMap<Corpus, NewPostings>,
+    /// For the host, once the change is committed.
+    notifications: RefCell<Vec<Notification>>,
     /// Whether those who watch the whole project should hear of it.
     pub(crate) newsworthy: bool,
 }
@@ -22,10 +26,18 @@ pub(crate) struct Change<'a> {
 impl<'a> Change<'a> {
     pub(crate) fn open(tx: Writer<'a>, world: &'a dyn World) -> Result<Self> {
         let view = View::open(*tx, world)?;
-        Ok(Self { view, tx, tallies: None, unindexed: BTreeMap::new(), newsworthy: true })
+        Ok(Self {
+            view,
+            tx,
+            tallies: None,
+            unindexed: BTreeMap::new(),
+            notifications: RefCell::default(),
+            newsworthy: true,
+        })
     }
 
-    pub(crate) fn finish(mut self) -> Result<()> {
+    /// Gives the notifications that are due if the transaction commits.
+    pub(crate) fn finish(mut self) -> Result<Vec<Notification>> {
         self.flush_index()?;
         if self.newsworthy {
             self.tx.hint(None);
@@ -33,7 +45,7 @@ impl<'a> Change<'a> {
         if let Some(tallies) = &self.tallies {
             self.put(tallies)?;
         }
-        Ok(())
+        Ok(self.notifications.into_inner())
     }
 
     /// Runs `job` so that an error undoes what it did, and nothing that came before it.
@@ -42,6 +54,7 @@ impl<'a> Change<'a> {
         let tallies = self.tallies()?.clone();
         let unindexed = self.unindexed.clone();
         let project = self.project.clone();
+        let notifications = self.notifications.get_mut().len();
         let was_newsworthy = std::mem::replace(&mut self.newsworthy, true);
 
         let tx = self.tx;
@@ -51,6 +64,7 @@ impl<'a> Change<'a> {
             self.tallies = Some(tallies);
             self.unindexed = unindexed;
             self.view.project = project;
+            self.notifications.get_mut().truncate(notifications);
         }
         outcome
     }
@@ -66,6 +80,12 @@ impl<'a> Change<'a> {
     /// Makes whoever waits as this part look again, once the change is committed.
     pub(crate) fn alert(&self, part: &Name) {
         self.tx.hint(Some(part));
+    }
+
+    /// Tells the host that an item has begun to wait, once the change is committed. Only one
+    /// transaction can see it begin, so it is announced once, however many processes there are.
+    pub(crate) fn announce(&self, item: Item) {
+        self.notifications.borrow_mut().push(Notification { project: self.project_ref(), item });
     }
 
     pub(crate) fn edit_project(&mut self, edit: impl FnOnce(&mut Project)) -> Result<()> {

@@ -7,6 +7,7 @@ pub(crate) mod change;
 pub(crate) mod done;
 pub(crate) mod embedder;
 pub(crate) mod error;
+pub(crate) mod item;
 pub mod limits;
 pub(crate) mod listener;
 pub(crate) mod mailbox;

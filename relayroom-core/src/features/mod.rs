@@ -23,4 +23,5 @@ pub mod roster;
 pub mod settings;
 pub mod stats;
 pub mod upkeep;
+pub mod waiting;
 pub mod wake;

@@ -1,7 +1,8 @@
 //! How well knowledge is working, and how much waits for a person.
 
+use crate::Result;
 use crate::base::View;
-use crate::{Name, Result};
+use crate::features::{mail, waiting};
 pub use relayroom_store::records::StateCounts;
 use relayroom_store::records::{Entry, Proposal, ProposalStatus};
 use relayroom_trust::State;
@@ -95,8 +96,14 @@ impl Median {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Waiting {
-    /// Messages for `human` that no member has answered.
+    /// Threads with a question or an answer for a person, or that ran away.
     pub mail: u32,
+    /// Agents that are stuck.
+    #[serde(default)]
+    pub stuck: u32,
+    /// Those of the contradicted entries that were trusted until an agent reported them.
+    #[serde(default)]
+    pub withdrawn: u32,
     /// Contradicted entries.
     pub contradicted: u32,
     /// Disputed entries.
@@ -107,10 +114,18 @@ pub struct Waiting {
     pub proposals: u32,
 }
 
+impl Waiting {
+    /// How many [items](waiting::Item) there are. Candidates and proposals are none.
+    pub fn items(&self) -> u32 {
+        self.mail + self.stuck + self.withdrawn + self.disputed
+    }
+}
+
 impl fmt::Display for Waiting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let counts = [
-            (self.mail, "message", "messages"),
+            (self.mail, "thread", "threads"),
+            (self.stuck, "stuck agent", "stuck agents"),
             (self.contradicted, "contradicted entry", "contradicted entries"),
             (self.disputed, "disputed entry", "disputed entries"),
             (self.candidates, "candidate", "candidates"),
@@ -129,7 +144,9 @@ impl fmt::Display for Waiting {
 pub(crate) fn waiting(view: &View<'_>) -> Result<Waiting> {
     let states = view.stored_tallies()?.states;
     Ok(Waiting {
-        mail: view.mailbox(&Name::human())?.unread,
+        mail: mail::waiting_threads(view)?.len() as u32,
+        stuck: waiting::stuck_parts(view)?.len() as u32,
+        withdrawn: view.all(Entry::BY_WITHDRAWAL.limit(MAX_COUNTED))?.len() as u32,
         contradicted: states.contradicted,
         disputed: view.all(Entry::BY_DISPUTE.limit(MAX_COUNTED))?.len() as u32,
         candidates: states.candidate,

@@ -4,6 +4,7 @@ use crate::features::health::{self, Check};
 use crate::features::member::Pass;
 use crate::features::settings::{self, SettingValue};
 use crate::features::stats::{self, Waiting};
+use crate::features::waiting::{self, Item};
 use crate::features::{knowledge, projects};
 use crate::handles::room::Room;
 use crate::{Call, EntryId, Name, ProjectId, Result, Watch};
@@ -58,6 +59,11 @@ impl ProjectHandle {
     /// What waits for a person.
     pub fn waiting(&self) -> Call<Waiting> {
         self.call(|project| project.view(stats::waiting))
+    }
+
+    /// The items that wait for a person, without the text of any entry that is not trusted.
+    pub fn waiting_items(&self) -> Call<Vec<Item>> {
+        self.call(|project| Ok(project.view(waiting::items)?.items))
     }
 
     /// How many trusted entries wait for the room's [`Embedder`](crate::Embedder).

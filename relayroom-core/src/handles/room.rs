@@ -5,6 +5,7 @@ use crate::features::knowledge::Meanings;
 use crate::features::migration::MigratingStore;
 use crate::features::projects::{self, NewProject};
 use crate::features::upkeep::{self, Progress};
+use crate::features::waiting::Notification;
 use crate::{Call, Embedder, ProjectRef, RealWorld, Result, World};
 use parking_lot::Mutex;
 use relayroom_store::{MemoryStore, Store};
@@ -37,9 +38,9 @@ impl Room {
 
     /// The room that `store` holds, with time and randomness from `world`.
     pub fn in_world(store: Arc<dyn Store>, world: Arc<dyn World>) -> Self {
-        let store = Arc::new(MigratingStore::new(Storage { store, world: world.clone() }));
+        let store = Arc::new(MigratingStore::new(Storage::new(store, world.clone())));
         Self(Arc::new(Shared {
-            storage: Storage { store, world },
+            storage: Storage::new(store, world),
             watchers: Watchers::default(),
             writes: Arc::default(),
             meanings: Mutex::default(),
@@ -70,6 +71,29 @@ impl Room {
     pub fn set_embedder(&self, embedder: impl Embedder + 'static) {
         let meanings = Meanings::new(self.storage().clone(), Box::new(embedder));
         *self.0.meanings.lock() = Some(Arc::new(meanings));
+    }
+
+    /// Has this room and its clones call `notify` when one of their writes makes something begin
+    /// to [wait for a person](crate::waiting). Only the process that made the write is told, so
+    /// each item notifies once.
+    ///
+    /// It is called after the commit, and the write's caller waits for it. So pass slow work on:
+    ///
+    /// ```
+    /// use relayroom_core::{Agent, Room, mail::SendRequest};
+    /// # let room = Room::in_memory();
+    /// # room.init("shop").wait()?;
+    /// # let api = room.project(None).wait()?.join("api").wait()?;
+    ///
+    /// let (sender, notifications) = std::sync::mpsc::channel();
+    /// room.set_notifier(move |notification| drop(sender.send(notification)));
+    ///
+    /// api.send(SendRequest::new("May I drop it?", "It is unused.").to(["human"])).wait()?;
+    /// assert_eq!(notifications.recv().unwrap().item.subject, "May I drop it?");
+    /// # Ok::<(), relayroom_core::Error>(())
+    /// ```
+    pub fn set_notifier(&self, notify: impl Fn(Notification) + Send + Sync + 'static) {
+        self.storage().notifier.set(Arc::new(notify));
     }
 
     /// Makes the room's first project, with the part `main` and the member `owner`. Further

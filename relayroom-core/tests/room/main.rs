@@ -63,6 +63,7 @@ mod suggestions;
 mod syncing;
 mod tasks;
 mod twins;
+mod waiting;
 mod waking;
 mod when;
 mod work;

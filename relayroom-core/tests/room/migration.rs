@@ -7,6 +7,7 @@ use relayroom_core::store::records::{Corpus, PostingRun, Tallies};
 use relayroom_core::store::{
     Listener, ProjectId, Snapshot, SqliteStore, Store, StoreError, Transaction, Verdict,
 };
+use relayroom_core::waiting::Reason;
 use rusqlite::types::ValueRef;
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
@@ -204,6 +205,46 @@ fn a_migration_derives_the_indexes_from_the_rows_alone() -> Result<()> {
     let room = rusqlite::Connection::open(file.room()).unwrap();
     room.execute("UPDATE postings SET data = x''", []).unwrap();
     assert_opens_whole(open(&file.room()), 1)
+}
+
+#[test]
+fn a_version_1_thread_full_of_chatter_is_one_item() -> Result<()> {
+    let file = File::new();
+    let room = rusqlite::Connection::open(file.room()).unwrap();
+    let add_message = |position: u32, from: &str, to: [&str; 2]| {
+        let member = (from == "human").then_some("owner");
+        let id = i64::from(position + 1) << 30;
+        let insert = "INSERT INTO messages SELECT project, thread, ?, ?, ?, ?, ?, 0, at, 0, \
+                      subject, 'x' FROM messages WHERE position = 0";
+        room.execute(insert, (position, id, from, member, json!(to).to_string())).unwrap();
+    };
+    add_message(2, "human", ["api", "web"]);
+    for position in 3..28 {
+        add_message(position, "api", ["human", "web"]);
+    }
+    room.execute_batch(
+        r#"INSERT INTO deliveries
+               SELECT project, thread, position, 'human', id, 'stored' FROM messages
+               WHERE position > 2;
+           INSERT INTO mailboxes SELECT project, 'human', 25, 0, NULL, NULL FROM threads;
+           UPDATE threads SET status = 'open', length = 28,
+               participants = '["api","web","human"]'"#,
+    )
+    .unwrap();
+
+    let project = Room::in_world(open(&file.room()), Scene::in_memory().world).project(None);
+    let owner = project.wait()?.vouch("owner", Role::Owner).wait()?;
+    let items = owner.waiting_items().wait()?;
+    let reasons = Vec::from_iter(items.iter().map(|item| item.reason));
+    assert_eq!(reasons, [Reason::Answer, Reason::Withdrawn]);
+    assert_eq!(unread(&owner.as_human()), 1);
+
+    let thread = inbox(&owner.as_human())[0].thread_id;
+    for (part, unread_after) in [("api", 1), ("web", 2)] {
+        owner.project().agent(part)?.reply(ReplyRequest::new(thread, "More")).wait()?;
+        assert_eq!(unread(&owner.as_human()), unread_after);
+    }
+    Ok(())
 }
 
 /// The first release wrote this room on 2027-01-04, with each flaw that its rules allowed.

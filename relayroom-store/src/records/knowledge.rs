@@ -73,6 +73,8 @@ table! {
         blocked_until: Option<Time>,
         /// Since when it has had a [`Dispute`].
         disputed_at: Option<Time>,
+        /// When an agent's report took it out of use, until a member has dealt with that.
+        withdrawn_at: Option<Time>,
         /// Since when briefings give it in full, as long as it is trusted. On a candidate it is
         /// a file's request, which only an owner's confirmation grants.
         pinned_at: Option<Time>,
@@ -102,6 +104,7 @@ table! {
     BY_DIGEST(digest: [u8; 32], id: EntryId);
     BY_PREDECESSOR(predecessor: EntryId, id: EntryId);
     BY_DISPUTE(disputed_at: Time, id: EntryId);
+    BY_WITHDRAWAL(withdrawn_at: Time, id: EntryId);
     BY_PIN(pinned_at: Time, id: EntryId);
 }
 

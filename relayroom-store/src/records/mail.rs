@@ -77,6 +77,8 @@ table! {
         last_writer: Option<Name>,
         /// Who last wrote to every part in it. Replies go there.
         announcer: Option<Name>,
+        /// The parts that a member has written to, and that have not written in it since.
+        awaited: Vec<Name>,
     }
     KEY(id: ThreadId);
     BY_STATUS(status: ThreadStatus, change: u32);
@@ -146,6 +148,24 @@ words! {
     }
 }
 
+words! {
+    /// Why something waits for a person, the most pressing first.
+    WaitReason {
+        /// An agent wrote to `human` by name, or said that it needs a person.
+        Question = "question",
+        /// An agent answered a member's message.
+        Answer = "answer",
+        /// A thread ran away, and wakes nobody until a person acts on it.
+        Runaway = "runaway",
+        /// An agent is online and was woken, and has not looked at its mail.
+        Stuck = "stuck",
+        /// An agent's report took a trusted entry out of use.
+        Withdrawn = "withdrawn",
+        /// An agent reported an entry as wrong, and a limit kept that from taking effect.
+        Disputed = "disputed",
+    }
+}
+
 table! {
     /// One message in one recipient's inbox.
     Delivery in "deliveries", wide: false {
@@ -163,6 +183,10 @@ table! {
         fyi: bool,
         /// The conversation that was given the whole message, for as long as it can have kept it.
         given_to: Option<i64>,
+        /// Why it waits, if it is for `human`.
+        reason: Option<WaitReason>,
+        /// The members who were given the whole message, while it waits.
+        shown_to: Vec<Name>,
     }
     KEY(thread: ThreadId, position: u32, part: Name);
     BY_PART(part: Name, stage: Stage, message: MessageId);

@@ -11,6 +11,10 @@ table! {
         woken_at: Time,
         /// When the first of the wakes that it has not answered went out.
         unanswered_since: Option<Time>,
+        /// What `unanswered_since` was when the people were told that it is stuck.
+        reported: Option<Time>,
+        /// What `unanswered_since` was when a member dismissed that.
+        dismissed: Option<Time>,
         /// How many times it has been woken for that message.
         attempts: u32,
         /// The newest message that it has been told of in the middle of a turn.

@@ -34,7 +34,7 @@ pub(super) fn page(frame: &Frame, id: ThreadId, query: &Fields) -> Result<Page> 
             @if is_finished(&thread) {
                 p.empty { "This thread is " (thread.status) ". Reopen it to reply." }
             } @else {
-                (reply_form(frame, id, owed_by.contains(&Name::human())))
+                (reply_form(frame, &thread, owed_by.contains(&Name::human())))
             }
         }
     };
@@ -63,7 +63,12 @@ fn description(thread: &Thread, owed_by: &[Name]) -> Html {
 fn actions(frame: &Frame, thread: &Thread, awaits_a_person: bool) -> Html {
     let is_finished = is_finished(thread);
     let set_status = |status: ThreadStatus, label| {
-        frame.button("thread-status", label, &[("thread", &thread.id), ("status", &status)], None)
+        frame.button(
+            "thread-status",
+            label,
+            &[("thread", &thread.id), ("status", &status), ("version", &thread.length)],
+            None,
+        )
     };
     html! {
         @if thread.is_quiet() && !is_finished {
@@ -124,9 +129,10 @@ fn receipts(stages: &[(Name, Stage)]) -> Html {
     }
 }
 
-fn reply_form(frame: &Frame, id: ThreadId, is_owed: bool) -> Html {
+fn reply_form(frame: &Frame, thread: &Thread, is_owed: bool) -> Html {
     let fields = html! {
-        input type="hidden" name="thread" value=(id);
+        input type="hidden" name="thread" value=(thread.id);
+        input type="hidden" name="version" value=(thread.length);
         textarea name="body" rows="3" required
             placeholder="Reply as human" aria-label="Reply as human" data-key="r" {}
         div.row {

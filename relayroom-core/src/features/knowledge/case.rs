@@ -2,7 +2,7 @@
 //! the engine's decision and all that follows from it in one transaction.
 
 use super::index::passage;
-use super::{consult, meaning, retraction};
+use super::{consult, meaning, reported, retraction};
 use crate::base::{Action, Change, View};
 use crate::{EntryId, Result, SignalId};
 use relayroom_store::records::{Corpus, Dispute, Entry, Offer, Origin, SignalRow};
@@ -63,13 +63,19 @@ impl Case {
         if self.entry.state == State::Retired {
             change.delete(Offer::KEY.is(&self.entry.id))?;
         }
-        change.put(&self.entry)?;
         // An owner who confirms what a file says has also decided on its pin.
         let takes_pin =
             self.entry.origin != Origin::Synced || !matches!(signal, Signal::Confirmation(_));
         let row = signal_row(change, self.entry.id, signal)?;
         change.put(&row)?;
         self.rows.push(row);
+        if (before, self.entry.state) == (State::Trusted, State::Contradicted)
+            && let Some(item) = reported::withdrawal(&self.entry, &self.rows)
+        {
+            self.entry.withdrawn_at = Some(item.since);
+            change.announce(item);
+        }
+        change.put(&self.entry)?;
 
         if !transitions.is_empty() && self.entry.state == State::Trusted {
             self.replace_predecessors(change, actor, takes_pin)?;
@@ -85,6 +91,7 @@ impl Case {
     ) -> Result<()> {
         let entry = &mut self.entry;
         entry.demand = 0;
+        entry.withdrawn_at = None;
         if entry.state == State::Retired {
             entry.pinned_at = None;
         }

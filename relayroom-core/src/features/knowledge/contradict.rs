@@ -3,6 +3,7 @@
 //! the chance of an honest report.
 
 use super::case::Case;
+use super::reported;
 use crate::base::{Action, Change, View};
 use crate::{EntryId, Result, Time, clip};
 use relayroom_store::records::{Dispute, Entry, Event, Setting};
@@ -87,7 +88,13 @@ pub(crate) fn dispute(change: &Change<'_>, dispute: &Dispute) -> Result<()> {
     let entry = change.entry(dispute.entry)?;
     if matches!(entry.state, State::Trusted | State::Candidate) {
         change.put(dispute)?;
-        change.put(&Entry { disputed_at: entry.disputed_at.or(Some(dispute.at)), ..entry })?;
+        if entry.disputed_at.is_none() {
+            let entry = Entry { disputed_at: Some(dispute.at), ..entry };
+            change.put(&entry)?;
+            if let Some(item) = reported::item(change, &entry)? {
+                change.announce(item);
+            }
+        }
     }
     Ok(())
 }

@@ -267,6 +267,7 @@ pub(super) fn create(
         trusted_by: Vec::new(),
         blocked_until: None,
         disputed_at: None,
+        withdrawn_at: None,
         pinned_at: draft.pinned.then_some(change.now),
         // Until a correction is reviewed, agents have a wrong entry or none.
         demand: misses.answered_by(&passage) + u32::from(draft.origin == Origin::Correction),

@@ -1,7 +1,7 @@
 //! Holding the entries of an earlier format to today's rules.
 
 use super::case::Case;
-use super::{clock, contradict, likeness};
+use super::{clock, contradict, likeness, reported};
 use crate::Result;
 use crate::base::{Action, Actor, Change};
 use relayroom_store::records::{Dispute, Entry, Event, SignalRow};
@@ -28,8 +28,19 @@ pub(crate) fn upgrade(change: &mut Change<'_>) -> Result<()> {
         contradict::share_block(change, &case, ACTOR)?;
     }
     mention_globs(change)?;
+    find_withdrawals(change)?;
     dispute_refused_reports(change)?;
     dispute_rival_revisions(change)
+}
+
+fn find_withdrawals(change: &Change<'_>) -> Result<()> {
+    for entry in change.all(Entry::BY_STATE.is(&State::Contradicted))? {
+        let Case { entry, rows, .. } = Case::of(change, entry)?;
+        if let Some(item) = reported::withdrawal(&entry, &rows) {
+            change.put(&Entry { withdrawn_at: Some(item.since), ..entry })?;
+        }
+    }
+    Ok(())
 }
 
 /// Version 1 took a glob for the name of one file.

@@ -104,7 +104,14 @@ fn in_reply(view: &View<'_>, me: &Actor, thread: &Thread) -> Result<Addressees> 
             if is_broadcast { thread.participants.clone() } else { writers }
         }
     };
-    Ok(Addressees { parts: reachable(view, parts)?, is_broadcast })
+    let mut parts = reachable(view, parts)?;
+    // People get answers, and not all that agents go on to say to each other.
+    if thread.awaited.contains(&me.part) {
+        parts.push(Name::human());
+    } else if parts.iter().any(|part| !part.is_human() && *part != me.part) {
+        parts.retain(|part| !part.is_human());
+    }
+    Ok(Addressees { parts, is_broadcast })
 }
 
 fn other_writers(view: &View<'_>, me: &Actor, thread: &Thread) -> Result<Vec<Name>> {

@@ -1,5 +1,6 @@
 //! Moving deliveries through their stages, and keeping each mailbox's count true.
 
+use super::people;
 use crate::base::{Actor, Change, View};
 use crate::{Name, Result, ThreadId};
 use relayroom_store::records::{Delivery, Message, Stage};
@@ -21,7 +22,7 @@ pub(crate) fn redeliver(
         if change.first(Delivery::KEY.is(thread).is(position).is(part))?.is_none()
             && let Some(message) = change.first(Message::KEY.is(thread).is(position))?
         {
-            deliver(change, &message, part)?;
+            deliver(change, &of(&message, part))?;
         }
     }
     Ok(())
@@ -35,6 +36,7 @@ impl Sighting {
         let sighting = Self(Delivery {
             stage: if whole { Stage::Seen } else { Stage::Glimpsed },
             given_to: whole.then(|| reader(me)),
+            shown_to: Vec::from_iter(me.member.clone().filter(|_| whole)),
             ..delivery.clone()
         });
         sighting.adds_to(delivery).then_some(sighting)
@@ -42,7 +44,9 @@ impl Sighting {
 
     fn adds_to(&self, stored: &Delivery) -> bool {
         let Self(seen) = self;
-        let has_new_reader = seen.stage == stored.stage && seen.given_to != stored.given_to;
+        let is_new_reader = seen.given_to != stored.given_to
+            || seen.shown_to.iter().any(|member| !stored.shown_to.contains(member));
+        let has_new_reader = seen.stage == stored.stage && is_new_reader;
         seen.message == stored.message && (seen.stage > stored.stage || has_new_reader)
     }
 }
@@ -61,9 +65,9 @@ pub(super) fn is_known(delivery: &Delivery, me: &Actor) -> bool {
         && delivery.given_to == Some(reader(me))
 }
 
-/// Puts a message in a part's inbox.
-pub(super) fn deliver(change: &Change<'_>, message: &Message, part: &Name) -> Result<()> {
-    change.put(&Delivery {
+/// A message as it first lies in a part's inbox.
+pub(super) fn of(message: &Message, part: &Name) -> Delivery {
+    Delivery {
         thread: message.thread,
         position: message.position,
         part: part.clone(),
@@ -71,9 +75,16 @@ pub(super) fn deliver(change: &Change<'_>, message: &Message, part: &Name) -> Re
         stage: Stage::Stored,
         fyi: message.fyi,
         given_to: None,
-    })?;
-    change.alert(part);
-    change.edit_mailbox(part, |mailbox| {
+        reason: None,
+        shown_to: Vec::new(),
+    }
+}
+
+/// Puts a message in a part's inbox.
+pub(super) fn deliver(change: &Change<'_>, delivery: &Delivery) -> Result<()> {
+    change.put(delivery)?;
+    change.alert(&delivery.part);
+    change.edit_mailbox(&delivery.part, |mailbox| {
         mailbox.unread += 1;
         mailbox.unseen += 1;
     })
@@ -85,7 +96,8 @@ pub(crate) fn mark_seen(change: &Change<'_>, part: &Name, sightings: Vec<Sightin
     let mut unseen = 0;
     for current in change.gather(sightings.iter().map(|Sighting(it)| key(it)))? {
         if let Some(Sighting(seen)) = sightings.iter().find(|it| it.adds_to(&current)) {
-            change.put(seen)?;
+            let shown_to = [&current.shown_to[..], &seen.shown_to].concat();
+            change.put(&Delivery { shown_to, ..seen.clone() })?;
             unseen += u32::from(current.stage == Stage::Stored);
         }
     }
@@ -106,7 +118,12 @@ pub(super) fn mark_read(
     for delivery in deliveries.into_iter().filter(|delivery| delivery.stage != Stage::Read) {
         unread += 1;
         unseen += u32::from(delivery.stage == Stage::Stored);
-        change.put(&Delivery { stage: Stage::Read, given_to: None, ..delivery })?;
+        change.put(&Delivery {
+            stage: Stage::Read,
+            given_to: None,
+            shown_to: Vec::new(),
+            ..delivery
+        })?;
     }
     if unread > 0 {
         change.edit_mailbox(part, |mailbox| {
@@ -117,10 +134,14 @@ pub(super) fn mark_read(
     Ok(unread)
 }
 
-/// Marks as read what a part was given whole of a thread. A member who acts on a thread deals
-/// with all of it, for every member.
+/// Marks as read what a part was given whole of a thread. What one member deals with is dealt
+/// with for all.
 pub(super) fn read_thread(change: &Change<'_>, me: &Actor, thread: ThreadId) -> Result<u32> {
     let mut deliveries = change.all(Delivery::KEY.is(&thread))?;
-    deliveries.retain(|it| it.part == me.part && (it.stage == Stage::Seen || me.member.is_some()));
+    deliveries.retain(|it| it.part == me.part);
+    deliveries.retain(|it| match me.member {
+        Some(_) => people::is_dealt_with(it, me),
+        None => it.stage == Stage::Seen,
+    });
     mark_read(change, &me.part, deliveries)
 }

@@ -4,13 +4,14 @@
 //! absent, so the waker of an idle sender finds them too.
 
 use super::address::reachable;
-use super::delivery::deliver;
+
 use super::thread::touch_thread;
+use super::{delivery, people};
 use crate::base::text::Passage;
 use crate::base::{Change, View};
 use crate::features::{roster, wake};
 use crate::{MessageId, Name, Result, ThreadId};
-use relayroom_store::records::{Corpus, Message, Task};
+use relayroom_store::records::{Corpus, Message, Task, WaitReason};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -96,5 +97,9 @@ fn notify(change: &mut Change<'_>, thread: ThreadId, part: &Name, text: &str) ->
     };
     change.put(&message)?;
     change.index(Corpus::Mail, thread.id.number(), position, &Passage::new("", &message.body))?;
-    deliver(change, &message, part)
+    if part.is_human() {
+        // It comes in place of the result that a member asked for.
+        return people::refer(change, &message, WaitReason::Answer);
+    }
+    delivery::deliver(change, &delivery::of(&message, part))
 }

@@ -3,13 +3,13 @@
 use super::address::{self, Addressees};
 use super::send::{Letter, Marks, Recipient, Sent};
 use super::thread::{is_finished, touch_thread};
-use super::{delivery, task};
+use super::{delivery, people, task};
 use crate::base::page::Page;
 use crate::base::{Actor, Change, View};
 use crate::features::roster::Presence;
 use crate::features::wake::{self, Wake};
 use crate::{Code, Error, MessageId, Name, Result, ThreadId, Time};
-use relayroom_store::records::{Corpus, Message, Setting, Task, Thread, ThreadStatus};
+use relayroom_store::records::{Corpus, Message, Setting, Task, Thread, ThreadStatus, WaitReason};
 use std::time::Duration;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -35,6 +35,8 @@ pub(crate) fn post(
     if let Some(first) = earlier_attempt(change, me, &letter, &to)? {
         return receipt(change, &first, thread.is_some_and(|it| it.is_quiet()), true, page);
     }
+    let asks_a_person =
+        letter.needs_human || (!letter.to.is_empty() && addressees.iter().any(Name::is_human));
     let mut thread = match thread {
         Some(thread) => continued(change, me, thread)?,
         None => opened(change, letter.subject, letter.tags)?,
@@ -49,9 +51,10 @@ pub(crate) fn post(
         }
     }
     thread.last_writer = Some(me.part.clone());
+    people::note_message(&mut thread.awaited, &me.part, &to);
     // The message that makes a thread go quiet also goes before the people.
-    let alarm = wake::runs_away(change, &thread).then(Name::human);
-    thread.quiet_since = thread.quiet_since.or(alarm.as_ref().map(|_| change.now));
+    let runs_away = wake::runs_away(change, &thread);
+    thread.quiet_since = thread.quiet_since.or(runs_away.then_some(change.now));
     if is_broadcast {
         thread.announcer = Some(me.part.clone());
         if me.member.is_none() && !letter.marks.fyi {
@@ -82,8 +85,14 @@ pub(crate) fn post(
     change.put(&message)?;
     change.index(Corpus::Mail, thread.id.number(), position, &letter.passage)?;
 
-    for part in message.to.iter().chain(alarm.iter().filter(|human| !message.to.contains(human))) {
-        delivery::deliver(change, &message, part)?;
+    for part in message.to.iter().filter(|part| !part.is_human()) {
+        delivery::deliver(change, &delivery::of(&message, part))?;
+    }
+    if message.to.iter().any(Name::is_human) {
+        let reason = if asks_a_person { WaitReason::Question } else { WaitReason::Answer };
+        people::refer(change, &message, reason)?;
+    } else if runs_away {
+        people::refer(change, &message, WaitReason::Runaway)?;
     }
     task::record(change, &message, &addressees, &ended)?;
     receipt(change, &message, thread.is_quiet(), false, page)
@@ -105,12 +114,16 @@ fn opened(change: &mut Change<'_>, subject: String, tags: Vec<String>) -> Result
         quiet_since: None,
         last_writer: None,
         announcer: None,
+        awaited: Vec::new(),
     })
 }
 
 fn continued(change: &Change<'_>, me: &Actor, mut thread: Thread) -> Result<Thread> {
     let Thread { id, status, .. } = thread;
-    if is_finished(status) {
+    // An agent can end a thread while its question waits. The answer opens it again.
+    let reopens =
+        is_finished(status) && me.member.is_some() && !people::waiting_in(change, id)?.is_empty();
+    if is_finished(status) && !reopens {
         return Err(Error::new(
             Code::Conflict,
             format!("thread {id} is {status} and takes no replies; start a new one with send"),
@@ -122,7 +135,7 @@ fn continued(change: &Change<'_>, me: &Actor, mut thread: Thread) -> Result<Thre
     }
     if thread.participants.first() != Some(&me.part) {
         thread.status = ThreadStatus::Answered;
-    } else if status == ThreadStatus::Holding {
+    } else if status == ThreadStatus::Holding || reopens {
         thread.status = ThreadStatus::Open;
     }
     Ok(thread)
@@ -176,8 +189,13 @@ fn earlier_attempt(
     to: &[Name],
 ) -> Result<Option<Message>> {
     // A result also went to both sides of the debts that it ended, which are now gone.
-    let reaches_the_same =
-        |it: &Message| it.to == to || (it.done && to.iter().all(|part| it.to.contains(part)));
+    // An answer also went to the member who waited for it.
+    let is_default_reply = letter.thread.is_some() && letter.to.is_empty();
+    let reaches_the_same = |it: &Message| {
+        let has_waited = |part: &Name| it.done || (is_default_reply && part.is_human());
+        to.iter().all(|part| it.to.contains(part))
+            && it.to.iter().all(|part| to.contains(part) || has_waited(part))
+    };
     let says_the_same = |it: &Message| {
         it.body == letter.body
             && it.urgent >= letter.urgent

@@ -33,4 +33,6 @@ pub use state::CONFIRM_TIME;
 pub(crate) use claim::{charge, charge_wait, claim, may_claim, revive, runs_away};
 pub(crate) use decision::{WakeDecision, decide};
 pub(crate) use notice::{check_in, note_told};
-pub(crate) use state::{has_failed, park, parked_until, state, unanswered_since, worth_a_look};
+pub(crate) use state::{
+    has_failed, park, parked_until, since_when, state, unanswered_since, worth_a_look,
+};

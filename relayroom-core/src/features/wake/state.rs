@@ -19,6 +19,8 @@ pub(crate) fn state(view: &View<'_>, part: &Name) -> Result<WakeState> {
         woken_for: None,
         woken_at: Time::default(),
         unanswered_since: None,
+        reported: None,
+        dismissed: None,
         attempts: 0,
         noticed: None,
         parked_until: None,
@@ -94,7 +96,7 @@ pub(crate) fn unanswered_since(view: &View<'_>, part: &Name) -> Result<Option<Ti
     since_when(view, &state(view, part)?)
 }
 
-fn since_when(view: &View<'_>, state: &WakeState) -> Result<Option<Time>> {
+pub(crate) fn since_when(view: &View<'_>, state: &WakeState) -> Result<Option<Time>> {
     Ok(is_unconfirmed(view, state)?.then(|| state.unanswered_since.unwrap_or(state.woken_at)))
 }
 

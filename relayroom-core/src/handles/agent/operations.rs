@@ -4,7 +4,7 @@ use super::answer::Answer;
 use super::behaviour::{Behaviour, Retry};
 use super::options::CallOptions;
 use crate::base::Done;
-use crate::features::{briefing, event, files, health, knowledge, mail, roster, wake};
+use crate::features::{briefing, event, files, health, knowledge, mail, roster, waiting, wake};
 use crate::{Call, Code, Error};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -284,6 +284,9 @@ operations! {
             Behaviour::writes(Retry::Safe);
         /// Says whether a briefing would name every trusted entry.
         titles_fit: TitlesFit(briefing::TitlesFit) -> Done,
+            Behaviour::reads();
+        /// Lists what waits for a person.
+        waiting_items: WaitingItems(waiting::ItemsRequest) -> waiting::Items,
             Behaviour::reads();
         /// Records a turn's token counts.
         report_usage: ReportUsage(event::Usage) -> Done,

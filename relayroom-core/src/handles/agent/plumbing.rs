@@ -9,11 +9,17 @@ use super::operations::Runs;
 use super::options::CallOptions;
 use crate::Call;
 use crate::base::Done;
-use crate::features::{briefing, event, files, health, knowledge, leaving, mail, roster, wake};
+use crate::features::{
+    briefing, event, files, health, knowledge, leaving, mail, roster, waiting, wake,
+};
 
 impl Runs<roster::Attendance> for Caller {
     fn run(self, request: roster::Attendance) -> Call<Answer<Done>> {
-        self.write_without_news(move |change, me| roster::attend(change, me, &request))
+        self.write_without_news(move |change, me| {
+            let attended = roster::attend(change, me, &request)?;
+            waiting::report_if_stuck(change, &me.part)?;
+            Ok(attended)
+        })
     }
 }
 
@@ -137,6 +143,12 @@ impl Runs<briefing::TitlesFit> for Caller {
             let ok = self.agent.view(briefing::titles_fit)?;
             Ok(Answer::bare(Done { ok }))
         })
+    }
+}
+
+impl Runs<waiting::ItemsRequest> for Caller {
+    fn run(self, _: waiting::ItemsRequest) -> Call<Answer<waiting::Items>> {
+        Call::blocking(move || self.agent.view(|view, _| waiting::items(view)).map(Answer::bare))
     }
 }
 

@@ -8,5 +8,6 @@ mod oversight;
 mod people;
 mod sign_in;
 mod upkeep;
+mod waiting;
 
 pub use handle::MemberHandle;
