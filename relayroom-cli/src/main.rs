@@ -47,6 +47,7 @@ reads it from --key-file."
 }
 
 fn main() -> ExitCode {
+    relayroom_mcp::machine::notify::enable();
     relayroom_mcp::machine::suspend_only_between_writes();
     match Cli::try_parse() {
         Ok(Cli { command, context }) => failure::exit(command.run(&context), context.json),

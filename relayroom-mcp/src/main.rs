@@ -14,6 +14,7 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
+    relayroom_mcp::machine::notify::enable();
     let Arguments { options } = Arguments::parse();
     logging::to_stderr();
     relayroom_mcp::machine::suspend_only_between_writes();

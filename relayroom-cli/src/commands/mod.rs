@@ -15,6 +15,7 @@ mod leaving;
 mod ledger;
 mod member;
 mod model;
+mod notify;
 mod part;
 mod project;
 mod proposal;
@@ -74,6 +75,9 @@ pub(crate) enum Command {
     Knowledge(knowledge::Knowledge),
     /// Go through what waits for a person, most useful first (member)
     Review(review::Review),
+    /// Choose how you are told that something waits for you
+    #[command(subcommand)]
+    Notify(notify::Notify),
     /// Judge drafts about failures that keep happening (member)
     #[command(subcommand)]
     Proposal(proposal::Proposal),
@@ -182,6 +186,7 @@ impl Command {
             Self::Tool(command) => command.run(context),
             Self::Knowledge(command) => command.run(context),
             Self::Review(review) => review.run(context),
+            Self::Notify(command) => command.run(context),
             Self::Proposal(command) => command.run(context),
             Self::Stats => stats::run(context),
             Self::Ci(command) => command.run(context),

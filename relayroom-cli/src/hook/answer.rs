@@ -12,9 +12,12 @@ fn lock() -> MutexGuard<'static, Option<Value>> {
     ANSWER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Replaces what will be printed.
-pub(super) fn set(answer: Value) {
-    *lock() = Some(answer);
+/// Replaces these fields of what will be printed.
+pub(super) fn set(fields: Value) {
+    match (&mut *lock(), fields) {
+        (Some(Value::Object(answer)), Value::Object(fields)) => answer.extend(fields),
+        (answer, fields) => *answer = Some(fields),
+    }
 }
 
 /// It keeps the lock, so that no other thread ends the process in mid-line.

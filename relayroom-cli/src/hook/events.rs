@@ -9,6 +9,7 @@ use relayroom_mcp::machine::client_state::{ClientState, Mark};
 use relayroom_mcp::machine::clients::Client;
 use relayroom_mcp::machine::clients::hook::{Event, HookAnswer, HookInput, StartCause, ToolUse};
 use relayroom_mcp::machine::locate::Location;
+use relayroom_mcp::machine::notify;
 use relayroom_mcp::machine::waker::{WakeReason, Waker};
 use relayroom_mcp::machine::work::WorkReporter;
 use std::{process, sync::Arc, time::Duration};
@@ -55,6 +56,7 @@ impl<'a> Handler<'a> {
                     // Whatever was woken is on screen, since a person is typing to it.
                     if prompt.is_some() {
                         self.state.set(Mark::Woken, false);
+                        self.tell_person();
                     }
                 }
                 self.during_turn(None)
@@ -184,6 +186,22 @@ impl<'a> Handler<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Shows whoever is typing what has begun to wait for a person. The model is not told.
+    fn tell_person(&self) {
+        let Some(field) = self.client.field_for_person() else { return };
+        if self.client.is_headless(self.input) {
+            return;
+        }
+        match notify::unheard(&**self.agent) {
+            Ok(Some(digest)) => {
+                let line = format!("{}\nRun `relayroom review` in a terminal.", digest.to_text());
+                answer::set(serde_json::json!({ field: line }));
+            }
+            Ok(None) => {}
+            Err(error) => tracing::debug!(%error, "the person was not told what waits"),
+        }
     }
 
     fn end_of_turn(&self, was_extended: bool) {

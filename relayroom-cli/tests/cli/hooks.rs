@@ -5,7 +5,7 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 /// What a Claude Code hook in the main worktree prints.
-fn hook(s: &Sandbox, event: &str, mut input: Value) -> Value {
+pub(crate) fn hook(s: &Sandbox, event: &str, mut input: Value) -> Value {
     input["hook_event_name"] = event.into();
     let output = with_input(&mut s.command(&["hook", "claude"]), input.to_string());
     assert!(output.status.success());

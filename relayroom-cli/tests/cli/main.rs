@@ -21,6 +21,7 @@ mod leaving;
 mod locks;
 mod model;
 mod moving;
+mod notifying;
 mod outside;
 mod own_files;
 mod postgres;

@@ -27,6 +27,13 @@ fn pg_ctl(arguments: &[&str]) {
     succeeds(Command::new(env::var("TEST_POSTGRES_CTL").unwrap()).env_clear().args(arguments));
 }
 
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn two_hubs_notify_once_for_each_item() {
+    let s = on_postgres();
+    crate::notifying::each_item_notifies_once_through(&s, &[s.serve(), s.serve()]);
+}
+
 fn health(hub: &Served) -> u16 {
     hub.request("GET", "/health", &[], "").status
 }

@@ -9,6 +9,7 @@
 //! - [`staleness`] compares entries' files with the default branch.
 //! - [`survey`] reports a worktree's edits and commits to the room.
 //! - [`backups`] keeps copies of a SQLite room outside its repository.
+//! - [`notify`] tells the machine's user what waits for them.
 //! - [`work`] keeps the roster's `branch` and `state` current.
 
 pub mod backups;
@@ -17,6 +18,7 @@ pub mod clients;
 pub mod conversation;
 pub mod locate;
 pub mod logging;
+pub mod notify;
 pub mod probe;
 mod process;
 pub mod staleness;

@@ -43,9 +43,11 @@ pub(super) fn withdrawal(entry: &Entry, signals: &[SignalRow]) -> Option<Item> {
     })
 }
 
-fn first_report(signals: &[SignalRow], since: Time) -> Option<(&Witness, Time)> {
-    signals.iter().filter(|row| row.at >= since).find_map(|row| match &row.signal {
+/// The first report since a promotion, or else the latest, since the clock may have been set back.
+fn first_report(signals: &[SignalRow], promoted_at: Time) -> Option<(&Witness, Time)> {
+    let mut reports = signals.iter().filter_map(|row| match &row.signal {
         Signal::Contradiction(block) | Signal::SharedBlock(block) => Some((&block.by, row.at)),
         _ => None,
-    })
+    });
+    reports.clone().find(|(_, at)| *at >= promoted_at).or_else(|| reports.next_back())
 }

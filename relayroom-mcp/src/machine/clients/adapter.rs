@@ -118,6 +118,11 @@ pub trait Adapter: Sync {
         common_hooks::format_answer(input, answer)
     }
 
+    /// The field of a hook's answer that it shows to the person, and keeps from the model.
+    fn field_for_person(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The folder in which it was started, if it tells its hooks.
     fn project_folder(&self) -> Option<PathBuf> {
         None

@@ -137,6 +137,10 @@ impl Adapter for Claude {
         Some(&VOCABULARY)
     }
 
+    fn field_for_person(&self) -> Option<&'static str> {
+        Some("systemMessage")
+    }
+
     fn project_folder(&self) -> Option<PathBuf> {
         variable("CLAUDE_PROJECT_DIR").map(PathBuf::from)
     }

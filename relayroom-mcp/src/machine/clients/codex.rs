@@ -122,6 +122,10 @@ impl Adapter for Codex {
         Some(&VOCABULARY)
     }
 
+    fn field_for_person(&self) -> Option<&'static str> {
+        Some("systemMessage")
+    }
+
     fn is_headless(&self, input: &HookInput) -> bool {
         let header = input.transcript.as_deref().and_then(first_line);
         header.is_some_and(|line| line.payload.source == "exec")

@@ -100,6 +100,10 @@ impl Adapter for Gemini {
         Some(&VOCABULARY)
     }
 
+    fn field_for_person(&self) -> Option<&'static str> {
+        Some("systemMessage")
+    }
+
     fn project_folder(&self) -> Option<PathBuf> {
         variable("GEMINI_PROJECT_DIR").map(PathBuf::from)
     }

@@ -16,6 +16,7 @@ mod stranger;
 mod terminal;
 
 pub(crate) use host::Host;
+pub use shell::is_in_agents_shell;
 pub use stranger::is_started_by_stranger;
 
 use super::clients::Client;

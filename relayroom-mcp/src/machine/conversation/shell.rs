@@ -38,9 +38,7 @@ impl Options {
 
     /// The location of the agent whose shell this is, unless the command asks for another.
     fn as_enclosing_agent(&self, here: &Location) -> Option<Location> {
-        if !Client::ALL.iter().any(|client| client.is_in_shell())
-            && !stranger::is_in_strangers_shell()
-        {
+        if !is_in_agents_shell() {
             return None;
         }
         let mut folders = std::iter::once(here.state_folder.clone()).chain(advertised());
@@ -74,6 +72,11 @@ impl Options {
         }
         Some(own)
     }
+}
+
+/// Whether the environment is that of a command which some client's agent runs.
+pub fn is_in_agents_shell() -> bool {
+    Client::ALL.iter().any(|client| client.is_in_shell()) || stranger::is_in_strangers_shell()
 }
 
 /// The innermost conversation around this process, and the id that its client gave the shell.

@@ -1,6 +1,7 @@
 //! The database that holds a room, as `--db`, `RELAYROOM_DB` and bindings name it.
 
 use super::postgres::ServerUrl;
+use crate::machine::notify;
 use relayroom_core::store::{SqliteStore, StoreError};
 use relayroom_core::{Code, Error, Result, Room};
 use serde::{Deserialize, Serialize, Serializer};
@@ -70,7 +71,7 @@ impl Database {
     pub fn open(&self, mode: OpenMode) -> Result<Room> {
         let file = match self {
             Self::File(file) => file,
-            Self::Postgres(url) => return url.with_password().open(mode),
+            Self::Postgres(url) => return url.with_password().open(mode).inspect(notify::attach),
         };
         let store = match mode {
             OpenMode::Unchanged => SqliteStore::open_current(file),
@@ -80,7 +81,7 @@ impl Database {
         if mode == OpenMode::Create && store.is_ok() {
             super::keep_out_of_git(self);
         }
-        store.map(Room::new).map_err(with_advice)
+        store.map(Room::new).inspect(notify::attach).map_err(with_advice)
     }
 }
 
