@@ -15,6 +15,7 @@ mod refusals;
 mod retrieval;
 mod rooms;
 mod soak;
+mod watch;
 mod words;
 
 use clap::Parser;
@@ -45,6 +46,8 @@ enum Suite {
     Hub,
     /// Commands against hcom, if it is on the PATH; start-up, hooks, waits and contention
     Processes,
+    /// How soon `watch` shows a message, and what it costs when idle
+    Watch,
     /// Each page of the dashboard, in the large room
     Dashboard,
     /// Hooks and recall in a repository of 100,000 files
@@ -76,6 +79,7 @@ fn main() -> anyhow::Result<()> {
         Suite::Tools => matrix::run(),
         Suite::Hub => hub::run(),
         Suite::Processes => processes::run(),
+        Suite::Watch => watch::run(),
         Suite::Dashboard => dashboard::run(),
         Suite::Postgres => postgres::run(),
         Suite::Files => files::run(),
@@ -84,6 +88,7 @@ fn main() -> anyhow::Result<()> {
         Suite::All => [
             hub::run,
             processes::run,
+            watch::run,
             matrix::run,
             || knowledge::run(None),
             dashboard::run,

@@ -1,16 +1,19 @@
 //! `relayroom`: the command for people, and for agents that have a shell.
 
+mod browser;
 mod commands;
 mod context;
 mod dashboard;
 mod failure;
+mod help;
 mod hook;
 mod input;
 mod key;
+mod observer;
 mod output;
 mod setup;
 
-use clap::Parser;
+use clap::{Parser, error::ErrorKind};
 use commands::Command;
 use context::Context;
 use relayroom_mcp::machine::clients::Client;
@@ -25,7 +28,7 @@ use std::process::ExitCode;
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
     #[command(flatten)]
     context: Context,
 }
@@ -35,6 +38,7 @@ fn examples() -> String {
     format!(
         "\
 Examples:
+  relayroom                         Who is here, and what waits for you
   relayroom demo                    See it work, in a throw-away room
   relayroom init                    Make a room for this repository
   relayroom connect {client:<15} Connect this worktree's agent (or {other_clients})
@@ -50,7 +54,15 @@ fn main() -> ExitCode {
     relayroom_mcp::machine::notify::enable();
     relayroom_mcp::machine::suspend_only_between_writes();
     match Cli::try_parse() {
-        Ok(Cli { command, context }) => failure::exit(command.run(&context), context.json),
+        Ok(Cli { command: Some(command), context }) => {
+            failure::exit(command.run(&context), context.json)
+        }
+        Ok(Cli { command: None, context }) => {
+            failure::exit(commands::overview(&context), context.json)
+        }
+        Err(asked) if asked.kind() == ErrorKind::DisplayHelp => {
+            failure::usage(&help::command().try_get_matches().err().unwrap_or(asked))
+        }
         Err(usage) => failure::usage(&usage),
     }
 }

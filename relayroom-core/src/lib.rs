@@ -30,6 +30,7 @@
 //! | Let an agent use the tools | [`agent`], then [`mail`], [`knowledge`], [`roster`], [`event`] |
 //! | Brief and wake your own agents | [`briefing`], [`wake`], [`files`] |
 //! | Let people review and steer | [`MemberHandle`], [`waiting`], [`oversight`] |
+//! | Show what happens, live | [`feed`], [`status`] |
 //! | Let CI vouch | [`ci`] |
 //! | Explain a refusal | [`Error`], [`Cause`] |
 //!
@@ -51,8 +52,8 @@ pub use base::world::{Boot, RealWorld, World};
 pub use features::copy::Copied;
 pub use features::projects::NewProject;
 pub use features::{
-    briefing, ci, event, files, health, knowledge, ledger, mail, member, oversight, purge,
-    reflection, roster, settings, stats, upkeep, waiting, wake,
+    briefing, ci, event, feed, files, health, knowledge, ledger, mail, member, oversight, purge,
+    reflection, roster, settings, stats, status, upkeep, waiting, wake,
 };
 pub use handles::agent::{self, Agent, AgentHandle, Answer, CallOptions};
 pub use handles::ci::CiHandle;

@@ -1,5 +1,6 @@
 use super::attest;
 use crate::failure::{Failure, Outcome};
+use crate::output::Titles;
 use crate::{Context, input, output};
 use relayroom_core::{Code, EntryId, Error, ci::CiCredentials};
 use serde_json::json;
@@ -45,40 +46,49 @@ impl Ci {
                 )
             }),
             Self::Revoke => {
-                let left = context.member()?.revoke_ci().wait()?.still_trusted;
+                let me = context.member()?;
+                let left = me.revoke_ci().wait()?.still_trusted;
+                let titles = Titles::of(&me, left.clone())?;
                 context.print(&json!({ "revoked": true, "stillTrusted": left }), |_| {
                     "CI has no key now, and its support for candidates is withdrawn.".to_owned()
-                        + &output::still_trusted("CI", &left)
+                        + &output::still_trusted("CI", &titles)
                 })
             }
             Self::Map(Mapping { check, entries }) => {
-                context.member()?.map_check(&check, entries.clone()).wait()?;
+                let me = context.member()?;
+                me.map_check(&check, entries.clone()).wait()?;
+                let titles = Titles::of(&me, entries.clone())?;
                 context.print(&json!({ "check": check, "mapped": entries }), |_| {
-                    format!("From its next run, {check} counts for {}.", output::list(&entries))
+                    format!("From its next run, {check} counts for:\n{}", titles.lines())
                 })
             }
             Self::Unmap(Mapping { check, entries }) => {
-                context.member()?.unmap_check(&check, entries.clone()).wait()?;
+                let me = context.member()?;
+                me.unmap_check(&check, entries.clone()).wait()?;
+                let titles = Titles::of(&me, entries.clone())?;
                 context.print(&json!({ "check": check, "unmapped": entries }), |_| {
-                    format!("{check} no longer counts for {}.", output::list(&entries))
+                    format!("{check} no longer counts for:\n{}", titles.lines())
                 })
             }
-            Self::List => context.print(&context.member()?.ci_setup().wait()?, |setup| {
-                let key = setup
-                    .key_id
-                    .map_or("There is no CI key.".into(), |id| format!("The CI key is {id}."));
-                let rows = setup
-                    .mappings
-                    .iter()
-                    .map(|it| [it.entry.to_string(), output::time(it.at), it.check.clone()]);
-                format!(
-                    "{key}\n{}",
-                    output::table(["ENTRY", "MAPPED", "CHECK"], rows, "No check is mapped.")
-                )
-            }),
+            Self::List => list(context),
             Self::Import { files } => import(context, &files),
         }
     }
+}
+
+fn list(context: &Context) -> Outcome {
+    let me = context.member()?;
+    let setup = me.ci_setup().wait()?;
+    let titles = Titles::of(&me, setup.mappings.iter().map(|it| it.entry))?;
+    context.print(&setup, |setup| {
+        let key =
+            setup.key_id.map_or("There is no CI key.".into(), |id| format!("The CI key is {id}."));
+        let rows = setup.mappings.iter().map(|it| {
+            [it.entry.to_string(), output::time(it.at), it.check.clone(), titles.get(it.entry)]
+        });
+        let headings = ["ENTRY", "MAPPED", "CHECK", "TITLE"];
+        format!("{key}\n{}", output::table(headings, rows, "No check is mapped."))
+    })
 }
 
 /// A spent or stale file is expected when a folder is imported again. Any other bad file is a

@@ -1,4 +1,5 @@
 use crate::failure::Outcome;
+use crate::output::Titles;
 use crate::{Context, output};
 use relayroom_core::{EntryId, ledger::Row};
 
@@ -11,18 +12,20 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub(super) fn run(self, context: &Context) -> Outcome {
-        let rows = context.member()?.ledger(self.entry).wait()?;
+        let me = context.member()?;
+        let rows = me.ledger(self.entry).wait()?;
+        let titles = Titles::of(&me, rows.iter().filter_map(|row| row.entry))?;
         let headings = ["WHEN", "ACTOR", "ACTION", "WHAT"];
         context.print(&serde_json::json!({ "rows": rows }), |_| {
-            output::table(headings, rows.iter().map(cells), "No rows.")
+            output::table(headings, rows.iter().map(|row| cells(row, &titles)), "No rows.")
         })
     }
 }
 
-fn cells(row: &Row) -> [String; 4] {
+fn cells(row: &Row, titles: &Titles) -> [String; 4] {
     let change = Some(row.change()).filter(|change| !change.is_empty());
     let what = [
-        row.entry.map(|id| id.to_string()),
+        row.entry.map(|id| format!("{id} “{}”", titles.get(id))),
         row.subject.clone(),
         change,
         row.overridden.then(|| "(override)".into()),

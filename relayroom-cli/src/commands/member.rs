@@ -1,5 +1,6 @@
 use super::init::shown_once;
 use crate::failure::Outcome;
+use crate::output::Titles;
 use crate::{Context, input, key, output};
 use relayroom_core::member::{Removal, Role};
 use relayroom_core::{MemberHandle, Name, Result, roster::TokenRow};
@@ -51,7 +52,13 @@ impl Member {
                 } else {
                     me.remove_member(name)
                 };
-                context.print(&removal.wait()?, describe)
+                let removal = removal.wait()?;
+                // Whoever has removed themselves can read no more.
+                let titles = match me.name() == &removal.removed {
+                    true => Titles::unknown(removal.still_trusted.clone()),
+                    false => Titles::of(&me, removal.still_trusted.clone())?,
+                };
+                context.print(&removal, |removal| describe(removal, &titles))
             }
         }
     }
@@ -66,7 +73,8 @@ fn offer_to_revoke(me: &MemberHandle, name: &Name) -> Result<bool> {
     input::agrees("Revoke them? Agents that use them will need new ones.")
 }
 
-fn describe(Removal { removed, tokens, tokens_revoked, still_trusted, .. }: &Removal) -> String {
+fn describe(removal: &Removal, still_trusted: &Titles) -> String {
+    let Removal { removed, tokens, tokens_revoked, .. } = removal;
     let done = format!("Removed {removed}, and their support for candidates.")
         + &output::still_trusted(removed.as_str(), still_trusted);
     if tokens.is_empty() {

@@ -24,10 +24,13 @@ mod recover;
 mod review;
 mod serve;
 mod stats;
+mod status;
 mod tools;
 mod upkeep;
+mod watch;
 
 pub(crate) use ci::variables as ci_variables;
+pub(crate) use status::overview;
 
 use crate::failure::Outcome;
 use crate::{Cli, Context};
@@ -78,6 +81,10 @@ pub(crate) enum Command {
     /// Choose how you are told that something waits for you
     #[command(subcommand)]
     Notify(notify::Notify),
+    /// Follow mail, tasks, wakes, presence and trust, live
+    Watch(watch::Watch),
+    /// Say in one line how many are online and how much waits, for a prompt or tmux
+    Status,
     /// Judge drafts about failures that keep happening (member)
     #[command(subcommand)]
     Proposal(proposal::Proposal),
@@ -188,6 +195,8 @@ impl Command {
             Self::Review(review) => review.run(context),
             Self::Notify(command) => command.run(context),
             Self::Proposal(command) => command.run(context),
+            Self::Watch(command) => command.run(context),
+            Self::Status => status::line(context),
             Self::Stats => stats::run(context),
             Self::Ci(command) => command.run(context),
             Self::Attest(command) => command.run(context),

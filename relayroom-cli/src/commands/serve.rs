@@ -23,6 +23,7 @@ const SWEEP_PAUSE: std::time::Duration = std::time::Duration::from_secs(1);
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  relayroom serve --open
   relayroom serve --init
   relayroom serve --public-url https://hub.example.com     Behind a proxy on this machine")]
 pub(crate) struct Serve {
@@ -32,6 +33,9 @@ pub(crate) struct Serve {
     /// The project's name, for --init [default: the folder's]
     #[arg(long, requires = "init")]
     name: Option<String>,
+    /// Open the dashboard in a browser
+    #[arg(long)]
+    open: bool,
     /// The address and port
     #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
     listen: SocketAddr,
@@ -68,6 +72,10 @@ impl Serve {
         let home = location.is_own_room().then(|| location.recognised());
         if let Some(home) = &home {
             follow_worktrees(home.clone());
+        }
+        // The port is listening already, so the browser cannot come too early.
+        if self.open {
+            crate::browser::show(exposure.url().to_string());
         }
         run_hub(context, room, home, listener, exposure, owner_key)
     }

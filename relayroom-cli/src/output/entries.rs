@@ -177,6 +177,15 @@ pub(crate) fn rulings(rulings: &[Ruling]) -> String {
     rulings.iter().map(ruling).collect()
 }
 
+/// Like [`rulings`], with each entry's title.
+pub(crate) fn titled_rulings(rulings: &[Ruling]) -> String {
+    let titled = |it: &Ruling| match it.error {
+        None if !it.entry.purged => format!("{}  {}\n", ruling(it), line(&it.entry.title)),
+        _ => ruling(it),
+    };
+    rulings.iter().map(titled).collect()
+}
+
 /// Like [`rulings`], with each entry whole, for somebody who gave only its id.
 pub(crate) fn vouched(rulings: &[Ruling]) -> String {
     let whole = |it: &Ruling| match it.error {

@@ -2,18 +2,25 @@
 //! nothing in it for a terminal to obey.
 
 mod answers;
+mod clock;
 pub(crate) mod difference;
 mod entries;
+mod feed;
 mod staleness;
+mod titles;
 
 pub(crate) use answers::{Print, answer, answer_from_json, mark_names, retractions};
+pub(crate) use clock::{time, time_of_day};
 pub(crate) use entries::{
-    dossier, entry, offer, offered_checks, proposal, rulings, trusted_entry, vouched,
+    dossier, entry, offer, offered_checks, proposal, rulings, titled_rulings, trusted_entry,
+    vouched,
 };
+pub(crate) use feed::happening;
 pub(crate) use staleness::stale;
+pub(crate) use titles::Titles;
 
 use comfy_table::{ContentArrangement, Table, presets};
-use relayroom_core::{Time, reveal};
+use relayroom_core::reveal;
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -39,10 +46,6 @@ pub(crate) fn line(text: &str) -> String {
 pub(crate) fn quoted(text: &str) -> String {
     let bar = console::style("│").dim();
     reveal(text.trim_end()).lines().map(|line| format!("  {bar} {line}\n")).collect()
-}
-
-pub(crate) fn time(time: Time) -> String {
-    format!("{} UTC", time.to_string()[..16].replace('T', " "))
 }
 
 pub(crate) fn count(number: usize, one: &str, many: &str) -> String {
@@ -78,13 +81,13 @@ pub(crate) fn table<const N: usize>(
 }
 
 /// What an issuer that is gone has left trusted, on lines of its own, if anything.
-pub(crate) fn still_trusted(issuer: &str, entries: &[relayroom_core::EntryId]) -> String {
-    if entries.is_empty() {
-        return String::new();
+pub(crate) fn still_trusted(issuer: &str, entries: &Titles) -> String {
+    let lines = entries.lines();
+    if lines.is_empty() {
+        return lines;
     }
     format!(
-        "\nWhat {issuer} helped to promote is still trusted: {}.\nRead each with `relayroom \
-         knowledge show ID`, and contradict or retire any that you doubt.",
-        list(entries)
+        "\nWhat {issuer} helped to promote is still trusted:\n{lines}Read each with `relayroom \
+         knowledge show ID`, and contradict or retire any that you doubt."
     )
 }

@@ -41,4 +41,5 @@ mod tasks;
 mod turns;
 mod upgrading;
 mod vouching;
+mod watching;
 mod worktrees;

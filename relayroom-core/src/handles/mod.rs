@@ -4,6 +4,7 @@
 pub mod agent;
 pub(crate) mod ci;
 pub(crate) mod member;
+mod observe;
 pub(crate) mod project;
 #[cfg(feature = "sqlite")]
 pub(crate) mod restore;

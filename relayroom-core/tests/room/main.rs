@@ -44,6 +44,7 @@ mod corrections;
 mod disputes;
 mod equivalence;
 mod faults;
+mod feed;
 mod files;
 mod finding;
 mod fixture;

@@ -17,8 +17,10 @@ use tokio_util::sync::CancellationToken;
 const MAX_CALLS: usize = 2_048;
 const MAX_WAITS_PER_PART: usize = 8;
 
-/// A part's waits or, for `None`, everybody's other calls.
-type Queue = Option<(ProjectId, Name)>;
+/// A part's waits or, for `None`, everybody's other calls. Waits on the feed are counted apart, so
+/// that people who watch with a part's token cannot keep it from its mail.
+type Queue = Option<(ProjectId, Name, IsFeed)>;
+type IsFeed = bool;
 
 /// How many requests are in each queue.
 pub(super) type Load = Mutex<HashMap<Queue, usize>>;
@@ -63,7 +65,7 @@ impl Slot {
                     "the hub has too many calls queued; try again shortly",
                 ));
             }
-            (MAX_WAITS_PER_PART.., Some((_, part))) => {
+            (MAX_WAITS_PER_PART.., Some((_, part, _))) => {
                 return Err(Error::new(
                     Code::RateLimited,
                     format!(
@@ -169,8 +171,9 @@ impl Visit {
             .wait_seconds_mut()
             .map(|seconds| *seconds = (*seconds).min(MAX_WAIT_SECONDS))
             .is_some();
-        let _slot = Slot::take(hub, waits.then(|| (admitted.project.id, admitted.agent.part())))
-            .map_err(turn_away)?;
+        let is_feed = matches!(request, Request::Feed(_));
+        let queue = waits.then(|| (admitted.project.id, admitted.agent.part(), is_feed));
+        let _slot = Slot::take(hub, queue).map_err(turn_away)?;
         let agent = admitted.agent.heard_by(listener);
         let outcome = tokio::select! {
             outcome = agent.perform(request, options).into_future() => outcome,

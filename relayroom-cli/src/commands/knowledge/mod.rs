@@ -166,35 +166,41 @@ impl Knowledge {
                 report(context, context.member()?.support(ids), output::vouched)
             }
             Self::Contradict { id, reason } => {
-                report(context, context.member()?.contradict(id, reason), output::rulings)
+                report(context, context.member()?.contradict(id, reason), output::titled_rulings)
             }
             Self::Confirm(Ids { ids }) => {
                 report(context, context.member()?.confirm(ids), output::vouched)
             }
             Self::Pin(Ids { ids }) => {
-                context.member()?.pin(ids.clone()).wait()?;
+                let me = context.member()?;
+                me.pin(ids.clone()).wait()?;
+                let titles = output::Titles::of(&me, ids.clone())?;
                 context.print(&serde_json::json!({ "pinned": ids }), |_| {
-                    format!("Briefings now give {} in full.", output::list(&ids))
+                    format!("Briefings now give in full:\n{}", titles.lines())
                 })
             }
             Self::Unpin(Ids { ids }) => {
-                context.member()?.unpin(ids.clone()).wait()?;
+                let me = context.member()?;
+                me.unpin(ids.clone()).wait()?;
+                let titles = output::Titles::of(&me, ids.clone())?;
                 context.print(&serde_json::json!({ "unpinned": ids }), |_| {
-                    format!("Unpinned {}.", output::list(&ids))
+                    format!("Unpinned:\n{}", titles.lines())
                 })
             }
             Self::Retire(Ids { ids }) => {
-                report(context, context.member()?.retire(ids), output::rulings)
+                report(context, context.member()?.retire(ids), output::titled_rulings)
             }
             Self::Keep(Ids { ids }) => {
-                let kept = context.member()?.keep(ids).wait()?;
+                let me = context.member()?;
+                let kept = me.keep(ids).wait()?;
+                let titles = output::Titles::of(&me, kept.clone())?;
                 context.print(&serde_json::json!({ "kept": kept }), |_| match kept.as_slice() {
                     [] => "None of these was offered for retirement.".into(),
-                    kept => format!("Kept {}.", output::list(kept)),
+                    _ => format!("Kept:\n{}", titles.lines()),
                 })
             }
             Self::ClearDispute(Ids { ids }) => {
-                report(context, context.member()?.clear_dispute(ids), output::rulings)
+                report(context, context.member()?.clear_dispute(ids), output::titled_rulings)
             }
             Self::Recheck { entries: Ids { ids }, paths, when } => {
                 recheck(context, ids, paths, when)

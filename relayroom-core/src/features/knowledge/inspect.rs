@@ -13,7 +13,7 @@ use crate::{EntryId, Name, Result, ThreadId};
 use relayroom_store::records::{CheckMapping, Corpus, Entry, Handout, Origin};
 use relayroom_trust::State;
 use serde::Serialize;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 
 /// The share of two texts' terms that they must have in common to resemble each other.
@@ -221,6 +221,16 @@ pub(crate) fn most_wanted(view: &View<'_>, state: State, limit: usize) -> Result
 
 pub(crate) fn list(view: &View<'_>, filter: &EntryFilter) -> Result<Vec<EntryRow>> {
     Ok(EntryRow::all(view, matching(view, filter)?))
+}
+
+pub(crate) fn titles(view: &View<'_>, ids: &[EntryId]) -> Result<BTreeMap<EntryId, String>> {
+    let mut titles = BTreeMap::new();
+    view.each(ids.iter().map(|id| Entry::KEY.is(id)), |entry| {
+        if !entry.purged {
+            titles.insert(entry.id, entry.title);
+        }
+    })?;
+    Ok(titles)
 }
 
 pub(crate) fn disputed(view: &View<'_>, limit: usize) -> Result<Vec<EntryRow>> {

@@ -174,6 +174,11 @@ impl Presence {
         Some(Client { name: newest.client.clone(), connected_at: newest.connected_at })
     }
 
+    /// When the first connection ends, unless it is renewed.
+    pub(crate) fn next_lapse(&self) -> Option<Time> {
+        self.0.iter().map(|connection| connection.expires_at).min()
+    }
+
     pub(crate) fn wakes(&self, part: &Name) -> bool {
         self.connections(part).any(|connection| connection.wakes)
     }

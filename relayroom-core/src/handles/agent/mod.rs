@@ -46,3 +46,4 @@ pub use operations::{
 pub use options::CallOptions;
 
 pub(super) use credential::Credential;
+pub(super) use wait::RECHECK;

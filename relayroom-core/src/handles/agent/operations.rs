@@ -4,7 +4,9 @@ use super::answer::Answer;
 use super::behaviour::{Behaviour, Retry};
 use super::options::CallOptions;
 use crate::base::Done;
-use crate::features::{briefing, event, files, health, knowledge, mail, roster, waiting, wake};
+use crate::features::{
+    briefing, event, feed, files, health, knowledge, mail, roster, status, waiting, wake,
+};
 use crate::{Call, Code, Error};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -288,6 +290,12 @@ operations! {
         /// Lists what waits for a person.
         waiting_items: WaitingItems(waiting::ItemsRequest) -> waiting::Items,
             Behaviour::reads();
+        /// Counts the parts that are online, and what waits for a person.
+        status: Status(status::StatusRequest) -> status::Status,
+            Behaviour::reads();
+        /// Says what has happened in the project since a position, as soon as anything has.
+        feed: Feed(feed::FeedRequest) -> feed::Feed,
+            Behaviour::reads().waiting();
         /// Records a turn's token counts.
         report_usage: ReportUsage(event::Usage) -> Done,
             Behaviour::writes(Retry::IfUnsent);
@@ -326,6 +334,7 @@ impl Request {
             Self::Inbox(inbox) => inbox.wait_seconds.as_mut().filter(|seconds| **seconds > 0),
             Self::AwaitMail(wait) => Some(&mut wait.seconds),
             Self::AwaitWake(wait) => Some(&mut wait.seconds),
+            Self::Feed(wait) => Some(&mut wait.seconds),
             _ => None,
         }
     }

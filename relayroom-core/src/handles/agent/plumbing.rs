@@ -10,7 +10,7 @@ use super::options::CallOptions;
 use crate::Call;
 use crate::base::Done;
 use crate::features::{
-    briefing, event, files, health, knowledge, leaving, mail, roster, waiting, wake,
+    briefing, event, feed, files, health, knowledge, leaving, mail, roster, status, waiting, wake,
 };
 
 impl Runs<roster::Attendance> for Caller {
@@ -71,6 +71,19 @@ impl Runs<health::TryWrite> for Caller {
 impl Runs<event::Usage> for Caller {
     fn run(self, request: event::Usage) -> Call<Answer<Done>> {
         self.write_without_news(|change, me| event::record_turn(change, me, request))
+    }
+}
+
+impl Runs<status::StatusRequest> for Caller {
+    fn run(self, _: status::StatusRequest) -> Call<Answer<status::Status>> {
+        Call::blocking(move || self.agent.view(|view, _| status::status(view)).map(Answer::bare))
+    }
+}
+
+impl Runs<feed::FeedRequest> for Caller {
+    fn run(self, request: feed::FeedRequest) -> Call<Answer<feed::Feed>> {
+        let feed = self.agent.project.feed_for(Some(self.agent.credential), request);
+        feed.and_then(|feed| Ok(Answer::bare(feed)))
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 /// How often a wait looks again without a hint, in case a writer died before giving one or a
 /// debtor has been absent for too long.
-const RECHECK: Duration = Duration::from_secs(25);
+pub(crate) const RECHECK: Duration = Duration::from_secs(25);
 
 /// What was waited for, or else the longest to go without looking again.
 type Look<T> = fn(&View<'_>, &Actor) -> Result<ControlFlow<T, Duration>>;

@@ -10,6 +10,7 @@ use crate::features::reflection::{self, ProposalRow};
 use crate::{Call, EntryId, ProposalId};
 use relayroom_store::records::ProposalStatus;
 use relayroom_trust::{State, Support};
+use std::collections::BTreeMap;
 
 impl MemberHandle {
     /// Up to `limit` entries in one state: candidates by how much they are wanted, trusted ones by
@@ -21,6 +22,11 @@ impl MemberHandle {
     /// Lists entries.
     pub fn entries(&self, filter: EntryFilter) -> Call<Vec<EntryRow>> {
         self.view(move |view| knowledge::list(view, &filter))
+    }
+
+    /// The titles of these entries. One that is purged or unknown is left out.
+    pub fn titles(&self, ids: Vec<EntryId>) -> Call<BTreeMap<EntryId, String>> {
+        self.view(move |view| knowledge::titles(view, &ids))
     }
 
     /// Everything about one entry.
