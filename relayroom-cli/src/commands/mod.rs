@@ -21,6 +21,7 @@ mod project;
 mod proposal;
 mod purge;
 mod recover;
+mod reply;
 mod review;
 mod serve;
 mod stats;

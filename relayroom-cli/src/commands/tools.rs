@@ -275,7 +275,7 @@ impl Tool {
                     fyi,
                 })
             }),
-            Self::Reply { thread, done, message } => context.call(plain, || {
+            Self::Reply { thread, done, message } => super::reply::run(context, thread, || {
                 let Message { to, urgent, needs_human, task, fyi, body } = message;
                 Ok(ReplyRequest {
                     thread_id: thread,

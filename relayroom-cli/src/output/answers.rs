@@ -65,7 +65,7 @@ fn more(cursor: &Option<String>) -> String {
         .unwrap_or_default()
 }
 
-fn sender(from: &Name, member: Option<&Name>) -> String {
+pub(super) fn sender(from: &Name, member: Option<&Name>) -> String {
     style(member.map_or_else(|| from.to_string(), |member| format!("{from} ({member})")))
         .cyan()
         .to_string()

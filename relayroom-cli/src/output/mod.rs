@@ -6,6 +6,7 @@ mod clock;
 pub(crate) mod difference;
 mod entries;
 mod feed;
+mod questions;
 mod staleness;
 mod titles;
 
@@ -16,6 +17,7 @@ pub(crate) use entries::{
     vouched,
 };
 pub(crate) use feed::happening;
+pub(crate) use questions::{conversation, excerpt, waiting};
 pub(crate) use staleness::stale;
 pub(crate) use titles::Titles;
 

@@ -234,7 +234,7 @@ pub(crate) struct Terminal<'a>(&'a Sandbox);
 impl Sandbox {
     pub(crate) fn terminal(&self, command: &str) -> Terminal<'_> {
         let terminal = Terminal(self);
-        terminal.tmux(&["new-session", "-d", "-x", "150", "-y", "200", "sh", "-c", command]);
+        terminal.tmux(&["new-session", "-d", "-x", "150", "-y", "400", "sh", "-c", command]);
         terminal
     }
 }
@@ -248,6 +248,10 @@ impl Terminal<'_> {
     /// Runs another command in place of the first, on a clear screen.
     pub(crate) fn restart(&self, command: &str) {
         self.tmux(&["respawn-pane", "-k", "sh", "-c", command]);
+    }
+
+    pub(crate) fn has_rung(&self) -> bool {
+        self.tmux(&["display-message", "-p", "#{window_bell_flag}"]).trim() == "1"
     }
 
     pub(crate) fn screen(&self) -> String {

@@ -2,6 +2,7 @@
 
 use relayroom_core::knowledge::{EntryRow, RetirementOffer, State};
 use relayroom_core::reflection::{ProposalRow, ProposalStatus};
+use relayroom_core::waiting::{self, Topic};
 use relayroom_core::{EntryId, MemberHandle, ProposalId, Result};
 use relayroom_mcp::machine::locate::Location;
 use relayroom_mcp::machine::staleness::{Stale, stale_entries};
@@ -16,7 +17,8 @@ const BETWEEN_LOOKS_AT_GIT: Duration = Duration::from_secs(60);
 /// Why something is on the agenda, in the order of the sitting. Corrections and candidates come
 /// early, since trusting one may settle a later entry.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Topic {
+pub(super) enum Section {
+    Question,
     Dispute,
     Correction,
     Candidate,
@@ -26,9 +28,10 @@ pub(super) enum Topic {
     Proposal,
 }
 
-impl Topic {
+impl Section {
     pub(super) fn heading(self) -> &'static str {
         match self {
+            Self::Question => "Question",
             Self::Dispute => "Disputed entry",
             Self::Correction => "Correction",
             Self::Candidate => "Candidate",
@@ -40,17 +43,24 @@ impl Topic {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Item {
-    Entry(EntryId, Topic),
+    /// A thread or a stuck agent, with its version, so that a later message is news.
+    Question(Topic, i64),
+    Entry(EntryId, Section),
     Proposal(ProposalId),
 }
 
 impl Item {
-    pub(super) fn topic(self) -> Topic {
-        match self {
-            Self::Entry(_, topic) => topic,
-            Self::Proposal(_) => Topic::Proposal,
+    pub(super) fn question(it: &waiting::Item) -> Self {
+        Self::Question(it.topic.clone(), it.version)
+    }
+
+    pub(super) fn section(&self) -> Section {
+        match *self {
+            Self::Question(..) => Section::Question,
+            Self::Entry(_, section) => section,
+            Self::Proposal(_) => Section::Proposal,
         }
     }
 }
@@ -58,6 +68,7 @@ impl Item {
 /// This is also what `--json` prints.
 #[derive(Serialize)]
 pub(super) struct Agenda {
+    questions: Vec<waiting::Item>,
     entries: Vec<Listed>,
     stale: Vec<Stale>,
     offers: Vec<RetirementOffer>,
@@ -71,7 +82,7 @@ struct Listed {
     #[serde(flatten)]
     entry: EntryRow,
     #[serde(skip)]
-    topic: Topic,
+    section: Section,
 }
 
 impl Agenda {
@@ -89,6 +100,8 @@ impl Agenda {
     }
 
     fn around(me: &MemberHandle, stale: Vec<Stale>, looked_at_git: Instant) -> Result<Self> {
+        let mut questions = me.waiting_items().wait()?;
+        questions.retain(|it| !matches!(it.topic, Topic::Entry(_)));
         let candidates = me.most_wanted(State::Candidate, ALL).wait()?;
         let (corrections, candidates) = candidates.into_iter().partition(|it| it.revises.is_some());
         let mut trusted = Vec::new();
@@ -98,26 +111,29 @@ impl Agenda {
         }
         let offers = me.retirement_offers().wait()?;
         let groups = [
-            (Topic::Dispute, me.disputed(ALL).wait()?),
-            (Topic::Correction, corrections),
-            (Topic::Candidate, candidates),
-            (Topic::Withdrawn, me.most_wanted(State::Contradicted, ALL).wait()?),
-            (Topic::Stale, trusted),
-            (Topic::Offer, offers.iter().map(|offer| offer.entry.clone()).collect()),
+            (Section::Dispute, me.disputed(ALL).wait()?),
+            (Section::Correction, corrections),
+            (Section::Candidate, candidates),
+            (Section::Withdrawn, me.most_wanted(State::Contradicted, ALL).wait()?),
+            (Section::Stale, trusted),
+            (Section::Offer, offers.iter().map(|offer| offer.entry.clone()).collect()),
         ];
         let mut listed = HashSet::new();
         let entries = groups
             .into_iter()
-            .flat_map(|(topic, rows)| rows.into_iter().map(move |entry| Listed { entry, topic }))
+            .flat_map(|(section, rows)| {
+                rows.into_iter().map(move |entry| Listed { entry, section })
+            })
             .filter(|it| listed.insert(it.entry.id))
             .collect();
         let proposals = me.proposals(ProposalStatus::Pending, ALL).wait()?;
-        Ok(Self { entries, stale, offers, proposals, looked_at_git })
+        Ok(Self { questions, entries, stale, offers, proposals, looked_at_git })
     }
 
     pub(super) fn items(&self) -> Vec<Item> {
-        let entries = self.entries.iter().map(|it| Item::Entry(it.entry.id, it.topic));
-        entries.chain(self.proposals.iter().map(|it| Item::Proposal(it.id))).collect()
+        let entries = self.entries.iter().map(|it| Item::Entry(it.entry.id, it.section));
+        let proposals = self.proposals.iter().map(|it| Item::Proposal(it.id));
+        self.questions.iter().map(Item::question).chain(entries).chain(proposals).collect()
     }
 
     pub(super) fn stale(&self, id: EntryId) -> Option<&Stale> {

@@ -1,11 +1,13 @@
 //! What a member can decide. The room has no way back from most of it, so a sitting holds each
 //! decision back while it can still be undone.
 
-use super::agenda::{Item, Topic};
-use crate::output;
+use super::agenda::{Item, Section};
+use crate::output::{self, Print};
 use relayroom_core::files::FileMark;
 use relayroom_core::knowledge::{Revision, Ruling};
-use relayroom_core::{Call, EntryId, MemberHandle, ProposalId, Result};
+use relayroom_core::mail::CloseRequest;
+use relayroom_core::waiting::{self, Topic};
+use relayroom_core::{Call, EntryId, MemberHandle, ProposalId, Result, ThreadId};
 use std::fmt;
 
 pub(super) enum Decision {
@@ -31,6 +33,14 @@ pub(super) enum Decision {
     },
     Approve(ProposalId, Revision),
     Reject(ProposalId),
+    Close {
+        id: ThreadId,
+        version: i64,
+    },
+    Dismiss {
+        topic: Topic,
+        version: i64,
+    },
 }
 
 /// What came of a decision.
@@ -41,11 +51,15 @@ pub(super) struct Done {
 }
 
 impl Decision {
+    pub(super) fn dismiss(it: &waiting::Item) -> Self {
+        Self::Dismiss { topic: it.topic.clone(), version: it.version }
+    }
+
     /// Whether there will be no need to ask about the item once this is carried out.
-    pub(super) fn settles(&self, item: Item) -> bool {
+    pub(super) fn settles(&self, item: &Item) -> bool {
         matches!(
             (self, item),
-            (Self::Confirm { retires, .. }, Item::Entry(id, _)) if retires.contains(&id)
+            (Self::Confirm { retires, .. }, Item::Entry(id, _)) if retires.contains(id)
         )
     }
 
@@ -73,12 +87,43 @@ impl Decision {
             }
             Self::Approve(id, edit) => {
                 let entry = me.approve(id, edit).wait()?.id;
-                sequel = Some(Item::Entry(entry, Topic::Candidate));
+                sequel = Some(Item::Entry(entry, Section::Candidate));
                 format!("{id}: approved, as {entry}.")
+            }
+            Self::Close { id, version } => {
+                let closed = me.close(CloseRequest::new(id), version).wait()?;
+                // What has come since it was shown goes on waiting.
+                sequel = me
+                    .waiting_items()
+                    .wait()?
+                    .iter()
+                    .find(|it| it.topic == Topic::Thread(id))
+                    .map(Item::question);
+                CloseRequest::print(&closed)
+            }
+            Self::Dismiss { topic, version } => {
+                if me.dismiss(topic.clone(), version).wait()? {
+                    format!("{}: dismissed.", name(&topic))
+                } else {
+                    sequel = Some(match topic {
+                        Topic::Entry(id) => Item::Entry(id, Section::Withdrawn),
+                        _ => Item::Question(topic.clone(), version),
+                    });
+                    format!("{}: more has come since.", name(&topic))
+                }
             }
             Self::Reject(id) => me.reject(vec![id]).wait().map(|()| format!("{id}: rejected."))?,
         };
         Ok(Done { report, sequel })
+    }
+}
+
+fn name(topic: &Topic) -> String {
+    match topic {
+        Topic::Thread(id) => id.to_string(),
+        Topic::Entry(id) => id.to_string(),
+        Topic::Part(part) => part.to_string(),
+        _ => "it".into(),
     }
 }
 
@@ -101,6 +146,8 @@ impl fmt::Display for Decision {
             Self::Retire(id) => write!(f, "retiring {id}"),
             Self::Map { id, check } => write!(f, "mapping {id} to {}", output::line(check)),
             Self::Approve(id, _) => write!(f, "approving {id}"),
+            Self::Close { id, .. } => write!(f, "closing {id}"),
+            Self::Dismiss { topic, .. } => write!(f, "dismissing {}", name(topic)),
             Self::Reject(id) => write!(f, "rejecting {id}"),
         }
     }

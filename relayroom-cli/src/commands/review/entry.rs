@@ -1,6 +1,6 @@
 //! An entry in a sitting.
 
-use super::agenda::{Item, Topic};
+use super::agenda::{Item, Section};
 use super::decision::Decision;
 use super::menu::{Leave, Menu, Turn};
 use super::say;
@@ -8,6 +8,7 @@ use super::sitting::Sitting;
 use crate::output;
 use relayroom_core::knowledge::{Dossier, Revision, State};
 use relayroom_core::member::Role;
+use relayroom_core::waiting::Topic;
 use relayroom_core::{EntryId, Result, clip, limits};
 use relayroom_mcp::machine::staleness::{self, Stale};
 
@@ -32,11 +33,20 @@ impl Sitting<'_> {
             return Ok(());
         }
         self.show(
-            item,
+            &item,
             &(output::dossier(&shown) + &stale.map(output::stale).unwrap_or_default()),
         )?;
 
         let mut menu = self.verdicts(&shown, stale);
+        if state == State::Contradicted
+            && let Some(withdrawal) = self.waiting(&Topic::Entry(id))?
+        {
+            menu.add(
+                'd',
+                "dismiss the alert: it stays withdrawn",
+                Choice::Decide(Decision::dismiss(&withdrawal)),
+            );
+        }
         if self.me.role() == Role::Owner {
             self.add_checks(&mut menu, &shown)?;
         }
@@ -53,7 +63,7 @@ impl Sitting<'_> {
             return Err(Leave::Again);
         }
         if matches!(decision, Decision::Map { .. }) {
-            self.put_next(Some(item));
+            self.put_next(Some(item.clone()));
         }
         self.decide(item, decision)
     }
@@ -122,7 +132,7 @@ impl Sitting<'_> {
         self.settle()?;
         let new = self.me.revise_keeping(id, revision, kept).wait()?.id;
         staleness::start_afresh(self.location, self.me, id, new);
-        self.put_next(Some(Item::Entry(new, Topic::Correction)));
+        self.put_next(Some(Item::Entry(new, Section::Correction)));
         Ok(())
     }
 

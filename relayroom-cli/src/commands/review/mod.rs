@@ -6,6 +6,7 @@ mod entry;
 mod keyboard;
 mod menu;
 mod proposal;
+mod question;
 mod sitting;
 
 use super::knowledge::sync;

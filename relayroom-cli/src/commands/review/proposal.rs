@@ -16,7 +16,7 @@ enum Choice {
 impl Sitting<'_> {
     pub(super) fn proposal(&mut self, item: Item, id: ProposalId) -> Turn {
         let Some(proposal) = self.agenda.proposal(id) else { return Ok(()) };
-        self.show(item, &output::proposal(proposal))?;
+        self.show(&item, &output::proposal(proposal))?;
         let mut menu = Menu::new();
         menu.add('a', "approve", Choice::Approve);
         menu.add('e', "edit and approve", Choice::EditAndApprove);

@@ -33,7 +33,7 @@ impl<'a> Sitting<'a> {
         keyboard: Keyboard,
     ) -> Self {
         let queue = VecDeque::from(agenda.items());
-        let known = queue.iter().copied().collect();
+        let known = queue.iter().cloned().collect();
         Self { me, location, agenda, keyboard, queue, known, held: None, has_asked: false }
     }
 
@@ -50,8 +50,8 @@ impl<'a> Sitting<'a> {
         loop {
             let item = self.next_position().and_then(|position| self.queue.remove(position));
             self.has_asked = false;
-            let turn = match item {
-                Some(item) => self.present(item),
+            let turn = match &item {
+                Some(item) => self.present(item.clone()),
                 None => self.pause(),
             };
             match turn {
@@ -73,18 +73,19 @@ impl<'a> Sitting<'a> {
     }
 
     fn next_position(&self) -> Option<usize> {
-        self.queue.iter().position(|&item| !self.held().is_some_and(|it| it.settles(item)))
+        self.queue.iter().position(|item| !self.held().is_some_and(|it| it.settles(item)))
     }
 
     fn present(&mut self, item: Item) -> Turn {
         match item {
+            Item::Question(topic, _) => self.question(&topic),
             Item::Entry(id, _) => self.entry(item, id),
             Item::Proposal(id) => self.proposal(item, id),
         }
     }
 
-    pub(super) fn show(&self, item: Item, text: &str) -> Outcome {
-        let heading = format!("── {}, {} left ──", item.topic().heading(), self.queue.len() + 1);
+    pub(super) fn show(&self, item: &Item, text: &str) -> Outcome {
+        let heading = format!("── {}, {} left ──", item.section().heading(), self.queue.len() + 1);
         say(&format!("\n{}\n{text}", style(heading).dim()))
     }
 
@@ -148,22 +149,30 @@ impl<'a> Sitting<'a> {
     fn take_in_news(&mut self) -> Turn {
         self.agenda.refresh(self.me, self.location)?;
         let mut news = self.agenda.items();
-        let known = std::mem::replace(&mut self.known, news.iter().copied().collect());
+        let known = std::mem::replace(&mut self.known, news.iter().cloned().collect());
         news.retain(|item| !known.contains(item));
         for item in news {
-            let position = self.queue.iter().position(|it| it.topic() > item.topic());
+            let position = self.queue.iter().position(|it| it.section() > item.section());
+            say(&format!("\u{7}New: {}.", item.section().heading().to_lowercase()))?;
             self.queue.insert(position.unwrap_or(self.queue.len()), item);
-            say(&format!("\u{7}New: {}.", item.topic().heading().to_lowercase()))?;
         }
         Ok(())
     }
 
     pub(super) fn put_next(&mut self, item: Option<Item>) {
         if let Some(item) = item {
-            self.queue.retain(|&queued| queued != item);
+            self.supersede(&item);
             self.queue.push_front(item);
-            self.known.insert(item);
         }
+    }
+
+    /// Takes the item off the queue, in any version, since it is being dealt with.
+    pub(super) fn supersede(&mut self, item: &Item) {
+        self.queue.retain(|queued| match (queued, item) {
+            (Item::Question(topic, _), Item::Question(other, _)) => topic != other,
+            _ => queued != item,
+        });
+        self.known.insert(item.clone());
     }
 
     pub(super) fn held(&self) -> Option<&Decision> {

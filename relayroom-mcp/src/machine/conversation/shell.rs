@@ -27,13 +27,21 @@ impl Options {
         if let Some(client) = bound_client_of_shell(&here).filter(|_| self.client.is_none()) {
             here = Self { client: Some(client), ..self.clone() }.locate()?;
         }
-        let is_typed = io::stdin().is_terminal() || io::stdout().is_terminal();
-        here.listener = if (is_typed && self.part.is_none()) || has_conversation(&here) {
+        here.listener = if self.is_typed_without_part() || has_conversation(&here) {
             Listener::Onlooker
         } else {
             Listener::Outsider
         };
         Ok(here)
+    }
+
+    /// Whether the command names no part and runs on a terminal that is no agent's shell.
+    pub fn is_typed_by_a_person(&self) -> bool {
+        self.is_typed_without_part() && !is_in_agents_shell()
+    }
+
+    fn is_typed_without_part(&self) -> bool {
+        self.part.is_none() && (io::stdin().is_terminal() || io::stdout().is_terminal())
     }
 
     /// The location of the agent whose shell this is, unless the command asks for another.
