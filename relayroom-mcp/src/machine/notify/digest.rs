@@ -104,6 +104,8 @@ impl Line {
             Reason::Runaway => format!("{from} is in a thread that ran away"),
             Reason::Stuck => format!("{from} is stuck"),
             Reason::Withdrawn => format!("{from} has withdrawn an entry"),
+            // A failed check disputes entries too, and is no part.
+            Reason::Disputed if *from == Name::room() => "an entry is disputed".into(),
             Reason::Disputed => format!("{from} disputes an entry"),
             _ => format!("{from} needs you"),
         }
