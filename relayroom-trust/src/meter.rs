@@ -65,6 +65,12 @@ impl Meter {
         Err(now + rate.period)
     }
 
+    /// How many uses count against the limit now.
+    pub fn used(&self, rate: Rate, now: SystemTime) -> u32 {
+        let live = self.slots.iter().filter(|(latest, _)| *latest + rate.period > now);
+        live.fold(0, |used, &(_, uses)| used.saturating_add(uses))
+    }
+
     /// Records one use, or says when one will fit.
     pub fn spend(&mut self, rate: Rate, now: SystemTime) -> Result<(), SystemTime> {
         self.check(rate, now)?;

@@ -13,6 +13,11 @@ impl View<'_> {
     pub(crate) fn mailbox(&self, part: &Name) -> Result<Mailbox> {
         Ok(self.first(Mailbox::KEY.is(part))?.unwrap_or_else(|| Mailbox::empty(part)))
     }
+
+    /// Whether a call by the mailbox's part would be recorded now.
+    pub(crate) fn is_activity_due(&self, mailbox: &Mailbox) -> bool {
+        mailbox.last_active_at.is_none_or(|at| self.now.since(at) >= ACTIVITY_STEP)
+    }
 }
 
 impl Change<'_> {
@@ -35,7 +40,7 @@ impl Change<'_> {
     /// Records that the part is in use, and gives its mailbox.
     pub(crate) fn note_activity(&self, part: &Name) -> Result<Mailbox> {
         let mut mailbox = self.mailbox(part)?;
-        if mailbox.last_active_at.is_none_or(|at| self.now.since(at) >= ACTIVITY_STEP) {
+        if self.is_activity_due(&mailbox) {
             mailbox.last_active_at = Some(self.now);
             self.put(&mailbox)?;
         }

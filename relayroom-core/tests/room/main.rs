@@ -55,6 +55,7 @@ mod listeners;
 mod mail;
 mod meaning;
 mod migration;
+mod oversight;
 mod people;
 mod purge;
 mod repositories;

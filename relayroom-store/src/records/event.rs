@@ -38,6 +38,9 @@ table! {
     BY_FAILURE(signature: i64, id: EventId);
     BY_ENTRY(contradicts: EntryId, id: EventId);
     BY_REFUSAL(refused_at: Time, id: EventId);
+    BY_PART(part: Name, id: EventId);
+    BY_KIND(kind: String, id: EventId);
+    BY_KIND_AND_PART(kind: String, part: Name, id: EventId);
 }
 
 impl Event {

@@ -79,6 +79,8 @@ table! {
         announcer: Option<Name>,
         /// The parts that a member has written to, and that have not written in it since.
         awaited: Vec<Name>,
+        /// The member who put it on hold, while that lasts. No agent can end such a hold.
+        held_by: Option<Name>,
     }
     KEY(id: ThreadId);
     BY_STATUS(status: ThreadStatus, change: u32);

@@ -163,7 +163,7 @@ pub(super) fn has_news(view: &View<'_>, part: &Name) -> Result<bool> {
 }
 
 /// The part's collisions: whole if `all`, and otherwise as far as they are news.
-pub(super) fn of_part(view: &View<'_>, part: &Name, all: bool) -> Result<Vec<Collision>> {
+pub(crate) fn of_part(view: &View<'_>, part: &Name, all: bool) -> Result<Vec<Collision>> {
     let mut sides = view.all(Rivalry::KEY.is(part))?;
     if !all {
         sides.retain(|side| side.has_news);

@@ -92,9 +92,18 @@ pub(crate) fn note_told(change: &Change<'_>, part: &Name) -> Result<()> {
         .try_for_each(|edit| change.put(&told(edit)))
 }
 
-pub(crate) fn contested(view: &View<'_>) -> Result<BTreeMap<String, Vec<Name>>> {
+/// The contested files among the first `limit` edits that have a rival.
+pub(crate) fn contested(view: &View<'_>, limit: usize) -> Result<BTreeMap<String, Vec<Name>>> {
+    let mut edits = view.all(Edit::BY_NEWS.limit(limit))?;
+    if edits.len() == limit {
+        // The limit may have fallen between the two sides of an overlap.
+        let paths: BTreeSet<_> = edits.into_iter().map(|edit| edit.path).collect();
+        edits = view.gather(paths.iter().map(|path| Edit::KEY.is(path)))?;
+    }
     let mut files = BTreeMap::<_, Vec<_>>::new();
-    view.each([Edit::BY_NEWS], |edit| files.entry(edit.path).or_default().push(edit.part))?;
+    for edit in edits.into_iter().filter(|edit| edit.news.is_some()) {
+        files.entry(edit.path).or_default().push(edit.part);
+    }
     // Nobody is left to say when an overlap between stopped parts ends.
     let stopped = stopped(view, files.values().flatten())?;
     files.retain(|_, parts| !parts.iter().all(|part| stopped.contains(part)));

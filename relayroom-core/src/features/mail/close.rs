@@ -154,6 +154,11 @@ pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) 
                 Code::Conflict,
                 format!("thread {id} is already {}; only a member can change that", thread.status),
             ));
+        } else if thread.held_by.is_some() && thread.status != status {
+            return Err(Error::new(
+                Code::Conflict,
+                format!("a member has put thread {id} on hold; only a member can change that"),
+            ));
         }
     }
     let lesson = request.lesson.map(Lesson::draft).transpose()?;
@@ -166,6 +171,7 @@ pub(crate) fn close(change: &mut Change<'_>, me: &Actor, request: CloseRequest) 
     let is_revived = me.member.is_some() && thread.is_quiet();
     if me.member.is_some() {
         wake::revive(change, &mut thread);
+        thread.held_by = me.member.clone().filter(|_| status == ThreadStatus::Holding);
         change.put(&thread)?;
     }
     if !is_repeat || is_revived {

@@ -3,6 +3,7 @@
 
 mod ack;
 mod address;
+mod browse;
 mod close;
 mod delivery;
 mod erase;
@@ -19,6 +20,7 @@ mod threads;
 mod upgrade;
 
 pub use ack::{AckRequest, Acked};
+pub use browse::{Excerpt, ListedThread, ThreadFilter, ThreadList};
 pub use close::{CloseRequest, Closed, Lesson, LessonOutcome, NotExtracted};
 pub use inbox::{AwaitMail, Inbox, InboxMessage, InboxRequest};
 pub use relayroom_store::records::ThreadStatus;
@@ -27,6 +29,7 @@ pub use send::{Marks, Recipient, ReplyRequest, SendRequest, Sent};
 pub use show::{ShowRequest, ShownMessage, ThreadHeader, Transcript};
 pub use threads::{ThreadRow, Threads, ThreadsRequest};
 
+pub(crate) use browse::{browse, waiting_excerpts};
 pub(crate) use delivery::{Sighting, mark_seen, redeliver, unread_by};
 pub(crate) use erase::erase;
 pub(crate) use lapse::{has_lapses, report_departure, report_lapses};

@@ -115,6 +115,7 @@ fn opened(change: &mut Change<'_>, subject: String, tags: Vec<String>) -> Result
         last_writer: None,
         announcer: None,
         awaited: Vec::new(),
+        held_by: None,
     })
 }
 
@@ -132,6 +133,10 @@ fn continued(change: &Change<'_>, me: &Actor, mut thread: Thread) -> Result<Thre
     delivery::read_thread(change, me, id)?;
     if me.member.is_some() {
         wake::revive(change, &mut thread);
+        thread.held_by = None;
+    }
+    if thread.held_by.is_some() {
+        return Ok(thread);
     }
     if thread.participants.first() != Some(&me.part) {
         thread.status = ThreadStatus::Answered;

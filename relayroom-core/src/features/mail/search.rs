@@ -67,7 +67,7 @@ pub(super) struct Found {
     pub(super) next: u32,
     pub(super) thread: Thread,
     /// The message that matches best.
-    position: u32,
+    pub(super) position: u32,
 }
 
 /// `None` for a text that asks for every thread.
@@ -75,15 +75,17 @@ pub(super) fn query(text: &str) -> Option<Query> {
     (!matches!(text.trim(), "" | "*")).then(|| Query::new(text))
 }
 
-/// Like [`find`], among the threads that pass a test which no index serves.
+/// Like [`find`], among the threads that pass a test which no index serves. It gives up after
+/// testing about `patience` threads, and then also gives the cursor at which it stopped.
 pub(super) fn find_where(
     view: &View<'_>,
     query: Option<&Query>,
     mut cursor: Option<u32>,
     count: usize,
     status: Option<ThreadStatus>,
+    mut patience: usize,
     is_wanted: impl Fn(&Thread) -> bool,
-) -> Result<Vec<Found>> {
+) -> Result<(Vec<Found>, Option<u32>)> {
     let mut found = Vec::new();
     let mut size = count;
     loop {
@@ -92,9 +94,13 @@ pub(super) fn find_where(
         cursor = batch.last().map(|last| last.next);
         found.extend(batch.into_iter().filter(|it| is_wanted(&it.thread)));
         if is_last || found.len() >= count {
-            return Ok(found);
+            return Ok((found, None));
+        } else if patience <= size {
+            return Ok((found, cursor));
         }
-        size = MAX_BATCH.min(2 * size);
+        patience -= size;
+        // Each batch ranks the query anew, so they grow fast.
+        size = (8 * size).min(MAX_BATCH).min(patience);
     }
 }
 

@@ -84,14 +84,15 @@ pub(crate) fn threads(
     let listing = if query.is_some() { 'q' } else { 't' };
     let cursor = Cursor::parse(listing, request.cursor.as_deref())?.map(|cursor| cursor.position);
     let part = given(&request.part).map(|part| participant(view, part)).transpose()?;
-    let tag = given(&request.tag).map(str::to_lowercase);
+    let tag = given(&request.tag);
     let is_wanted = |thread: &Thread| {
         let mut parts = part.iter().chain(request.mine.then_some(&me.part));
         parts.all(|part| thread.participants.contains(part))
-            && tag.iter().all(|tag| thread.tags.iter().any(|it| it.to_lowercase() == *tag))
+            && tag.is_none_or(|tag| has_tag(thread, tag))
     };
-    let found =
-        search::find_where(view, query.as_ref(), cursor, PER_PAGE + 1, request.status, is_wanted)?;
+    let (count, status) = (PER_PAGE + 1, request.status);
+    let (found, _) =
+        search::find_where(view, query.as_ref(), cursor, count, status, usize::MAX, is_wanted)?;
     let (cursors, found): (Vec<_>, Vec<_>) =
         found.into_iter().take(PER_PAGE + 1).map(|it| (it.next, it.thread)).unzip();
 
@@ -115,6 +116,10 @@ pub(crate) fn threads(
         next_cursor: more.then(|| Cursor::at(cursors[threads.len() - 1]).text(listing)),
         threads,
     })
+}
+
+pub(super) fn has_tag(thread: &Thread, tag: &str) -> bool {
+    thread.tags.iter().any(|it| it.to_lowercase() == tag.to_lowercase())
 }
 
 fn given(filter: &Option<String>) -> Option<&str> {

@@ -1,15 +1,10 @@
 //! The summaries and lists that a dashboard is made of.
 
-use super::views::{Event, Message, Thread};
+use super::views::{Message, Thread};
 use crate::base::View;
-use crate::features::roster::{self, Client, Presence};
-use crate::features::wake::{self, Wake};
 use crate::features::{mail, stats};
-use crate::{EventId, Name, ProjectRef, Result, ThreadId, Time};
-use relayroom_store::records::{
-    self, Day, Delivery, Mailbox, Part, PartStatus, Stage, Task, Token, TokenUse, Totals, Work,
-    WorkState,
-};
+use crate::{Name, ProjectRef, Result, ThreadId, Time};
+use relayroom_store::records::{self, Day, Delivery, Stage, Task, Totals};
 use std::ops::Range;
 use std::time::Duration;
 
@@ -31,40 +26,6 @@ pub struct Summary {
     pub recovery_requested_at: Option<Time>,
 }
 
-/// One part, removed or not.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct PartDetail {
-    /// Its address.
-    pub name: Name,
-    /// Whether it may act.
-    pub status: PartStatus,
-    /// Whether it is the main part.
-    pub main: bool,
-    /// Its client, while it is online.
-    pub client: Option<Client>,
-    /// How many servers are live under its name, when more than one is.
-    pub connections: Option<usize>,
-    /// Whether its unseen mail is waking it, or why not.
-    pub wake: Wake,
-    /// When it last wrote or connected, if it ever has.
-    pub last_active_at: Option<Time>,
-    /// Its unread messages.
-    pub unread: u32,
-    /// The model tokens that it has reported, if any.
-    pub usage: Option<TokenUse>,
-    /// How many hub tokens it has.
-    pub hub_tokens: usize,
-    /// Whether it is in a turn, while it is online.
-    pub state: Option<WorkState>,
-    /// The git branch that it was last on.
-    pub branch: Option<String>,
-    /// Its note, whole.
-    pub note: Option<String>,
-    /// The threads in which it owes a result.
-    pub tasks: Vec<ThreadId>,
-}
-
 /// Some of a thread's messages, each with how far it has got with each recipient.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -73,43 +34,10 @@ pub struct Conversation {
     pub thread: Thread,
     /// Those who owe a result.
     pub owed_by: Vec<Name>,
+    /// The positions of the messages that wait for a person, in all of the thread and in order.
+    pub waiting: Vec<u32>,
     /// The messages, oldest first.
     pub messages: Vec<(Message, Vec<(Name, Stage)>)>,
-}
-
-pub(crate) fn parts(view: &View<'_>) -> Result<Vec<PartDetail>> {
-    let presence = Presence::of_all(view)?;
-    let mailboxes = view.all(Mailbox::KEY)?;
-    let tokens = view.all(Token::BY_PART)?;
-    let detail = |Part { name, status, .. }| {
-        let mailbox = mailboxes
-            .binary_search_by(|it| it.part.cmp(&name))
-            .map_or_else(|_| Mailbox::empty(&name), |at| mailboxes[at].clone());
-        let state = wake::state(view, &name)?;
-        let work = view.first(Work::KEY.is(&name))?;
-        Ok(PartDetail {
-            state: work.as_ref().and_then(|it| presence.client(&name).and(it.state)),
-            branch: work.as_ref().and_then(|it| it.branch.clone()),
-            note: work.and_then(|it| it.note),
-            tasks: roster::threads_of(&view.all(Task::BY_DEBTOR.is(&name))?),
-            wake: match presence.wakes(&name) {
-                _ if wake::has_failed(view, &state)? => Wake::Unconfirmed,
-                _ if wake::parked_until(view, &state).is_some() => Wake::Parked,
-                true => wake::decide(view, &name)?.wake(),
-                false => Wake::None,
-            },
-            status,
-            main: name == view.project.main,
-            client: presence.client(&name),
-            connections: presence.crowd(&name),
-            last_active_at: mailbox.last_active_at,
-            unread: mailbox.unread,
-            usage: mailbox.usage,
-            hub_tokens: tokens.iter().filter(|token| token.part == name).count(),
-            name,
-        })
-    };
-    view.all(Part::KEY)?.into_iter().map(detail).collect()
 }
 
 pub(crate) fn summary(view: &View<'_>) -> Result<Summary> {
@@ -140,7 +68,9 @@ pub(crate) fn conversation(
             .collect();
         (Message::of(message), stages)
     };
+    let waiting = mail::waiting_threads(view)?.remove(&id).unwrap_or_default();
     Ok(Conversation {
+        waiting: waiting.iter().map(|it| it.position).collect(),
         owed_by: mail::debtors(&view.all(Task::KEY.is(&id))?, id),
         messages: view
             .all(records::Message::KEY.is(&id).within(range))?
@@ -149,11 +79,6 @@ pub(crate) fn conversation(
             .collect(),
         thread: Thread::of(thread),
     })
-}
-
-pub(crate) fn events(view: &View<'_>, before: Option<EventId>, limit: usize) -> Result<Vec<Event>> {
-    let rows = view.all(records::Event::KEY.before(before).descending().limit(limit))?;
-    Ok(rows.into_iter().map(Event::of).collect())
 }
 
 pub(crate) fn activity(view: &View<'_>, days: u32) -> Result<Vec<(Time, Totals)>> {

@@ -24,6 +24,8 @@ pub struct Thread {
     pub updated_at: Time,
     /// When it ran away. From then it wakes nobody, until a person acts on it.
     pub quiet_since: Option<Time>,
+    /// The member who put it on hold, while that lasts.
+    pub held_by: Option<Name>,
 }
 
 impl Thread {
@@ -37,6 +39,7 @@ impl Thread {
             length: row.length,
             updated_at: row.updated_at,
             quiet_since: row.quiet_since,
+            held_by: row.held_by,
         }
     }
 
@@ -68,6 +71,8 @@ pub struct Message {
     pub marks: Marks,
     /// When it was stored.
     pub at: Time,
+    /// Its thread's subject.
+    pub subject: String,
     /// Its text.
     pub body: String,
 }
@@ -84,6 +89,7 @@ impl Message {
             to: row.to,
             urgent: row.urgent,
             at: row.at,
+            subject: row.subject,
             body: row.body,
         }
     }
@@ -133,7 +139,6 @@ impl Event {
             usage: row.usage,
             contradicts: row.contradicts,
             refusal: row.refusal,
-
             detail: row.detail,
         }
     }

@@ -23,20 +23,28 @@ pub struct Items {
 }
 
 pub(crate) fn items(view: &View<'_>) -> Result<Items> {
+    Ok(Items { project: view.project_ref(), items: first_items(view, usize::MAX)? })
+}
+
+fn first_items(view: &View<'_>, limit: usize) -> Result<Vec<Item>> {
     let mut items = stuck::stuck_parts(view)?;
-    for waiting in mail::waiting_threads(view)?.values() {
+    let mut threads = Vec::from_iter(mail::waiting_threads(view)?.into_values());
+    threads.sort_by_key(|waiting| (waiting.iter().map(|it| it.reason).min(), waiting[0].message));
+    for waiting in threads.iter().take(limit) {
         items.extend(mail::item(view, waiting)?);
     }
-    for entry in view.all(Entry::BY_WITHDRAWAL)?.iter().chain(&view.all(Entry::BY_DISPUTE)?) {
+    let withdrawn = view.all(Entry::BY_WITHDRAWAL.limit(limit))?;
+    for entry in withdrawn.iter().chain(&view.all(Entry::BY_DISPUTE.limit(limit))?) {
         items.extend(knowledge::item(view, entry)?);
     }
     items.sort_by_key(|item| (item.reason, item.since));
-    Ok(Items { project: view.project_ref(), items })
+    items.truncate(limit);
+    Ok(items)
 }
 
-/// The items as a member may see them.
-pub(crate) fn items_with_titles(view: &View<'_>) -> Result<Vec<Item>> {
-    let mut items = items(view)?.items;
+/// The first items as a member may see them.
+pub(crate) fn items_with_titles(view: &View<'_>, limit: usize) -> Result<Vec<Item>> {
+    let mut items = first_items(view, limit)?;
     for item in &mut items {
         if let Topic::Entry(id) = item.topic {
             item.subject = view.entry(id)?.title;

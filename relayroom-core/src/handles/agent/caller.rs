@@ -11,9 +11,12 @@ use crate::features::knowledge;
 use crate::features::mail::{self, Sighting};
 use crate::{Call, Result};
 use serde::Serialize;
+use std::{sync::mpsc, time::Duration};
 
 /// Bytes of a result that its list may not use: its cursor, its counts and a retraction.
 const ENVELOPE: usize = 1_500;
+/// The longest that a read waits for the writer, only to record that it happened.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 impl Agent for AgentHandle {
     fn perform(&self, request: Request, options: CallOptions) -> Call<Answer<Reply>> {
@@ -50,16 +53,23 @@ impl Caller {
         job: impl Fn(&View<'_>, &Actor) -> Result<(T, Vec<Sighting>)> + Send + 'static,
     ) -> Call<Answer<T>> {
         Call::blocking(move || {
-            let (result, seen, is_owed, mailbox) = self.agent.view_mail(|view, me| {
+            let (result, seen, is_owed, is_due, mailbox) = self.agent.view_mail(|view, me| {
                 let (result, mut seen) = job(view, me)?;
                 if !me.listener.holds_part() {
                     seen.clear();
                 }
                 let mailbox = view.mailbox(&me.part)?;
-                Ok((result, seen, knowledge::is_owed_retraction(view, me, &mailbox)?, mailbox))
+                let is_owed = knowledge::is_owed_retraction(view, me, &mailbox)?;
+                let is_own_call = me.member.is_none() && me.listener.holds_part();
+                Ok((result, seen, is_owed, is_own_call && view.is_activity_due(&mailbox), mailbox))
             })?;
             let unmarked = Answer::counting(&mailbox, result);
-            if self.options.peek || (seen.is_empty() && !is_owed) {
+            if self.options.peek {
+                return Ok(unmarked);
+            } else if seen.is_empty() && !is_owed {
+                if is_due {
+                    self.note_read();
+                }
                 return Ok(unmarked);
             }
             let result = unmarked.result.clone();
@@ -71,6 +81,16 @@ impl Caller {
                 outcome => outcome,
             }
         })
+    }
+
+    /// Records that the part is in use. A read neither fails nor waits long for that.
+    fn note_read(&self) {
+        let write = self.agent.queue(|change, me| change.note_activity(&me.part).map(drop));
+        let (sender, outcome) = mpsc::channel();
+        blocking::unblock(move || sender.send(write.wait())).detach();
+        if let Ok(Err(error)) = outcome.recv_timeout(PATIENCE) {
+            tracing::debug!(%error, "a read was not recorded");
+        }
     }
 
     /// A write whose answer carries the part's unread count and retractions.

@@ -3,7 +3,10 @@
 use super::handle::MemberHandle;
 use crate::features::files;
 use crate::features::ledger::{self, Row};
-use crate::features::oversight::{self, Conversation, Event, PartDetail, Summary};
+use crate::features::mail::{self, ThreadFilter, ThreadList};
+use crate::features::oversight::{
+    self, Conversation, Event, EventFilter, PartDetail, PartReport, Summary,
+};
 use crate::features::stats::{self, Stats};
 use crate::{Call, EntryId, EventId, Name, ThreadId, Time};
 use relayroom_store::records::Totals;
@@ -12,7 +15,12 @@ use std::collections::BTreeMap;
 impl MemberHandle {
     /// The files to which several parts have uncommitted edits, each with those parts.
     pub fn overlaps(&self) -> Call<BTreeMap<String, Vec<Name>>> {
-        self.view(files::contested)
+        self.first_overlaps(usize::MAX)
+    }
+
+    /// Those of the [`overlaps`](Self::overlaps) that are found by reading `limit` edits.
+    pub fn first_overlaps(&self, limit: usize) -> Call<BTreeMap<String, Vec<Name>>> {
+        self.view(move |view| files::contested(view, limit))
     }
 
     /// The pairs of parts whose commits conflict, or overlap where git cannot try the merge.
@@ -45,6 +53,16 @@ impl MemberHandle {
         self.view(oversight::parts)
     }
 
+    /// One part, with up to `limit` rows in each of its lists.
+    pub fn part(&self, name: Name, limit: usize) -> Call<PartReport> {
+        self.view(move |view| oversight::part(view, &name, limit))
+    }
+
+    /// Up to `limit` threads. It marks nothing.
+    pub fn threads(&self, filter: ThreadFilter, limit: usize) -> Call<ThreadList> {
+        self.view(move |view| mail::browse(view, &filter, limit))
+    }
+
     /// Up to `count` messages of a thread, ending before the position `before`, or at its end.
     pub fn conversation(
         &self,
@@ -57,7 +75,17 @@ impl MemberHandle {
 
     /// The newest events that are older than `before`.
     pub fn events(&self, before: Option<EventId>, limit: usize) -> Call<Vec<Event>> {
-        self.view(move |view| oversight::events(view, before, limit))
+        self.find_events(EventFilter { before, ..EventFilter::default() }, limit)
+    }
+
+    /// The newest events that pass a filter.
+    pub fn find_events(&self, filter: EventFilter, limit: usize) -> Call<Vec<Event>> {
+        self.view(move |view| oversight::events(view, &filter, limit))
+    }
+
+    /// Up to 40 of the types that the stored events have.
+    pub fn event_kinds(&self) -> Call<Vec<String>> {
+        self.view(oversight::event_kinds)
     }
 
     /// What happened on each of the last `days` days in UTC, oldest first, with when each began.

@@ -1,16 +1,27 @@
 //! What waits for a person, and the three ways to deal with it.
 
 use super::handle::MemberHandle;
-use crate::Call;
 use crate::base::Actor;
 use crate::base::page::Page;
-use crate::features::mail::{self, CloseRequest, Closed, Letter, ReplyRequest, Sent};
+use crate::features::mail::{self, CloseRequest, Closed, Excerpt, Letter, ReplyRequest, Sent};
 use crate::features::waiting::{self, Item, Topic};
+use crate::{Call, ThreadId};
+use std::collections::BTreeMap;
 
 impl MemberHandle {
     /// All that waits for a person, by its reason and then oldest first. It marks nothing.
     pub fn waiting_items(&self) -> Call<Vec<Item>> {
-        self.view(waiting::items_with_titles)
+        self.first_waiting_items(usize::MAX)
+    }
+
+    /// The first `limit` of the [`waiting_items`](Self::waiting_items).
+    pub fn first_waiting_items(&self, limit: usize) -> Call<Vec<Item>> {
+        self.view(move |view| waiting::items_with_titles(view, limit))
+    }
+
+    /// How the most pressing message begins, in each of these threads that waits.
+    pub fn waiting_excerpts(&self, threads: Vec<ThreadId>) -> Call<BTreeMap<ThreadId, Excerpt>> {
+        self.view(move |view| mail::waiting_excerpts(view, &threads))
     }
 
     /// Replies as `human`, for a member who was shown this [version](Item::version) of the thread.
