@@ -1,13 +1,28 @@
 use crate::InvalidText;
 use std::{fmt, str::FromStr};
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-/// The name of a part or a member: `[a-z0-9][a-z0-9_-]{0,31}`. Parsing ignores case.
+/// Letters by Unicode's count, which show as nothing.
+const FILLERS: [char; 2] = ['\u{115f}', '\u{1160}'];
+
+/// The name of a part or a member: up to 32 letters, digits, `_` and `-`, that start with a letter
+/// or digit. Parsing ignores case. A member's may be in any script, and a part's is
+/// [ASCII](Self::ascii).
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name(String);
 
 impl Name {
     /// The most characters that a name may have.
     pub const MAX_LENGTH: usize = 32;
+
+    /// Parses a name that must match `[a-z0-9][a-z0-9_-]{0,31}`, since it goes into commands,
+    /// headers and file names.
+    pub fn ascii(text: &str) -> Result<Self, InvalidText> {
+        text.parse().ok().filter(|_| text.is_ascii()).ok_or_else(|| {
+            let form = "a name of 1 to 32 of a-z, 0-9, _ and -, that starts with a letter or digit";
+            InvalidText(form.into())
+        })
+    }
 
     /// The address that reaches a project's members.
     pub fn human() -> Self {
@@ -50,15 +65,15 @@ impl FromStr for Name {
     type Err = InvalidText;
 
     fn from_str(name: &str) -> Result<Self, InvalidText> {
-        let valid = name.len() <= Self::MAX_LENGTH
-            && name.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && name.bytes().all(|c| c.is_ascii_alphanumeric() || c == b'_' || c == b'-');
-        if valid {
-            return Ok(Self(name.to_ascii_lowercase()));
-        }
-        Err(InvalidText(
-            "a name of 1 to 32 of a-z, 0-9, _ and -, that starts with a letter or digit".into(),
-        ))
+        // Some systems send a Korean syllable as its letters, and others as one character.
+        let name: String = name.nfkc().flat_map(char::to_lowercase).nfc().collect();
+        let is_allowed = |c: char| c.is_alphanumeric() || is_combining_mark(c) || "_-".contains(c);
+        let is_valid = name.chars().count() <= Self::MAX_LENGTH
+            && name.starts_with(char::is_alphanumeric)
+            && name.chars().all(is_allowed)
+            && !name.contains(FILLERS);
+        let form = "a name of 1 to 32 letters, digits, _ and -, that starts with a letter or digit";
+        if is_valid { Ok(Self(name)) } else { Err(InvalidText(form.into())) }
     }
 }
 

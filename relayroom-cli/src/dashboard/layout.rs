@@ -1,13 +1,17 @@
 //! What surrounds every page.
 
+use super::notice::Notice;
 use super::session::Visitor;
+use super::{Site, assets};
 use axum::http::StatusCode;
 use axum::response::{self, IntoResponse, Response};
 use maud::{DOCTYPE, Html, html};
 use relayroom_core::member::Role;
 use relayroom_core::oversight::Summary;
-use relayroom_core::{Error, MemberHandle, ProjectRef, Result};
+use relayroom_core::{Code, Error, MemberHandle, ProjectRef, Result};
 use relayroom_mcp::hub::status_of;
+use relayroom_mcp::machine::locate::Location;
+use std::sync::Arc;
 
 pub(super) struct Page {
     pub(super) status: StatusCode,
@@ -15,18 +19,28 @@ pub(super) struct Page {
     pub(super) section: &'static str,
     pub(super) title: String,
     pub(super) body: Html,
+    pub(super) notice: Option<Notice>,
+    /// What the search box holds.
+    pub(super) search: Option<String>,
+    /// An action's answer has no address from which it could be fetched again.
+    pub(super) is_once: bool,
 }
 
 impl Page {
     pub(super) fn new(section: &'static str, title: impl Into<String>, body: Html) -> Self {
-        Self { status: StatusCode::OK, section, title: title.into(), body }
+        let (status, title) = (StatusCode::OK, title.into());
+        Self { status, section, title, body, notice: None, search: None, is_once: false }
     }
 
-    pub(super) fn problem(error: &Error) -> Self {
-        Self {
-            status: status_of(error.code),
-            ..Self::new("/none", "That did not work", problem_box(error))
-        }
+    pub(super) fn problem(error: &Error, details: Html) -> Self {
+        let body = html! { (problem_box(error)) (details) };
+        Self { status: status_of(error.code), ..Self::new("/none", "That did not work", body) }
+    }
+
+    /// In place of the page of the thing with this `id`, which may have been purged.
+    pub(super) fn failure_to_show(id: Option<&str>, error: &Error) -> Self {
+        let gone = id.filter(|_| error.code == Code::NotFound);
+        Self::problem(error, html! { span data-purged=[gone] {} })
     }
 }
 
@@ -35,16 +49,19 @@ pub(super) struct Frame {
     pub(super) me: MemberHandle,
     pub(super) summary: Summary,
     pub(super) hub_url: String,
-    other_projects: Vec<ProjectRef>,
+    /// Where the hub runs, if that is its room's own repository.
+    pub(super) home: Option<Arc<Location>>,
+    pub(super) other_projects: Vec<ProjectRef>,
 }
 
 impl Frame {
-    pub(super) fn new(Visitor { me, elsewhere, .. }: Visitor, hub_url: String) -> Result<Self> {
+    pub(super) fn new(site: &Site, Visitor { me, elsewhere, .. }: Visitor) -> Result<Self> {
         let other_projects = elsewhere
             .iter()
             .map(|member| Ok(member.summary().wait()?.project))
             .collect::<Result<_>>()?;
-        Ok(Self { summary: me.summary().wait()?, me, hub_url, other_projects })
+        let (hub_url, home) = (site.exposure.url(), site.home.clone());
+        Ok(Self { summary: me.summary().wait()?, me, hub_url, home, other_projects })
     }
 
     pub(super) fn is_owner(&self) -> bool {
@@ -56,82 +73,27 @@ impl Frame {
         format!("/p/{}{path}", self.summary.project.id)
     }
 
-    pub(super) fn around(&self, Page { status, section, title, body }: Page) -> Response {
+    pub(super) fn around(&self, page: Page) -> Response {
+        let project = &self.summary.project;
+        let member = format!("{} {}", project.id, self.me.name());
         let content = html! {
             a.skip href="#main" { "Skip to content" }
-            aside {
-                (self.project_switcher())
-                (self.navigation(section))
-                (self.sign_out_form())
+            div #app data-stream=(self.link("/live")) data-member=(member) {
+                (self.side(page.section, page.search.as_deref()))
+                main #main data-once[page.is_once] {
+                    div #alerts { (self.alerts()) }
+                    h1 { (page.title) }
+                    (page.body)
+                }
             }
-            main #main data-stream=(self.link("/live")) {
-                div #alerts data-live { (self.alerts()) }
-                h1 { (title) }
-                (body)
-            }
-            div #toast.problem role="alert" hidden {}
-            div #offline role="status" hidden {
-                "Not connected to the hub. This page may be out of date."
-            }
+            (notices(page.notice.as_ref()))
+            (dialog())
         };
-        document(status, &format!("{title} · {}", self.summary.project.name), "app", &content)
-    }
-
-    fn project_switcher(&self) -> Html {
-        html! {
-            details.switcher {
-                summary {
-                    img src="/icon.svg" alt="" width="20" height="20";
-                    strong { (self.summary.project.name) }
-                }
-                div.menu {
-                    @for other in &self.other_projects {
-                        a href={ "/p/" (other.id) } { (other.name) }
-                    }
-                    a href="/sign-in" { "Sign in to another project" }
-                }
-            }
-        }
-    }
-
-    fn navigation(&self, section: &str) -> Html {
-        let waiting = self.summary.waiting;
-        let sections = [
-            ("", "Overview", waiting.mail + waiting.disputed),
-            ("/agents", "Agents", 0),
-            ("/threads", "Threads", 0),
-            ("/knowledge", "Knowledge", waiting.candidates + waiting.contradicted),
-            ("/proposals", "Proposals", waiting.proposals),
-            ("/ledger", "Ledger", 0),
-            ("/events", "Events", 0),
-            ("/charts", "Charts", 0),
-            ("/settings", "Settings", 0),
-        ];
-        html! {
-            nav #sections data-live aria-label="Sections" {
-                @for (key, (path, name, count)) in (1..).zip(sections) {
-                    @let current = (path == section).then_some("page");
-                    a href=(self.link(path)) data-key=(key) aria-current=[current] {
-                        (name)
-                        @if count > 0 {
-                            span.count { (count) }
-                        }
-                    }
-                }
-            }
-        }
-    }
-
-    fn sign_out_form(&self) -> Html {
-        html! {
-            form.who method="post" action=(self.link("/sign-out")) data-plain {
-                span title=(self.me.role()) {
-                    (self.me.name())
-                    @if !self.is_owner() { " · reviewer" }
-                }
-                button.quiet { "Sign out" }
-            }
-        }
+        let title = match self.waiting_counts().iter().sum::<u32>() {
+            0 => format!("{} · {}", page.title, project.name),
+            count => format!("({count}) {} · {}", page.title, project.name),
+        };
+        document(page.status, &title, None, &content)
     }
 
     fn alerts(&self) -> Html {
@@ -146,19 +108,50 @@ impl Frame {
     }
 }
 
-fn document(status: StatusCode, title: &str, class: &str, content: &Html) -> Response {
+fn notices(notice: Option<&Notice>) -> Html {
+    html! {
+        section.notices aria-label="Notices" {
+            div #notice role="status" data-tone=(notice.map_or("", Notice::tone)) {
+                p { (notice.map_or("", |it| it.text.as_str())) }
+                button.quiet.scripted type="button" aria-label="Dismiss" { "✕" }
+            }
+            div #offline role="status" {
+                p hidden { "Not connected to the hub. This page may be out of date." }
+            }
+        }
+    }
+}
+
+/// The script fills it from the button that was pressed.
+fn dialog() -> Html {
+    html! {
+        dialog aria-labelledby="question" aria-describedby="consequence" {
+            form.stack method="dialog" {
+                h2 #question {}
+                ul {}
+                p #consequence {}
+                div.row {
+                    button value="no" autofocus { "Go back" }
+                    button.danger value="yes" {}
+                }
+            }
+        }
+    }
+}
+
+fn document(status: StatusCode, title: &str, class: Option<&str>, content: &Html) -> Response {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
+                // By this the script tells the hub's pages from a proxy's.
+                meta name="generator" content="RelayRoom";
                 title { (title) }
-                link rel="icon" href="/icon.svg";
-                link rel="stylesheet" href="/style.css";
-                script type="module" src="/live.js" {}
+                (assets::links())
             }
-            body class=(class) { (content) }
+            body class=[class] { (content) }
         }
     };
     (status, response::Html(page.into_string())).into_response()
@@ -173,18 +166,20 @@ fn problem_box(error: &Error) -> Html {
 pub(super) fn problem(error: &Error) -> Response {
     let content = html! {
         main {
+            h1 { "That did not work" }
             (problem_box(error))
             a href="/p" { "Back to the overview" }
         }
     };
-    document(status_of(error.code), "RelayRoom", "bare", &content)
+    document(status_of(error.code), "RelayRoom", Some("bare"), &content)
 }
 
-pub(super) fn signed_out() -> Response {
-    (StatusCode::UNAUTHORIZED, sign_in(None)).into_response()
+pub(super) fn signed_out(next: Option<&str>) -> Response {
+    (StatusCode::UNAUTHORIZED, sign_in(next, None)).into_response()
 }
 
-pub(super) fn sign_in(error: Option<&Error>) -> Response {
+/// `next` is the page that was asked for.
+pub(super) fn sign_in(next: Option<&str>, error: Option<&Error>) -> Response {
     let content = html! {
         main {
             h1 {
@@ -194,7 +189,8 @@ pub(super) fn sign_in(error: Option<&Error>) -> Response {
             @if let Some(error) = error {
                 (problem_box(error))
             }
-            form.stack method="post" action="/sign-in" data-plain {
+            form #sign-in.stack method="post" action="/sign-in" {
+                input type="hidden" name="next" value=[next];
                 label {
                     "Member's key"
                     input type="password" name="key" required autofocus
@@ -208,5 +204,5 @@ pub(super) fn sign_in(error: Option<&Error>) -> Response {
         }
     };
     let status = error.map_or(StatusCode::OK, |error| status_of(error.code));
-    document(status, "Sign in · RelayRoom", "bare", &content)
+    document(status, "Sign in · RelayRoom", Some("bare"), &content)
 }

@@ -3,7 +3,7 @@
 use super::{Fields, Site, layout};
 use axum::Form;
 use axum::extract::{FromRequestParts, Request, State};
-use axum::http::{HeaderMap, header, request::Parts};
+use axum::http::{HeaderMap, Uri, header, request::Parts};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use relayroom_core::member::SESSION_LIFE;
@@ -32,7 +32,7 @@ impl FromRequestParts<Site> for Visitor {
     type Rejection = Response;
 
     async fn from_request_parts(head: &mut Parts, _: &Site) -> Result<Self, Response> {
-        head.extensions.remove().ok_or_else(layout::signed_out)
+        head.extensions.remove().ok_or_else(|| layout::signed_out(None))
     }
 }
 
@@ -53,20 +53,41 @@ pub(super) async fn require(
             request.extensions_mut().insert(visitor);
             next.run(request).await
         }
-        Ok(None) => layout::signed_out(),
+        Ok(None) if request.method().is_safe() => {
+            layout::signed_out(request.uri().path_and_query().map(|it| it.as_str()))
+        }
+        Ok(None) => layout::signed_out(referring_page(request.headers()).as_deref()),
         Err(error) => layout::problem(&error),
     }
 }
 
+/// Each cookie's name and value.
+pub(super) fn cookies(headers: &HeaderMap) -> impl Iterator<Item = (&str, &str)> {
+    let lines = headers.get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
+    lines.flat_map(|line| line.split(';')).filter_map(|cookie| cookie.trim().split_once('='))
+}
+
 fn secrets(headers: &HeaderMap) -> Vec<String> {
-    let cookies = headers
-        .get_all(header::COOKIE)
-        .iter()
-        .filter_map(|line| line.to_str().ok())
-        .flat_map(|line| line.split(';'));
-    let ours =
-        cookies.filter_map(|cookie| cookie.trim().strip_prefix(COOKIE_PREFIX)?.split_once('='));
+    let ours = cookies(headers).filter(|(name, _)| name.starts_with(COOKIE_PREFIX));
     ours.map(|(_, secret)| secret.to_owned()).take(MAX_SESSIONS).collect()
+}
+
+/// The path and query of the page that a form was sent from.
+pub(super) fn referring_page(headers: &HeaderMap) -> Option<String> {
+    let page = Uri::try_from(headers.get(header::REFERER)?.as_bytes()).ok()?;
+    Some(page.path_and_query()?.to_string())
+}
+
+/// Leads to `address` if that is a page of the project, and otherwise to its overview.
+pub(super) fn within(project: ProjectId, address: Option<&str>) -> Redirect {
+    let home = format!("/p/{project}");
+    let is_page = |address: &&str| {
+        let rest = address.strip_prefix(&home).filter(|rest| rest.starts_with(['/', '?', '#']));
+        let not_pages = ["/do/", "/live", "/sign-out"];
+        rest.is_some_and(|rest| !not_pages.iter().any(|path| rest.starts_with(path)))
+            && address.bytes().all(|byte| byte.is_ascii_graphic())
+    };
+    Redirect::to(address.filter(is_page).unwrap_or(&home))
 }
 
 async fn visitor(
@@ -91,7 +112,8 @@ async fn visitor(
     }))
 }
 
-/// Cookies ignore ports, so the path keeps this one from the other servers on the same host.
+/// Cookies ignore ports, so the path keeps this one from the other servers on the same host. It is
+/// `Lax` so that a link from another site arrives. No other site's POST brings it.
 fn cookie(
     site: &Site,
     project: ProjectId,
@@ -103,7 +125,7 @@ fn cookie(
         header::SET_COOKIE,
         format!(
             "{COOKIE_PREFIX}{project}={secret}; Path=/p; Max-Age={seconds}; HttpOnly; \
-             SameSite=Strict{secure}"
+             SameSite=Lax{secure}"
         ),
     )]
 }
@@ -112,14 +134,16 @@ pub(super) async fn sign_in(
     State(site): State<Site>,
     Form(form): Form<Vec<(String, String)>>,
 ) -> Response {
+    let form = Fields(form);
+    let next = form.even_if_empty("next");
     let open = async {
-        let member = site.room.sign_in(&Fields(form).required::<String>("key")?).await?;
+        let member = site.room.sign_in(&form.required::<String>("key")?).await?;
         let project = member.project().id();
         let secret = member.open_session().await?;
         let cookie = cookie(&site, project, &secret, SESSION_LIFE.as_secs());
-        Ok((cookie, Redirect::to(&format!("/p/{project}"))).into_response())
+        Ok((cookie, within(project, next.as_deref())).into_response())
     };
-    open.await.unwrap_or_else(|error| layout::sign_in(Some(&error)))
+    open.await.unwrap_or_else(|error| layout::sign_in(next.as_deref(), Some(&error)))
 }
 
 pub(super) async fn sign_out(State(site): State<Site>, visitor: Visitor) -> Response {

@@ -4,7 +4,9 @@ use super::layout::Frame;
 use crate::output::list;
 use maud::{Html, html};
 use relayroom_core::knowledge::{EntryRow, Kind};
-use relayroom_core::{EntryId, ThreadId, Time, clip, ledger, mail::ThreadRow, reveal};
+use relayroom_core::{
+    EntryId, Name, ProposalId, ThreadId, Time, clip, ledger, mail::ThreadRow, reveal,
+};
 use std::fmt::Display;
 
 pub(super) const PER_PAGE: usize = 50;
@@ -38,13 +40,61 @@ pub(super) fn date(time: Time) -> String {
     time.to_string()[..10].to_owned()
 }
 
-/// A table that becomes a list of cards on a phone. A cell names its column with `data-label`.
+/// A table's cells, and what they are about.
+pub(super) struct Row {
+    key: Option<String>,
+    cells: Html,
+}
+
+pub(super) fn row(key: impl Display, cells: Html) -> Row {
+    Row { key: Some(key.to_string()), cells }
+}
+
+/// For a row that has nothing to press, in a list that only grows at its end.
+impl From<Html> for Row {
+    fn from(cells: Html) -> Self {
+        Self { key: None, cells }
+    }
+}
+
+/// What a person is asked before an action that is hard to undo.
+pub(super) struct Warning {
+    /// It names the object, as in "Remove kim?".
+    pub(super) question: String,
+    pub(super) consequence: String,
+}
+
+pub(super) fn warning(question: impl Into<String>, consequence: &str) -> Option<Warning> {
+    Some(Warning { question: question.into(), consequence: consequence.into() })
+}
+
+/// A button that sends its form, after asking if it has a `warning`.
+pub(super) fn submit(label: &str, warning: Option<Warning>) -> Html {
+    html! {
+        @if let Some(Warning { question, consequence }) = warning {
+            button.danger data-confirm=(question) data-consequence=(consequence) { (label) }
+        } @else {
+            button.primary[label == "Confirm"] { (label) }
+        }
+    }
+}
+
+/// Copies the text of the element with this `id`.
+pub(super) fn copy_button(id: &str) -> Html {
+    html! { button.scripted type="button" data-copy=(id) { "Copy" } }
+}
+
+pub(super) fn notifications_button() -> Html {
+    html! { button.scripted type="button" data-notify data-local { "Turn notifications on" } }
+}
+
+/// A table whose rows wrap where it has too little room. A cell names its column with `data-label`.
 pub(super) fn table(
     headings: &[&str],
-    rows: impl IntoIterator<Item = Html>,
+    rows: impl IntoIterator<Item: Into<Row>>,
     if_empty: &str,
 ) -> Html {
-    let rows: Vec<_> = rows.into_iter().collect();
+    let rows: Vec<Row> = rows.into_iter().map(Into::into).collect();
     if rows.is_empty() {
         return empty(if_empty);
     }
@@ -53,13 +103,16 @@ pub(super) fn table(
             thead {
                 tr {
                     @for heading in headings {
-                        th scope="col" { (heading) }
+                        th scope="col" {
+                            (heading)
+                            @if heading.is_empty() { span.unseen-label { "Actions" } }
+                        }
                     }
                 }
             }
             tbody {
                 @for row in rows {
-                    tr { (row) }
+                    tr data-row=[row.key] { (row.cells) }
                 }
             }
         }
@@ -69,7 +122,7 @@ pub(super) fn table(
 /// A form that stays folded away until its `summary` is clicked.
 pub(super) fn fold(summary: &str, form: Html) -> Html {
     html! {
-        details.fold {
+        details.fold data-fold=(summary) {
             summary { (summary) }
             (form)
         }
@@ -138,6 +191,14 @@ impl Frame {
         self.link(format_args!("/threads/{id}"))
     }
 
+    pub(super) fn part_url(&self, name: &Name) -> String {
+        self.link(format_args!("/agents#part-{name}"))
+    }
+
+    pub(super) fn proposal_url(&self, id: ProposalId) -> String {
+        self.link(format_args!("/proposals/{id}"))
+    }
+
     pub(super) fn form(&self, action: &str, class: &str, fields: Html) -> Html {
         let url = self.link(format_args!("/do/{action}"));
         html! { form class=(class) method="post" action=(url) { (fields) } }
@@ -149,15 +210,13 @@ impl Frame {
         action: &str,
         label: &str,
         fields: &[(&str, &dyn Display)],
-        warning: Option<&str>,
+        warning: Option<Warning>,
     ) -> Html {
         let content = html! {
             @for (name, value) in fields {
                 input type="hidden" name=(name) value=(value);
             }
-            button.danger[warning.is_some()].primary[action == "confirm"] data-confirm=[warning] {
-                (label)
-            }
+            (submit(label, warning))
         };
         self.form(action, "inline", content)
     }
@@ -204,7 +263,7 @@ impl Frame {
     }
 
     pub(super) fn thread_table(&self, threads: &[ThreadRow], if_empty: &str) -> Html {
-        let rows = threads.iter().map(|thread| self.thread_row(thread));
+        let rows = threads.iter().map(|thread| row(thread.thread_id, self.thread_row(thread)));
         table(&["Subject", "Status", "Updated"], rows, if_empty)
     }
 
@@ -222,7 +281,7 @@ impl Frame {
     }
 
     pub(super) fn ledger_table(&self, rows: &[ledger::Row], if_empty: &str) -> Html {
-        let rows = rows.iter().map(|row| self.ledger_row(row));
+        let rows = rows.iter().map(|it| row(it.number, self.ledger_row(it)));
         table(&["When", "Who", "Action", "What"], rows, if_empty)
     }
 
@@ -263,12 +322,12 @@ pub(super) fn tabs(tabs: impl IntoIterator<Item = Tab>) -> Html {
 /// `keep` is a parameter of the page that a search leaves as it is.
 pub(super) fn search_box(label: &str, query: Option<&str>, keep: (&str, Option<String>)) -> Html {
     html! {
-        form.search role="search" {
+        form.search role="search" aria-label="This list" {
             @if let (name, Some(value)) = keep {
                 input type="hidden" name=(name) value=(value);
             }
             input type="search" name="q" value=[query] placeholder=(label) aria-label=(label)
-                maxlength="500" data-key="/";
+                maxlength="500" data-key="f";
         }
     }
 }

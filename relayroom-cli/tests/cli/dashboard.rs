@@ -1,10 +1,10 @@
-use crate::real_clients::{clients_folder, succeeds};
 use crate::sandbox::*;
 use crate::served::*;
 use relayroom_core::Agent;
 use relayroom_core::files::{Edits, Finding};
+use relayroom_core::reflection::ProposalStatus;
 
-const SECTIONS: [&str; 9] = [
+const SECTIONS: [&str; 10] = [
     "",
     "/agents",
     "/threads",
@@ -14,6 +14,7 @@ const SECTIONS: [&str; 9] = [
     "/events",
     "/charts",
     "/settings",
+    "/search?q=x",
 ];
 const FORM: (&str, &str) = ("content-type", "application/x-www-form-urlencoded");
 
@@ -28,7 +29,7 @@ impl<'a> Browser<'a> {
         let reply = hub.request("POST", "/sign-in", &[FORM], &format!("key={key}"));
         let [cookie, home] =
             ["set-cookie", "location"].map(|name| reply.headers[name].to_str().unwrap().to_owned());
-        assert!(cookie.contains("HttpOnly; SameSite=Strict"));
+        assert!(cookie.contains("HttpOnly; SameSite=Lax"));
         assert!(!cookie.contains(key));
         Self { hub, cookie: cookie.split(';').next().unwrap().into(), home }
     }
@@ -206,6 +207,7 @@ fn whatever_an_agent_writes_stays_inert() {
         "/proposals",
         "/events",
         "/threads?q=%22%3E%3Cscript%3Ex",
+        "/search?q=%22%3E%3Cscript%3Ex",
     ] {
         let reply = owner.get(page);
         assert!(
@@ -247,11 +249,106 @@ fn the_served_demo_has_agents_at_work_who_answer() {
 }
 
 #[test]
-#[ignore = "needs tests/clients/install and Chromium"]
-fn an_owner_steers_from_a_browser() {
+fn the_demos_other_agents_go_on_when_one_is_paused() {
+    let s = Sandbox::without_room();
+    let mut hub = s.start(&["demo", "--serve", "--listen", "127.0.0.1:0"]);
+    let owner = Browser::sign_in(&hub, text(&hub.ready["ownerKey"]));
+    assert_eq!(owner.act("part-status", "part=main&status=paused"), 303);
+    eventually(|| owner.get("/threads").body.contains("Pagination of /orders"));
+    assert_eq!(owner.act("part-status", "part=main&status=active"), 303);
+    assert_eq!(owner.act("send", "to=main&subject=Hello&body=there"), 303);
+    eventually(|| owner.get("/search?q=scripted").body.contains("Understood."));
+    s.program("sh").args(["-c", &format!("kill {}", hub.child.id())]).status().unwrap();
+    assert!(hub.child.wait().unwrap().success());
+}
+
+#[test]
+fn signing_in_leads_only_to_a_page_of_the_project() {
     let s = Sandbox::new();
     let hub = s.serve();
-    succeeds(s.program("node").arg(clients_folder().join("browser.mjs")).arg(&hub.url));
+    let home = Browser::sign_in(&hub, &owner_key(&s)).home;
+    let arrival = |next: &str| {
+        let mut form = form_urlencoded::Serializer::new(String::new());
+        let form = form.append_pair("key", &owner_key(&s)).append_pair("next", next).finish();
+        let reply = hub.request("POST", "/sign-in", &[FORM], &form);
+        reply.headers["location"].to_str().unwrap().to_owned()
+    };
+    let page = format!("{home}/threads?status=open#top");
+    assert_eq!(arrival(&page), page);
+    let in_project = ["x", "/live", "/do/retire", "/a\nb"].map(|rest| format!("{home}{rest}"));
+    let elsewhere = ["", "//example.com", "https://example.com", "/p/prj_other/threads"];
+    for next in in_project.iter().map(String::as_str).chain(elsewhere) {
+        assert_eq!(arrival(next), home, "{next}");
+    }
+}
+
+#[test]
+fn a_members_name_may_be_in_any_script_and_a_parts_may_not() {
+    let s = Sandbox::new();
+    let add = |name| s.as_owner(&["member", "add", name, "--role", "reviewer"]);
+    let key = add("김철수")["key"].take();
+    let in_letters = "\u{1100}\u{1175}\u{11b7}철수";
+    assert_eq!(add(in_letters)["error"]["code"], "conflict");
+    assert_eq!(add("JOSÉ")["name"], "josé");
+    for name in ["\u{3164}", "a\u{202e}b", "a b", "a:b"] {
+        assert!(name.parse::<relayroom_core::Name>().is_err(), "{name:?}");
+    }
+    assert!(s.json(&["part", "add", "김철수"])["error"].is_object());
+
+    let hub = s.serve();
+    assert_eq!(Browser::sign_in(&hub, text(&key)).act("send", "to=main&subject=Hi&body=x"), 303);
+    let inbox = hub.call(&s.token("main"), "inbox", json!({}));
+    assert_eq!(inbox["messages"][0]["member"], "김철수");
+}
+
+#[test]
+fn one_search_finds_threads_entries_parts_and_every_kind_of_id() {
+    let s = Sandbox::new();
+    s.json(&["part", "add", "billing"]);
+    let entry = s.learn("Billing rounds up", "Always.");
+    let sent = s.json(&["send", "--to", "human", "--subject", "Invoices", "Is billing late?"]);
+    let fail = || s.json(&["event", "error", "--detail", r#"{"message":"disk is full"}"#]);
+    let [event, ..] = [fail(), fail(), fail()];
+    let pending = s.owner().proposals(ProposalStatus::Pending, 1).wait().unwrap();
+    let hub = s.serve();
+    let owner = Browser::sign_in(&hub, &owner_key(&s));
+    let found = |words: &str| owner.get(&format!("/search?q={words}")).body;
+
+    let page = found("billing");
+    for title in [">billing</a>", ">Billing rounds up</a>", ">Invoices</a>", "Is billing late?"] {
+        assert!(page.contains(title), "{title}");
+    }
+    for (id, title) in [
+        (format!("see+{entry}."), "Billing rounds up"),
+        (text(&sent["threadId"]).to_uppercase(), "Invoices"),
+        (text(&sent["messageId"]).into(), "Invoices"),
+        (text(&event["eventId"]).into(), "main: error"),
+        (pending[0].id.to_string(), "disk is full"),
+    ] {
+        assert!(found(&id).contains(&format!(">{title}</a>")), "{id}");
+    }
+    for nothing in ["thr_1zzzzzz", "kno_1zzzzzz", "evt_zzzzzzzzzzzz", "%22(%00"] {
+        assert!(found(nothing).contains("No thread, entry, part or id matches."), "{nothing}");
+    }
+}
+
+#[test]
+fn every_proposal_is_reached_by_paging() {
+    let s = Sandbox::new();
+    s.lift_limits();
+    let mut agent = s.server("web");
+    for code in (0..51).flat_map(|code| [code; 3]) {
+        let detail = json!({ "code": format!("E{code}") });
+        agent.call("event", json!({ "type": "error", "detail": detail })).unwrap();
+    }
+    let hub = s.serve();
+    let owner = Browser::sign_in(&hub, &owner_key(&s));
+    let first = owner.get("/proposals").body;
+    let (_, cursor) = first.split_once("before=").unwrap();
+    let second =
+        owner.get(&format!("/proposals?before={}", cursor.split('"').next().unwrap())).body;
+    assert_eq!([&first, &second].map(|page| page.matches("data-row").count()), [50, 1]);
+    assert!(second.contains(">E0</a>") && !second.contains("before="));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod backups;
+mod browser;
 mod client;
 mod collisions;
 mod commands;

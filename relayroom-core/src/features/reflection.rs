@@ -143,10 +143,11 @@ pub(crate) fn failure_text(proposal: &Proposal) -> &str {
 }
 
 pub(crate) fn find(view: &View<'_>, id: ProposalId) -> Result<Proposal> {
-    view.first(Proposal::KEY.is(&id))?.ok_or_else(|| {
-        Error::new(Code::NotFound, format!("there is no proposal {id}"))
-            .because(Cause::NoSuchProposal)
-    })
+    view.first(Proposal::KEY.is(&id))?.ok_or_else(|| no_such_proposal(id))
+}
+
+fn no_such_proposal(id: ProposalId) -> Error {
+    Error::new(Code::NotFound, format!("there is no proposal {id}")).because(Cause::NoSuchProposal)
 }
 
 fn pending(view: &View<'_>, id: ProposalId) -> Result<Proposal> {
@@ -169,9 +170,17 @@ pub(crate) fn erase(change: &Change<'_>, id: ProposalId) -> Result<()> {
 pub(crate) fn list(
     view: &View<'_>,
     status: ProposalStatus,
+    before: Option<ProposalId>,
     limit: usize,
 ) -> Result<Vec<ProposalRow>> {
-    let proposals = view.all(Proposal::BY_STATUS.is(&status).descending().limit(limit))?;
+    rows(view, view.all(Proposal::BY_STATUS.is(&status).before(before).descending().limit(limit))?)
+}
+
+pub(crate) fn one(view: &View<'_>, id: ProposalId) -> Result<ProposalRow> {
+    rows(view, vec![find(view, id)?])?.pop().ok_or_else(|| no_such_proposal(id))
+}
+
+fn rows(view: &View<'_>, proposals: Vec<Proposal>) -> Result<Vec<ProposalRow>> {
     let failures = view.gather(proposals.iter().map(|it| Failure::KEY.is(&it.signature)))?;
     let row = |(
         Proposal { id, status, title, body, created_at, .. },

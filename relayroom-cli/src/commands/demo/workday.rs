@@ -110,21 +110,27 @@ impl Workday {
         Ok(day)
     }
 
-    /// Plays the other exchanges at a readable pace, and answers people, until a server ends.
-    pub(super) fn carry_on(mut self) -> Outcome {
-        for turn in 2.. {
+    /// Plays the other exchanges at a readable pace, and answers people. A visitor may pause or
+    /// remove a part at any moment, which must not stop the others.
+    pub(super) fn carry_on(mut self) {
+        let mut waiting: Vec<_> = (2..EXCHANGES.len()).collect();
+        loop {
             let start = Instant::now();
             while start.elapsed() < PACE {
                 for player in &mut self.players {
-                    answer_people(player)?;
+                    pass_over(answer_people(player));
                 }
                 std::thread::sleep(Duration::from_millis(500));
             }
-            if turn < EXCHANGES.len() {
-                self.exchange(turn)?;
+            if let Some(next) = waiting.iter().position(|&turn| self.can_play(turn)) {
+                pass_over(self.exchange(waiting.remove(next)));
             }
         }
-        Ok(())
+    }
+
+    fn can_play(&mut self, turn: usize) -> bool {
+        let (asker, answerer, ..) = EXCHANGES[turn];
+        [asker, answerer].iter().all(|&who| self.players[who].call("roster", json!({})).is_ok())
     }
 
     fn learn(&mut self, kind: &str, title: &str, body: &str) -> Result<EntryId, Failure> {
@@ -151,6 +157,12 @@ impl Workday {
         self.players[answerer].call("event", json!({ "type": "turn", "usage": usage }))?;
         self.players[asker].call("inbox", json!({}))?;
         self.players[asker].call("close", json!({ "threadId": thread })).map(drop)
+    }
+}
+
+fn pass_over(outcome: Outcome) {
+    if let Err(Failure::Refused(error)) = outcome {
+        tracing::debug!(%error, "a scripted agent was refused");
     }
 }
 

@@ -1,5 +1,5 @@
 use crate::dashboard::layout::{Frame, Page};
-use crate::dashboard::widgets::{badge, compact, table, unknown};
+use crate::dashboard::widgets::{badge, compact, row, table, unknown, warning};
 use crate::output::list;
 use maud::{Html, html};
 use relayroom_core::files::Collision;
@@ -12,12 +12,12 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
     let overlaps = overlaps(frame)?;
     let headings = ["Part", "Client", "Waking", "Last active", "Unread", "Tokens used", ""];
     let body = html! {
-        div #agents data-live {
-            (table(&headings, parts.iter().map(|part| part_row(frame, part)), ""))
+        div #agents {
+            (table(&headings, parts.iter().map(|it| row(&it.name, part_row(frame, it))), ""))
         }
         (add_part_form(frame))
         h2 { "Overlapping edits" }
-        div #overlaps data-live { (overlap_table(&overlaps)) }
+        div #overlaps { (overlap_table(&overlaps)) }
     };
     Ok(Page::new("/agents", "Agents", body))
 }
@@ -78,7 +78,7 @@ fn overlap_row(overlap: &Overlap) -> Html {
 
 fn part_row(frame: &Frame, part: &PartDetail) -> Html {
     html! {
-        td.wide { (name_and_badges(part)) (work(frame, part)) }
+        td.wide id={ "part-" (part.name) } { (name_and_badges(part)) (work(frame, part)) }
         td {
             @match &part.client {
                 Some(client) => (client.name),
@@ -175,7 +175,9 @@ fn owners_actions(frame: &Frame, part: &PartDetail) -> Html {
             (button("issue-token", "Issue a token", None))
         }
         @if part.hub_tokens > 0 {
-            (button("revoke-tokens", "Revoke its tokens", Some("Its tokens stop working at once.")))
+            @let question = format!("Revoke the tokens of {}?", part.name);
+            @let consequence = "They stop working at once, and its agent will need a new one.";
+            (button("revoke-tokens", "Revoke its tokens", warning(question, consequence)))
         }
         @if is_listed(part) && !part.main {
             (button("make-main", "Make main", None))
@@ -186,8 +188,9 @@ fn owners_actions(frame: &Frame, part: &PartDetail) -> Html {
             (set_status(PartStatus::Active, "Resume", None))
         }
         @if is_listed(part) && !part.main {
-            @let warning = "It leaves the roster and loses its tokens. Its history stays.";
-            (set_status(PartStatus::Removed, "Remove", Some(warning)))
+            @let question = format!("Remove {}?", part.name);
+            @let consequence = "It leaves the roster and loses its tokens. Its history stays.";
+            (set_status(PartStatus::Removed, "Remove", warning(question, consequence)))
         }
     }
 }

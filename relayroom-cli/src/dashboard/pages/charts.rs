@@ -24,7 +24,7 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
     let stats = frame.me.stats().wait()?;
     let days = frame.me.activity(DAYS).wait()?;
     let body = html! {
-        div #charts data-live {
+        div #charts {
             (figures(&stats))
             h2 { "The last " (DAYS) " days" }
             (charts(&days))

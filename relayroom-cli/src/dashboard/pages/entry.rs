@@ -1,5 +1,5 @@
 use crate::dashboard::layout::{Frame, Page};
-use crate::dashboard::widgets::{badge, empty, entry_fields, fold, table, when_field};
+use crate::dashboard::widgets::{badge, empty, entry_fields, fold, table, warning, when_field};
 use crate::output::{difference, list, time};
 use maud::{Html, html};
 use relayroom_core::knowledge::{Dossier, EntryRow, Original, SignalView, State};
@@ -12,7 +12,7 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
     let entry = &dossier.entry;
     let title = if entry.purged { "A purged entry".into() } else { reveal(&entry.title) };
     let body = html! {
-        div #entry data-live {
+        div #entry data-purged=[entry.purged.then_some(id)] {
             p.meta {
                 (badge(entry.state)) " "
                 @if entry.pinned { (badge("pinned")) " " }
@@ -25,7 +25,7 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
             (facts(frame, &dossier))
             @for (other, block) in &dossier.resembles {
                 div.problem { "It resembles an entry that is " (reveal(&block.to_string())) }
-                div.item { (frame.entry(other)) }
+                div.item data-row=(other.id) { (frame.entry(other)) }
             }
             @for dispute in &dossier.disputes {
                 div.problem { "Disputed by " (dispute.by) ": " (reveal(&dispute.evidence)) }
@@ -58,7 +58,7 @@ pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
         @if frame.is_owner() && entry.state != State::Retired {
             (fold("Say when it is needed", when_form(frame, entry)))
         }
-        div #history data-live { (history(frame, &dossier, &ledger)) }
+        div #history { (history(frame, &dossier, &ledger)) }
     };
     Ok(Page::new("/knowledge", title, body))
 }
@@ -101,7 +101,7 @@ fn related(frame: &Frame, heading: &str, entries: &[EntryRow]) -> Html {
             h2 { (heading) }
             div.list {
                 @for entry in entries {
-                    div.item { (frame.entry(entry)) }
+                    div.item data-row=(entry.id) { (frame.entry(entry)) }
                 }
             }
         }
@@ -204,7 +204,9 @@ fn verdicts(frame: &Frame, dossier: &Dossier) -> Html {
                 (button("pin", "Pin to briefings", None))
             }
             @if frame.is_owner() && entry.state != State::Retired {
-                (button("retire", "Retire", Some("Retire it? That is final.")))
+                @let question = format!("Retire “{}”?", reveal(&entry.title));
+                @let consequence = "No agent will be given it again. That is final.";
+                (button("retire", "Retire", warning(question, consequence)))
             }
             @if frame.is_owner() && !entry.purged {
                 (super::purge::button(frame, entry.id))
@@ -266,7 +268,7 @@ fn history(frame: &Frame, dossier: &Dossier, ledger: &[ledger::Row]) -> Html {
         }
         div.list {
             @for other in &dossier.similar {
-                div.item { (frame.entry(other)) }
+                div.item data-row=(other.id) { (frame.entry(other)) }
             }
         }
     }

@@ -46,10 +46,10 @@ pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
     let can_confirm = frame.is_owner() && state == State::Candidate && !entries.is_empty();
     let body = html! {
         div.toolbar {
-            div #states data-live { (tabs(states)) }
+            div #states { (tabs(states)) }
             (search_box("Search knowledge", search.as_deref(), ("state", Some(state.to_string()))))
         }
-        div #entries data-live {
+        div #entries {
             @if entries.is_empty() {
                 (empty(&if_empty))
             }
@@ -68,7 +68,7 @@ fn entry_list(frame: &Frame, entries: &[EntryRow]) -> Html {
     html! {
         div.list {
             @for entry in entries {
-                div.item { (frame.entry(entry)) }
+                div.item data-row=(entry.id) { (frame.entry(entry)) }
             }
         }
     }
@@ -89,7 +89,7 @@ fn confirm_form(frame: &Frame, entries: &[EntryRow], by_demand: bool) -> Html {
             }
         }
         @for entry in entries {
-            div.item {
+            div.item data-row=(entry.id) {
                 input type="checkbox" name="entry" value=(entry.id)
                     disabled[entry.blocked_until.is_some()]
                     aria-label={ "Choose " (entry.id) };

@@ -2,7 +2,7 @@
 
 use crate::dashboard::Fields;
 use crate::dashboard::layout::{Frame, Page};
-use crate::dashboard::widgets::{PER_PAGE, compact, older, table};
+use crate::dashboard::widgets::{PER_PAGE, compact, older, row, table};
 use maud::{Html, html};
 use relayroom_core::oversight::{Event, TokenUse};
 use relayroom_core::{Result, clip, reveal};
@@ -11,7 +11,7 @@ pub(super) fn ledger(frame: &Frame, query: &Fields) -> Result<Page> {
     let rows = frame.me.latest_ledger(query.optional("before")?, PER_PAGE).wait()?;
     let next = rows.get(PER_PAGE - 1).map(|last| format!("?before={}", last.number));
     let body = html! {
-        div #ledger data-live {
+        div #ledger {
             (frame.ledger_table(&rows, "No earlier rows."))
             (older(next))
         }
@@ -21,10 +21,10 @@ pub(super) fn ledger(frame: &Frame, query: &Fields) -> Result<Page> {
 
 pub(super) fn events(frame: &Frame, query: &Fields) -> Result<Page> {
     let events = frame.me.events(query.optional("before")?, PER_PAGE).wait()?;
-    let rows = events.iter().map(|event| event_row(frame, event));
+    let rows = events.iter().map(|event| row(event.id, event_row(frame, event)));
     let next = events.get(PER_PAGE - 1).map(|last| format!("?before={}", last.id));
     let body = html! {
-        div #events data-live {
+        div #events {
             (table(&["When", "Part", "Type", "Detail"], rows, "No agent has reported an event."))
             (older(next))
         }

@@ -1,5 +1,4 @@
-//! One module for each section. An element with `data-live` and an id is replaced when the room
-//! changes.
+//! One module for each section.
 
 mod agents;
 mod charts;
@@ -9,6 +8,7 @@ mod logs;
 mod overview;
 mod proposals;
 mod purge;
+mod search;
 mod settings;
 mod thread;
 mod threads;
@@ -33,6 +33,8 @@ pub(super) fn render(
         ("knowledge", None) => knowledge::page(frame, query),
         ("knowledge", Some(id)) => entry::page(frame, id.parse().map_err(|_| no_such_page())?),
         ("proposals", None) => proposals::page(frame, query),
+        ("proposals", Some(id)) => proposals::one(frame, id.parse().map_err(|_| no_such_page())?),
+        ("search", None) => search::page(frame, query),
         ("purge", None) => purge::page(frame, query),
         ("ledger", None) => logs::ledger(frame, query),
         ("events", None) => logs::events(frame, query),

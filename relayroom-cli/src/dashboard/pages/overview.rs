@@ -1,5 +1,5 @@
 use crate::dashboard::layout::{Frame, Page};
-use crate::dashboard::widgets::{empty, table};
+use crate::dashboard::widgets::{Row, empty, row, table};
 use maud::{Html, html};
 use relayroom_core::knowledge::{EntryRow, State};
 use relayroom_core::mail::{InboxMessage, InboxRequest, ThreadsRequest};
@@ -19,7 +19,7 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
     let needs_you = needs_you(frame)?;
     let overlaps = super::agents::overlaps(frame)?;
     let body = html! {
-        div #overview data-live {
+        div #overview {
             @if parts.iter().all(|part| part.last_active_at.is_none()) {
                 (first_agent(frame))
             }
@@ -75,7 +75,7 @@ fn online(frame: &Frame, parts: &[PartDetail]) -> Html {
         p.chips {
             @for part in parts {
                 @if let Some(client) = &part.client {
-                    a.chip href=(frame.link("/agents")) {
+                    a.chip href=(frame.part_url(&part.name)) {
                         span.dot.on {}
                         strong { (part.name) }
                         span.meta { (client.name) }
@@ -109,11 +109,13 @@ fn needs_you(frame: &Frame) -> Result<Html> {
         }
         @for (name, count, path, rows) in groups {
             @if !rows.is_empty() {
-                h2 {
-                    a href=(frame.link(path)) { (name) }
-                    span.count { (count) }
+                section.headless id=(name.replace(' ', "-")) {
+                    h2 {
+                        a href=(frame.link(path)) { (name) }
+                        span.count { (count) }
+                    }
+                    (table(&["What", "Source", "When"], rows, ""))
                 }
-                div.headless { (table(&["What", "Source", "When"], rows, "")) }
             }
         }
     })
@@ -125,12 +127,12 @@ fn unread_mail(frame: &Frame) -> Result<Vec<InboxMessage>> {
     Ok(frame.me.as_human().call(request, CallOptions::PEEK).wait()?.result.messages)
 }
 
-fn rows<T>(frame: &Frame, items: &[T], row: fn(&Frame, &T) -> Html) -> Vec<Html> {
+fn rows<T>(frame: &Frame, items: &[T], row: fn(&Frame, &T) -> Row) -> Vec<Row> {
     items.iter().map(|item| row(frame, item)).collect()
 }
 
-fn message_row(frame: &Frame, message: &InboxMessage) -> Html {
-    html! {
+fn message_row(frame: &Frame, message: &InboxMessage) -> Row {
+    let cells = html! {
         td.wide {
             a href=(frame.thread_url(message.thread_id)) { (message.subject) }
             @if message.quiet {
@@ -140,11 +142,12 @@ fn message_row(frame: &Frame, message: &InboxMessage) -> Html {
         }
         td { (message.from) }
         td.meta { (frame.time(message.at)) }
-    }
+    };
+    row(message.message_id, cells)
 }
 
-fn entry_row(frame: &Frame, entry: &EntryRow) -> Html {
-    html! {
+fn entry_row(frame: &Frame, entry: &EntryRow) -> Row {
+    let cells = html! {
         td.wide {
             a href=(frame.entry_url(entry.id)) { (reveal(&entry.title)) }
         }
@@ -156,15 +159,17 @@ fn entry_row(frame: &Frame, entry: &EntryRow) -> Html {
                 (frame.time(entry.created_at))
             }
         }
-    }
+    };
+    row(entry.id, cells)
 }
 
-fn proposal_row(frame: &Frame, proposal: &ProposalRow) -> Html {
-    html! {
+fn proposal_row(frame: &Frame, proposal: &ProposalRow) -> Row {
+    let cells = html! {
         td.wide {
-            a href=(frame.link("/proposals")) { (reveal(&proposal.title)) }
+            a href=(frame.proposal_url(proposal.id)) { (reveal(&proposal.title)) }
         }
         td { (proposal.count) " times" }
         td.meta { (frame.time(proposal.created_at)) }
-    }
+    };
+    row(proposal.id, cells)
 }

@@ -2,20 +2,24 @@
 
 use crate::dashboard::Fields;
 use crate::dashboard::layout::{Frame, Page};
-use crate::dashboard::widgets::table;
+use crate::dashboard::widgets::{submit, table, warning};
 use maud::{Html, html};
 use relayroom_core::Result;
 use relayroom_core::purge::{Link, Place, Purge, Trace};
 
 pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
     let plan = frame.me.erase(Purge::of(query.places()?).dry_run(true)).wait()?;
+    let asked = plan.erased.iter().filter(|it| it.link == Link::Asked);
+    let asked = crate::output::list(asked.map(|it| &it.place));
     let form = |label: &str, everywhere: bool| {
+        let scope = if everywhere { ", and the other places where its words stand" } else { "" };
+        let question = format!("Purge {asked}{scope}?");
         let fields = html! {
             @for trace in plan.erased.iter().filter(|it| it.link == Link::Asked) {
                 input type="hidden" name="place" value=(trace.place);
             }
             input type="hidden" name="everywhere" value=(everywhere);
-            button.danger data-confirm="Erase it for good?" { (label) }
+            (submit(label, warning(question, "The text is erased for good.")))
         };
         frame.form("purge", "inline", fields)
     };

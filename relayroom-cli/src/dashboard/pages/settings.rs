@@ -1,9 +1,14 @@
 use crate::dashboard::layout::{Frame, Page};
-use crate::dashboard::widgets::table;
+use crate::dashboard::widgets::{notifications_button, row, table, warning};
 use crate::output;
 use maud::{Html, html};
+use relayroom_core::knowledge::{EntryFilter, State};
 use relayroom_core::member::{MemberRow, Role};
-use relayroom_core::{Result, ci::Mapping, settings::SettingValue};
+use relayroom_core::{Result, ci::Mapping, reveal, settings::SettingValue};
+use std::collections::HashMap;
+
+/// How many of the latest entries in each state the picker offers. Any other's id can be typed.
+const OFFERED: usize = 100;
 
 pub(super) fn page(frame: &Frame) -> Result<Page> {
     let body = html! {
@@ -12,6 +17,13 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
         }
         (ci(frame)?)
         (limits(frame)?)
+        section.scripted {
+            h2 { "This browser" }
+            div.row {
+                (notifications_button())
+                span.hint { "While a tab is open, it can tell you when something new waits." }
+            }
+        }
     };
     Ok(Page::new("/settings", "Settings", body))
 }
@@ -19,10 +31,10 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
 fn members(frame: &Frame) -> Result<Html> {
     let members = frame.me.members().wait()?;
     let can_remove = members.len() > 1;
-    let rows = members.iter().map(|member| member_row(frame, member, can_remove));
+    let rows = members.iter().map(|it| row(&it.name, member_row(frame, it, can_remove)));
     Ok(html! {
         h2 { "Members" }
-        div #members data-live { (table(&["Name", "Role", "Added", ""], rows, "")) }
+        div #members { (table(&["Name", "Role", "Added", ""], rows, "")) }
         (add_member_form(frame))
     })
 }
@@ -49,10 +61,11 @@ fn token_parts(member: &MemberRow) -> String {
 
 fn remove_buttons(frame: &Frame, member: &MemberRow) -> Html {
     let button = |action, label, tokens: &str| {
-        let warning = format!(
+        let consequence = format!(
             "Their key stops working, and their support for candidates is withdrawn.{tokens}"
         );
-        frame.button(action, label, &[("member", &member.name)], Some(&warning))
+        let warning = warning(format!("Remove {}?", member.name), &consequence);
+        frame.button(action, label, &[("member", &member.name)], warning)
     };
     if member.tokens.is_empty() {
         return button("remove-member", "Remove", "");
@@ -61,8 +74,10 @@ fn remove_buttons(frame: &Frame, member: &MemberRow) -> Html {
     let kept = format!(" The tokens that they issued for {parts} still work.");
     let revoked = format!(" So are the tokens that they issued for {parts}.");
     html! {
-        (button("remove-member", "Remove", &kept))
-        (button("remove-member-and-tokens", "Remove and revoke tokens", &revoked))
+        div.row {
+            (button("remove-member", "Remove", &kept))
+            (button("remove-member-and-tokens", "Remove and revoke tokens", &revoked))
+        }
     }
 }
 
@@ -81,11 +96,17 @@ fn add_member_form(frame: &Frame) -> Html {
 
 fn ci(frame: &Frame) -> Result<Html> {
     let setup = frame.me.ci_setup().wait()?;
-    let rows = setup.mappings.iter().map(|mapping| mapping_row(frame, mapping));
+    let entries = frame.me.entries_by_id(setup.mappings.iter().map(|it| it.entry).collect());
+    let entries = entries.wait()?.into_iter().filter(|it| !it.purged);
+    let titles: HashMap<_, _> = entries.map(|it| (it.id, reveal(&it.title))).collect();
+    let rows = setup.mappings.iter().map(|it| {
+        let title = titles.get(&it.entry).map_or("(purged)", String::as_str);
+        row(format_args!("{} {}", it.entry, it.check), mapping_row(frame, it, title))
+    });
     let if_empty = "No check is mapped to an entry, so CI has no vote.";
     Ok(html! {
         h2 { "CI" }
-        div #ci data-live {
+        div #ci {
             div.row.verdicts {
                 span {
                     @if let Some(id) = setup.key_id {
@@ -98,54 +119,75 @@ fn ci(frame: &Frame) -> Result<Html> {
                     (ci_key_buttons(frame, setup.key_id.is_some()))
                 }
             }
-            (table(&["Check", "Entry", "Mapped", ""], rows, if_empty))
+            (table(&["Entry", "Mapped", ""], rows, if_empty))
         }
         @if frame.is_owner() {
-            (map_form(frame))
+            (map_form(frame)?)
         }
     })
 }
 
 fn ci_key_buttons(frame: &Frame, has_key: bool) -> Html {
-    let warning = Some("CI's support for candidates is withdrawn.");
+    let ask = |verb, consequence| {
+        warning(format!("{verb} the CI key of {}?", frame.summary.project.name), consequence)
+    };
+    let rotating = "The present key stops working in 24 hours. Give CI the new one before then.";
+    let revoking = "It stops working at once, and CI's support for candidates is withdrawn.";
     html! {
         @if has_key {
-            (frame.button("issue-ci-key", "Rotate", &[], None))
-            (frame.button("revoke-ci", "Revoke", &[], warning))
+            (frame.button("issue-ci-key", "Rotate", &[], ask("Rotate", rotating)))
+            (frame.button("revoke-ci", "Revoke", &[], ask("Revoke", revoking)))
         } @else {
             (frame.button("issue-ci-key", "Issue a key", &[], None))
         }
     }
 }
 
-fn mapping_row(frame: &Frame, Mapping { check, entry, at, .. }: &Mapping) -> Html {
+fn mapping_row(frame: &Frame, Mapping { check, entry, at, .. }: &Mapping, title: &str) -> Html {
+    let warning = warning(
+        format!("Unmap {} from “{title}”?", reveal(check)),
+        "The check loses its vote on this entry. If that is a candidate, it loses this support.",
+    );
     html! {
-        td.wide { (check) }
-        td { (frame.entry_link(*entry)) }
+        td.wide {
+            a href=(frame.entry_url(*entry)) { (title) }
+            p.meta { "Tested by " code { (reveal(check)) } }
+        }
         td.meta { (frame.time(*at)) }
         td.end {
             @if frame.is_owner() {
-                (frame.button("unmap", "Unmap", &[("check", check), ("entry", entry)], None))
+                (frame.button("unmap", "Unmap", &[("check", check), ("entry", entry)], warning))
             }
         }
     }
 }
 
-fn map_form(frame: &Frame) -> Html {
+fn map_form(frame: &Frame) -> Result<Html> {
+    let mut entries = Vec::new();
+    for state in [State::Candidate, State::Trusted] {
+        let filter = EntryFilter { state: Some(state), limit: Some(OFFERED), ..Default::default() };
+        entries.extend(frame.me.entries(filter).wait()?);
+    }
     let fields = html! {
         input name="check" placeholder="Check's name" aria-label="Check's name" required;
-        input name="entry" placeholder="kno_…" aria-label="Entry's id" required;
+        input.grow name="entry" list="entries" placeholder="Pick an entry, or paste its id"
+            aria-label="Entry that it tests" autocomplete="off" required;
+        datalist #entries {
+            @for entry in &entries {
+                option value=(entry.id) { (reveal(&entry.title)) }
+            }
+        }
         button { "Map" }
     };
-    frame.form("map", "row", fields)
+    Ok(frame.form("map", "row", fields))
 }
 
 fn limits(frame: &Frame) -> Result<Html> {
     let settings = frame.me.project().settings().wait()?;
-    let rows = settings.iter().map(|setting| setting_row(frame, setting));
+    let rows = settings.iter().map(|it| row(it.name, setting_row(frame, it)));
     Ok(html! {
         h2 { "Limits" }
-        div #limits.headless data-live { (table(&["Setting", "Value"], rows, "")) }
+        div #limits.headless { (table(&["Setting", "Value"], rows, "")) }
     })
 }
 
@@ -167,9 +209,11 @@ fn setting_row(frame: &Frame, setting: &SettingValue) -> Html {
 fn setting_form(frame: &Frame, setting: &SettingValue) -> Html {
     let fields = html! {
         input type="hidden" name="setting" value=(setting.name);
+        span.if-unsaved { "Not saved: " (setting.value) " is in force" }
+        button.quiet.if-unsaved type="reset" { "Undo" }
         input type="number" name="value" value=(setting.value) min="0" required
-            aria-label=(setting.name);
+            autocomplete="off" aria-label=(setting.name);
         button { "Save" }
     };
-    frame.form("set", "row tight", fields)
+    frame.form("set", "row setting", fields)
 }

@@ -16,11 +16,11 @@ pub(super) fn page(frame: &Frame, id: ThreadId, query: &Fields) -> Result<Page> 
         .any(|(part, stage)| part.is_human() && *stage != Stage::Read);
     let earlier = messages.first().map_or(0, |(first, _)| first.position);
     let body = html! {
-        div #thread-status.toolbar data-live {
+        div #thread-status.toolbar {
             p.meta { (description(&thread, &owed_by)) }
             div.row { (actions(frame, &thread, awaits_a_person)) }
         }
-        div #messages data-live {
+        div #messages {
             @if earlier > 0 {
                 p.more {
                     a href={ "?before=" (earlier) } { "← " (earlier) " earlier" }
@@ -30,7 +30,7 @@ pub(super) fn page(frame: &Frame, id: ThreadId, query: &Fields) -> Result<Page> 
                 (bubble(frame, message, stages))
             }
         }
-        div #composer data-live {
+        div #composer {
             @if is_finished(&thread) {
                 p.empty { "This thread is " (thread.status) ". Reopen it to reply." }
             } @else {
@@ -94,7 +94,7 @@ fn actions(frame: &Frame, thread: &Thread, awaits_a_person: bool) -> Html {
 
 fn bubble(frame: &Frame, message: &Message, stages: &[(Name, Stage)]) -> Html {
     html! {
-        article.message.human[message.member.is_some()] id=(message.id) {
+        article.message.human[message.member.is_some()] id=(message.id) data-row=(message.id) {
             header {
                 strong {
                     (message.from)

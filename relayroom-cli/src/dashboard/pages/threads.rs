@@ -38,7 +38,7 @@ pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
             (search_box("Search threads", search.as_deref(), ("status", word(status))))
         }
         (fold("Start a thread", send_form(frame, &roster)))
-        div #threads data-live {
+        div #threads {
             (frame.thread_table(&found.threads, if_empty))
             (older(next))
         }

@@ -233,6 +233,12 @@ pub(crate) fn titles(view: &View<'_>, ids: &[EntryId]) -> Result<BTreeMap<EntryI
     Ok(titles)
 }
 
+pub(crate) fn with_ids(view: &View<'_>, mut ids: Vec<EntryId>) -> Result<Vec<EntryRow>> {
+    ids.sort_unstable();
+    ids.dedup();
+    Ok(EntryRow::all(view, view.gather(ids.iter().map(|id| Entry::KEY.is(id)))?))
+}
+
 pub(crate) fn disputed(view: &View<'_>, limit: usize) -> Result<Vec<EntryRow>> {
     Ok(EntryRow::all(view, view.all(Entry::BY_DISPUTE.descending().limit(limit))?))
 }

@@ -25,6 +25,9 @@ pub struct Ruling {
     pub state: State,
     /// What happened, in words.
     pub outcome: String,
+    /// Whether anything was recorded. It is not when things already were as asked.
+    #[serde(skip)]
+    pub changed: bool,
     /// What it still needs, in words.
     pub needs: String,
     /// Other entries that stopped being trusted with this: its twins, or those that it replaces.
@@ -66,6 +69,8 @@ fn rule_on<Outcome: ToString>(
         others.extend(case.replaced(change)?);
         others.retain(|other| other.state == State::Trusted);
 
+        let standing = |case: &Case| (case.rows.len(), case.entry.disputed_at);
+        let before = standing(&case);
         let verdict = judge(change, &mut case)?;
         let others = change.gather(others.iter().map(|other| Entry::KEY.is(&other.id)))?;
         let fallen: Vec<_> = others.iter().filter(|it| it.state != State::Trusted).collect();
@@ -79,6 +84,7 @@ fn rule_on<Outcome: ToString>(
             id,
             state: case.entry.state,
             outcome: verdict.as_ref().map_or_else(|_| "refused".into(), ToString::to_string),
+            changed: standing(&case) != before,
             needs: inspect::needs(change, &case),
             also_withdrawn: BTreeSet::from_iter(fallen.iter().map(|it| it.id))
                 .into_iter()

@@ -73,7 +73,7 @@ pub(crate) use extract::extract;
 pub(crate) use given::Conversation;
 pub(crate) use headlines::{Selection, select, titles_fit};
 pub(crate) use index::passage;
-pub(crate) use inspect::{disputed, dossier, list, most_wanted, titles};
+pub(crate) use inspect::{disputed, dossier, list, most_wanted, titles, with_ids};
 pub(crate) use judge::{
     clear_dispute, confirm, contradict_as_member, retire, support, withdraw_all,
 };

@@ -13,4 +13,4 @@ pub use views::{Event, Message, Thread};
 
 pub(crate) use events::{event_kinds, events};
 pub(crate) use parts::{part, parts};
-pub(crate) use reports::{activity, conversation, summary};
+pub(crate) use reports::{activity, conversation, place_of, summary};

@@ -3,7 +3,7 @@
 use super::views::{Message, Thread};
 use crate::base::View;
 use crate::features::{mail, stats};
-use crate::{Name, ProjectRef, Result, ThreadId, Time};
+use crate::{MessageId, Name, ProjectRef, Result, ThreadId, Time};
 use relayroom_store::records::{self, Day, Delivery, Stage, Task, Totals};
 use std::ops::Range;
 use std::time::Duration;
@@ -79,6 +79,18 @@ pub(crate) fn conversation(
             .collect(),
         thread: Thread::of(thread),
     })
+}
+
+/// Messages are indexed by id only within an inbox, so this looks in each.
+pub(crate) fn place_of(view: &View<'_>, id: MessageId) -> Result<Option<(ThreadId, u32)>> {
+    let parts = view.all(records::Part::KEY)?.into_iter().map(|part| part.name);
+    for part in parts.chain([Name::human()]) {
+        let in_stage = |stage| Delivery::BY_PART.is(&part).is(stage).is(&id);
+        if let Some(delivery) = view.gather(Stage::ALL.iter().map(in_stage))?.pop() {
+            return Ok(Some((delivery.thread, delivery.position)));
+        }
+    }
+    Ok(None)
 }
 
 pub(crate) fn activity(view: &View<'_>, days: u32) -> Result<Vec<(Time, Totals)>> {

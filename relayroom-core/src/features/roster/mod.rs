@@ -18,7 +18,8 @@ pub use work::{NoteRequest, WorkReport};
 pub(crate) use listing::{list, threads_of, whoami};
 pub(crate) use parts::{
     Holder, depart, derive, find_active, is_listed, is_registered, is_unattended, make_main,
-    parse_name, parse_part, register, register_beside, seat_main, set_status, unknown,
+    parse_member, parse_name, parse_part, register, register_beside, seat_main, set_status,
+    unknown,
 };
 pub(crate) use presence::{Presence, attend, calling_as, has_server, last_seen, note_call};
 pub(crate) use repository::enrol;

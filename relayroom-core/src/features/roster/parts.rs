@@ -14,10 +14,17 @@ const MAX_SUGGESTIONS: usize = 30;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Departure {}
 
+/// The name of a part or a repository.
 pub(crate) fn parse_name(text: &str) -> Result<Name> {
-    text.trim()
-        .parse()
-        .map_err(|form| Error::invalid(format!("{:?} is not a name; {form}", clip(text, 40))))
+    Name::ascii(text.trim()).map_err(|form| not_a_name(text, &form))
+}
+
+pub(crate) fn parse_member(text: &str) -> Result<Name> {
+    text.trim().parse().map_err(|form| not_a_name(text, &form))
+}
+
+fn not_a_name(text: &str, form: &impl std::fmt::Display) -> Error {
+    Error::invalid(format!("{:?} is not a name; {form}", clip(text, 40)))
 }
 
 pub(crate) fn parse_part(text: &str) -> Result<Name> {

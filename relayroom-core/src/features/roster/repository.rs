@@ -68,7 +68,7 @@ fn best_match<'a>(known: &'a [Repository], marks: &[u64]) -> Option<&'a Reposito
 fn new_repository(known: &[Repository], clone: &Enrolment) -> Result<Repository> {
     limits::at_most("a project", known.len() + 1, MAX_REPOSITORIES, "repositories")?;
     let mut name = match &clone.name {
-        Some(name) => name.clone(),
+        Some(name) => super::parse_name(name.as_str())?,
         None => slug(&clone.folder, "repository", NAME_LENGTH)?,
     };
     limits::at_most("a repository's name", name.as_str().len(), NAME_LENGTH, "characters")?;

@@ -29,6 +29,11 @@ impl MemberHandle {
         self.view(move |view| knowledge::titles(view, &ids))
     }
 
+    /// The entries with these ids, each once. An id that names none is passed over.
+    pub fn entries_by_id(&self, ids: Vec<EntryId>) -> Call<Vec<EntryRow>> {
+        self.view(move |view| knowledge::with_ids(view, ids))
+    }
+
     /// Everything about one entry.
     pub fn entry(&self, id: EntryId) -> Call<Dossier> {
         let member = self.clone();
@@ -225,7 +230,22 @@ impl MemberHandle {
 
     /// The newest proposals with this status.
     pub fn proposals(&self, status: ProposalStatus, limit: usize) -> Call<Vec<ProposalRow>> {
-        self.view(move |view| reflection::list(view, status, limit))
+        self.proposals_before(status, None, limit)
+    }
+
+    /// The newest proposals with this status that are older than `before`.
+    pub fn proposals_before(
+        &self,
+        status: ProposalStatus,
+        before: Option<ProposalId>,
+        limit: usize,
+    ) -> Call<Vec<ProposalRow>> {
+        self.view(move |view| reflection::list(view, status, before, limit))
+    }
+
+    /// One proposal.
+    pub fn proposal(&self, id: ProposalId) -> Call<ProposalRow> {
+        self.view(move |view| reflection::one(view, id))
     }
 
     /// Writes a proposal, as edited, as a candidate. It is never trusted by this.

@@ -8,7 +8,7 @@ use crate::features::oversight::{
     self, Conversation, Event, EventFilter, PartDetail, PartReport, Summary,
 };
 use crate::features::stats::{self, Stats};
-use crate::{Call, EntryId, EventId, Name, ThreadId, Time};
+use crate::{Call, EntryId, EventId, MessageId, Name, ThreadId, Time};
 use relayroom_store::records::Totals;
 use std::collections::BTreeMap;
 
@@ -71,6 +71,11 @@ impl MemberHandle {
         count: u32,
     ) -> Call<Conversation> {
         self.view(move |view| oversight::conversation(view, id, before, count))
+    }
+
+    /// A message's thread, and its position there.
+    pub fn place_of(&self, id: MessageId) -> Call<Option<(ThreadId, u32)>> {
+        self.view(move |view| oversight::place_of(view, id))
     }
 
     /// The newest events that are older than `before`.

@@ -38,7 +38,7 @@ impl ProjectHandle {
     /// It never takes the role of the last owner away. On a handle from [`MemberHandle::project`],
     /// only an owner may vouch for another person or another role.
     pub fn vouch(&self, name: &str, role: Role) -> Call<MemberHandle> {
-        let name = roster::parse_name(name);
+        let name = roster::parse_member(name);
         self.call(move |project| {
             let name = name?;
             project.change(|change| {
