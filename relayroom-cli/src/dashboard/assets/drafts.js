@@ -61,7 +61,7 @@ export function sending(form) {
 
 /** @returns {() => void} Gives back what was typed into any form that has left the page since. */
 export function markDrafts() {
-  const purposes = [...document.forms].filter((form) => "unsaved" in form.dataset).map(purposeOf);
+  const purposes = [...document.forms].filter((form) => "unsaved" in form.dataset && !form.ariaBusy).map(purposeOf);
   return () => {
     const lost = new Set(purposes).difference(new Set([...document.forms].map(purposeOf)));
     const texts = [...lost].flatMap((purpose) => Object.values(read()[purpose]?.values ?? {}));

@@ -24,10 +24,10 @@ function shortcut(key, target) {
   const selector = `[data-key="${CSS.escape(key)}"]`;
   const element = (row && one(selector, row)) ?? one(`${selector}:not([data-row] *)`);
   if (!element) return null;
+  if (!isField(element)) return () => element.click();
   return () => {
-    closest(element, "details:not(.dropdown)")?.setAttribute("open", "");
-    if (isField(element)) element.focus();
-    else if (!element.matches("summary")) element.click();
+    closest(element, "details")?.setAttribute("open", "");
+    element.focus();
   };
 }
 
