@@ -1,10 +1,10 @@
 //! Typed access to one project's records.
 
 use crate::{
-    Hint, Name, ProjectId, Query, Record, Select, Snapshot, StoreError, Table, Transaction, Value,
-    Verdict,
+    Column, Hint, Name, ProjectId, Query, Record, Select, Snapshot, StoreError, Table, Transaction,
+    Value, Verdict,
 };
-use std::ops::Deref;
+use std::ops::{Bound, Deref};
 
 /// Reads one project's records. No query through it can reach another project's.
 #[derive(Clone, Copy)]
@@ -51,6 +51,25 @@ impl<'a> Reader<'a> {
     ) -> Result<(), StoreError> {
         let selects: Vec<_> = queries.into_iter().map(|query| query.select).collect();
         self.rows.select(self.project, &selects, &mut |row| R::from_row(row).map(&mut visit))
+    }
+
+    /// Up to `limit` of the different values in an index's next column, in order. It reads one
+    /// record for each, however many share it.
+    pub fn distinct<R: Record, Next: Column + Clone, Rest>(
+        &self,
+        index: impl Fn() -> Query<R, (Next, Rest)>,
+        value_of: impl Fn(R) -> Next,
+        limit: usize,
+    ) -> Result<Vec<Next>, StoreError> {
+        let mut values: Vec<Next> = Vec::new();
+        while values.len() < limit {
+            let start = values.last().cloned().map_or(Bound::Unbounded, Bound::Excluded);
+            let Some(record) = self.first(index().within((start, Bound::Unbounded)))? else {
+                break;
+            };
+            values.push(value_of(record));
+        }
+        Ok(values)
     }
 
     /// Visits every row of any table, in the order of its key.

@@ -83,12 +83,29 @@ impl Share {
 }
 
 impl Median {
-    fn figure(self) -> Figure {
-        let (seconds, units) = (self.median_seconds?, [(86_400, "d"), (3_600, "h"), (60, "min")]);
-        let (size, unit) =
-            units.into_iter().find(|(size, _)| seconds >= 2 * size).unwrap_or((1, "s"));
-        Some((format!("{} {unit}", seconds / size), format!("median of {}", self.of)))
+    fn of(mut seconds: Vec<u64>) -> Self {
+        seconds.sort_unstable();
+        let (count, middle) = (seconds.len(), seconds.len() / 2);
+        let median = seconds.get(middle).map(|upper| upper.midpoint(seconds[(count - 1) / 2]));
+        Self { median_seconds: median, of: count as u32 }
     }
+
+    fn figure(self) -> Figure {
+        Some((duration(self.median_seconds?), format!("median of {}", self.of)))
+    }
+}
+
+/// In its two largest units, such as "2 d 23 h".
+fn duration(seconds: u64) -> String {
+    let amounts = [
+        (seconds / 86_400, "d"),
+        (seconds / 3_600 % 24, "h"),
+        (seconds / 60 % 60, "min"),
+        (seconds % 60, "s"),
+    ];
+    let largest = amounts.into_iter().skip_while(|&(amount, _)| amount == 0).take(2);
+    let words = largest.filter(|&(amount, _)| amount > 0).map(|(n, unit)| format!("{n} {unit}"));
+    words.reduce(|first, second| format!("{first} {second}")).unwrap_or_else(|| "0 s".into())
 }
 
 /// What waits for a person, in counts only, so anybody may see it.
@@ -158,22 +175,39 @@ pub(crate) fn waiting(view: &View<'_>) -> Result<Waiting> {
 
 pub(crate) fn stats(view: &View<'_>) -> Result<Stats> {
     let trusted = view.all(Entry::BY_STATE.is(&State::Trusted).descending().limit(SAMPLE))?;
-    let mut waits: Vec<_> = trusted
+    let waits = trusted
         .iter()
         .filter_map(|it| Some(it.promoted_at?.since(it.created_at).as_secs()))
         .collect();
-    waits.sort_unstable();
+
     let tallies = view.stored_tallies()?;
     let learning = tallies.learning;
     Ok(Stats {
         entries: tallies.states,
-        time_to_trust: Median {
-            median_seconds: waits.get(waits.len() / 2).copied(),
-            of: waits.len() as u32,
-        },
+        time_to_trust: Median::of(waits),
         recalls_found: Share { count: learning.found, of: learning.asked },
         recalls_used: Share { count: learning.used, of: learning.found },
         promotions_contradicted: Share { count: learning.demoted, of: learning.promoted },
         errors_repeated: Share { count: learning.repeated, of: learning.errors },
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Median;
+
+    #[test]
+    fn a_median_lies_between_the_middle_two_and_is_given_in_two_units() {
+        let (minute, hour) = (60, 3_600);
+        for (waits, words) in [
+            (vec![10 * hour, 10 * minute], "5 h 5 min"),
+            (vec![71 * hour], "2 d 23 h"),
+            (vec![1, 48 * hour + minute, 900 * hour], "2 d"),
+            (vec![119], "1 min 59 s"),
+            (vec![0, 0], "0 s"),
+        ] {
+            assert_eq!(Median::of(waits).figure().map(|it| it.0).as_deref(), Some(words));
+        }
+        assert_eq!(Median::of(Vec::new()).figure(), None);
+    }
 }

@@ -37,6 +37,7 @@ macro_rules! on_every_store {
 mod attestation;
 mod briefing;
 mod broadcasts;
+mod browsing;
 mod clock;
 mod closing;
 mod copy;

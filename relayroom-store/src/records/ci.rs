@@ -26,6 +26,7 @@ table! {
         at: Time,
     }
     KEY(check: String, entry: EntryId);
+    BY_ENTRY(entry: EntryId, check: String);
 }
 
 table! {

@@ -228,4 +228,6 @@ table! {
     }
     KEY(number: u32);
     BY_ENTRY(entry: EntryId, number: u32);
+    BY_ACTION(action: String, number: u32);
+    BY_ACTOR(actor: String, number: u32);
 }

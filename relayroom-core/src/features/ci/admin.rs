@@ -8,6 +8,8 @@ use crate::{Cause, CiKeyId, Code, EntryId, Error, Result, Time, limits};
 use relayroom_store::records::{CheckMapping, CheckReport, CiKey};
 use relayroom_trust::Issuer;
 use serde::Serialize;
+use std::collections::BTreeSet;
+use std::ops::Bound::{Excluded, Unbounded};
 use std::time::Duration;
 
 /// How long a key goes on working after another replaces it.
@@ -48,14 +50,42 @@ pub struct Revoked {
 }
 
 pub(crate) fn setup(view: &View<'_>) -> Result<CiSetup> {
-    let key_id =
-        view.all(CiKey::KEY)?.iter().find(|key| key.expires_at.is_none()).map(|key| key.id);
-    let mapping = |CheckMapping { check, entry, at }| Mapping { check, entry, at };
     Ok(CiSetup {
-        key_id,
-        mappings: view.all(CheckMapping::KEY)?.into_iter().map(mapping).collect(),
+        key_id: key_id(view)?,
+        mappings: mappings(view, None, None, usize::MAX)?,
         reported: reports::reported(view)?,
     })
+}
+
+pub(crate) fn key_id(view: &View<'_>) -> Result<Option<CiKeyId>> {
+    Ok(view.all(CiKey::KEY)?.iter().find(|key| key.expires_at.is_none()).map(|key| key.id))
+}
+
+pub(crate) fn mappings(
+    view: &View<'_>,
+    only: Option<String>,
+    after: Option<(String, EntryId)>,
+    limit: usize,
+) -> Result<Vec<Mapping>> {
+    let rest_of = |check, entry| CheckMapping::KEY.is(check).within((entry, Unbounded));
+    let queries = match (&only, &after) {
+        (Some(check), _) => {
+            vec![rest_of(check, after.as_ref().map_or(Unbounded, |last| Excluded(last.1)))]
+        }
+        (None, Some((check, entry))) => vec![
+            rest_of(check, Excluded(*entry)),
+            CheckMapping::KEY.within((Excluded(check.clone()), Unbounded)),
+        ],
+        (None, None) => vec![CheckMapping::KEY.within(..)],
+    };
+    let rows = view.gather(queries.into_iter().map(|query| query.limit(limit)))?;
+    let mapping = |CheckMapping { check, entry, at }| Mapping { check, entry, at };
+    Ok(rows.into_iter().take(limit).map(mapping).collect())
+}
+
+pub(crate) fn checks(view: &View<'_>) -> Result<BTreeSet<String>> {
+    let mapped = view.distinct(|| CheckMapping::KEY, |it| it.check, reports::MAX_CHECKS)?;
+    Ok(mapped.into_iter().chain(reports::reported(view)?).collect())
 }
 
 pub(crate) fn issue_key(change: &mut Change<'_>, me: &Actor) -> Result<CiCredentials> {

@@ -26,4 +26,6 @@ pub use admin::{CiSetup, Mapping, Revoked};
 pub use attestation::{Attestation, CiCredentials, Signed};
 
 pub(crate) use accept::{CLOCK_TOLERANCE, IMPORT_AGE, accept};
-pub(crate) use admin::{issue_key, map_check, revoke, setup, unmap_check};
+pub(crate) use admin::{
+    checks, issue_key, key_id, map_check, mappings, revoke, setup, unmap_check,
+};

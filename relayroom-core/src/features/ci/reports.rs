@@ -9,16 +9,23 @@ use relayroom_store::records::{CheckReport, Dispute, SignalRow};
 use relayroom_trust::{Issuer, Signal};
 use std::collections::BTreeSet;
 
+/// No more checks than this are offered to choose from.
+pub(super) const MAX_CHECKS: usize = 500;
+
 /// Stands for a check that was mapped to nothing, and for all of a check's entries.
 pub(super) const NO_ENTRY: EntryId = EntryId::from_bits(0);
 
 /// The names of the checks that CI has reported, in order.
 pub(super) fn reported(view: &View<'_>) -> Result<Vec<String>> {
-    let mut checks: BTreeSet<_> =
-        view.all(CheckReport::KEY)?.into_iter().map(|report| report.check).collect();
+    let mut checks = BTreeSet::from_iter(view.distinct(
+        || CheckReport::KEY,
+        |report| report.check,
+        MAX_CHECKS,
+    )?);
     // Before reports were kept, only a check's signals told of it.
-    let unmapped = view.all(SignalRow::KEY.is(&NO_ENTRY))?;
-    let mapped = view.all(SignalRow::BY_ISSUER.is(&Issuer::Ci.to_string()))?;
+    let unmapped = view.all(SignalRow::KEY.is(&NO_ENTRY).descending().limit(MAX_CHECKS))?;
+    let by_ci = SignalRow::BY_ISSUER.is(&Issuer::Ci.to_string());
+    let mapped = view.all(by_ci.descending().limit(MAX_CHECKS))?;
     for row in unmapped.into_iter().chain(mapped) {
         if let Signal::Support(support, _) = row.signal {
             checks.insert(support.source);

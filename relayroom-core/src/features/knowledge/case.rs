@@ -24,8 +24,22 @@ impl Case {
 
     pub(crate) fn of(view: &View<'_>, entry: Entry) -> Result<Self> {
         let rows = view.all(SignalRow::KEY.is(&entry.id))?;
+        Ok(Self::with_signals(entry, rows))
+    }
+
+    /// As [`of`](Self::of) for each, in one trip to the store.
+    pub(super) fn all(view: &View<'_>, entries: Vec<Entry>) -> Result<Vec<Self>> {
+        let mut rows = view.gather(entries.iter().map(|entry| SignalRow::KEY.is(&entry.id)))?;
+        let case = |entry: Entry| {
+            let own = rows.extract_if(.., |row| row.entry == entry.id).collect();
+            Self::with_signals(entry, own)
+        };
+        Ok(entries.into_iter().map(case).collect())
+    }
+
+    fn with_signals(entry: Entry, rows: Vec<SignalRow>) -> Self {
         let history = rows.iter().map(|row| (row.at.into(), row.signal.clone())).collect();
-        Ok(Self { entry, history, rows })
+        Self { entry, history, rows }
     }
 
     pub(crate) fn look_up(view: &View<'_>, id: EntryId) -> Result<Option<Self>> {

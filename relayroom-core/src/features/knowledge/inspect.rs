@@ -1,33 +1,28 @@
 //! What members see of entries, in any state.
 
+use super::browse;
 use super::case::Case;
 use super::contradict::{self, DisputeView};
-use super::index::{claim, numbered};
+use super::look_alike::Blocked;
 use super::row::EntryRow;
+use super::search::search;
 use super::signals::{Block, SignalView, signal_views};
 use super::similar::{self, MAX_SIMILAR, Resemblance};
 use super::sync::{self, Arrival};
 use crate::base::View;
-use crate::base::text::{Passage, Query};
+
 use crate::{EntryId, Name, Result, ThreadId};
-use relayroom_store::records::{CheckMapping, Corpus, Entry, Handout, Origin};
+use relayroom_store::records::{CheckMapping, Entry, Handout, Origin};
 use relayroom_trust::State;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Bound;
-
-/// The share of two texts' terms that they must have in common to resemble each other.
-const RESEMBLANCE: f32 = 0.5;
-
-/// A search looks no further than this for entries in the wanted state.
-const MAX_SEARCHED: usize = 2_000;
 
 /// Which entries to list.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EntryFilter {
     /// Only those in this state.
     pub state: Option<State>,
-    /// Only those that match, best first. Without it the newest come first.
+    /// Only those that match these words or ids, best first. Without it the newest come first.
     pub query: Option<String>,
     /// Only those older than this one.
     pub before: Option<EntryId>,
@@ -97,7 +92,7 @@ pub struct Original {
     pub reports: Vec<DisputeView>,
 }
 
-fn original(view: &View<'_>, id: EntryId) -> Result<Original> {
+pub(super) fn original(view: &View<'_>, id: EntryId) -> Result<Original> {
     let case = Case::find(view, id)?;
     let reports = contradict::reports_against(view, &case)?;
     Ok(Original { entry: EntryRow::new(view, case.entry), reports })
@@ -107,31 +102,19 @@ pub(super) fn needs(view: &View<'_>, case: &Case) -> String {
     case.history.needs(&view.policy(), view.now.into()).to_string()
 }
 
-pub(super) fn blocked_entries(view: &View<'_>) -> Result<Vec<(Passage, Entry)>> {
-    let entries =
-        view.all(Entry::BY_BLOCK.within((Bound::Excluded(view.now), Bound::Unbounded)))?;
-    Ok(entries.into_iter().map(|entry| (claim(&entry), entry)).collect())
-}
-
-/// The blocked entries that an unblocked candidate resembles.
-pub(super) fn resembled<'a>(
-    view: &View<'_>,
-    case: &Case,
-    blocked: &'a [(Passage, Entry)],
-) -> impl Iterator<Item = &'a Entry> + use<'a> {
-    let applies = !blocked.is_empty()
-        && case.entry.state == State::Candidate
-        && case.entry.blocked_until <= Some(view.now);
-    let own = applies.then(|| claim(&case.entry));
-    blocked
-        .iter()
-        .filter(move |(other, _)| own.as_ref().is_some_and(|own| own.overlap(other) >= RESEMBLANCE))
-        .map(|(_, entry)| entry)
+/// The entries that trusting this one would retire.
+pub(super) fn retired_by(view: &View<'_>, case: &Case) -> Result<Vec<EntryRow>> {
+    if case.entry.state == State::Retired {
+        return Ok(Vec::new());
+    }
+    let mut replaced = case.replaced(view)?;
+    replaced.retain(|older| older.state != State::Retired);
+    Ok(EntryRow::all(view, replaced))
 }
 
 fn checks_of(view: &View<'_>, entries: &[EntryId]) -> Result<BTreeSet<String>> {
-    let mappings = view.all(CheckMapping::KEY)?.into_iter();
-    Ok(mappings.filter(|it| entries.contains(&it.entry)).map(|it| it.check).collect())
+    let mappings = view.gather(entries.iter().map(|id| CheckMapping::BY_ENTRY.is(id)))?;
+    Ok(mappings.into_iter().map(|it| it.check).collect())
 }
 
 pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Result<Dossier> {
@@ -140,8 +123,7 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Re
     let similar = similar::trusted(view, &case.entry, &meaning.to_trusted)?;
     let live_block = |case: &Case| case.history.block(view.now.into()).map(Block::from);
     let mut resembles = Vec::new();
-    let mut alike: Vec<_> =
-        resembled(view, &case, &blocked_entries(view)?).map(|it| it.id).collect();
+    let mut alike = Blocked::near(view, &case.entry)?.like(view, &case.entry);
     for paraphrase in meaning.paraphrases() {
         if !alike.contains(&paraphrase) {
             alike.push(paraphrase);
@@ -153,8 +135,7 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Re
     }
     let mut revisions = view.all(Entry::BY_PREDECESSOR.is(&id))?;
     revisions.retain(|revision| revision.state == State::Candidate);
-    let mut replaces = case.replaced(view)?;
-    replaces.retain(|older| older.state != State::Retired && case.entry.state != State::Retired);
+
     let checks = checks_of(view, &[id])?;
     let forerunners = case.forerunners(view)?.into_iter().map(|older| older.id);
     let earlier_checks = checks_of(view, &Vec::from_iter(forerunners.chain(predecessor)))?;
@@ -162,7 +143,7 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Re
         offered_checks: earlier_checks.difference(&checks).cloned().collect(),
         checks: checks.into_iter().collect(),
         revisions: EntryRow::all(view, revisions),
-        replaces: EntryRow::all(view, replaces),
+        replaces: retired_by(view, &case)?,
         disputes: contradict::disputes_of(view, id)?,
         offered_for_retirement: super::offer::reasons(view, id)?,
         origin,
@@ -187,40 +168,17 @@ pub(crate) fn dossier(view: &View<'_>, id: EntryId, meaning: &Resemblance) -> Re
     })
 }
 
-fn matching(view: &View<'_>, filter: &EntryFilter) -> Result<Vec<Entry>> {
-    let limit = filter.limit.unwrap_or(usize::MAX);
-    let Some(query) = filter.query.as_ref().filter(|query| query.trim() != "*") else {
-        return Ok(match filter.state {
-            Some(state) => view
-                .all(Entry::BY_STATE.is(&state).before(filter.before).descending().limit(limit))?,
-            None => view.all(Entry::KEY.before(filter.before).descending().limit(limit))?,
-        });
-    };
-
-    let corpus =
-        if filter.state == Some(State::Trusted) { Corpus::Trusted } else { Corpus::Entries };
-    let mut hits = view
-        .rank(corpus, &Query::new(query))?
-        .map(|hit| hit.document)
-        .take(MAX_SEARCHED)
-        .peekable();
-    let mut entries = Vec::new();
-    while entries.len() < limit && hits.peek().is_some() {
-        let batch = numbered(view, hits.by_ref().take(limit - entries.len()))?;
-        entries.extend(
-            batch.into_iter().filter(|entry| filter.state.is_none_or(|state| state == entry.state)),
-        );
-    }
-    Ok(entries)
-}
-
 pub(crate) fn most_wanted(view: &View<'_>, state: State, limit: usize) -> Result<Vec<EntryRow>> {
-    let entries = view.all(Entry::BY_DEMAND.is(&state).descending().limit(limit))?;
-    Ok(EntryRow::all(view, entries))
+    Ok(EntryRow::all(view, browse::most_wanted(view, state, None, limit)?))
 }
 
 pub(crate) fn list(view: &View<'_>, filter: &EntryFilter) -> Result<Vec<EntryRow>> {
-    Ok(EntryRow::all(view, matching(view, filter)?))
+    let limit = filter.limit.unwrap_or(usize::MAX);
+    let entries = match filter.query.as_ref().filter(|query| query.trim() != "*") {
+        Some(query) => search(view, query, filter.state, 0, limit)?.entries,
+        None => browse::newest(view, filter.state, filter.before, limit)?,
+    };
+    Ok(EntryRow::all(view, entries))
 }
 
 pub(crate) fn titles(view: &View<'_>, ids: &[EntryId]) -> Result<BTreeMap<EntryId, String>> {

@@ -1,6 +1,7 @@
 //! Supporting, confirming, contradicting and retiring.
 
 use super::case::{Case, trusted_twins};
+use super::look_alike::Blocked;
 use super::row::EntryRow;
 use super::signals::Block;
 use super::{clock, contradict, inspect};
@@ -119,13 +120,43 @@ fn confirm_one(
     })
 }
 
+/// How closely a member has looked at what they vouch for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Seen {
+    /// By itself, beside any blocked entry that it resembles.
+    Alone,
+    /// Among others, so one that resembles a blocked entry is passed over.
+    InList,
+}
+
+/// As [`rule_on`], for a word that can make an entry trusted.
+fn vouch(
+    change: &mut Change<'_>,
+    ids: &[EntryId],
+    seen: Seen,
+    mut judge: impl FnMut(&mut Change<'_>, &mut Case) -> Result<Result<Reason>>,
+) -> Result<Vec<Ruling>> {
+    let blocked = if seen == Seen::InList { Blocked::all(change)? } else { Blocked::default() };
+    rule_on(change, ids, |change, case| {
+        let Some(other) = blocked.like(change, &case.entry).into_iter().next() else {
+            return judge(change, case);
+        };
+        let message = format!(
+            "{} resembles {other}, which is blocked; compare them, and confirm it on its own",
+            case.entry.id
+        );
+        Ok(Err(Error::new(Code::Conflict, message)))
+    })
+}
+
 pub(crate) fn support(
     change: &mut Change<'_>,
     me: &Actor,
     support: &Support,
     entries: &[EntryId],
+    seen: Seen,
 ) -> Result<Vec<Ruling>> {
-    rule_on(change, entries, |change, case| {
+    vouch(change, entries, seen, |change, case| {
         let reason = case.decide(change, &me.label(), |history, policy, now| {
             history.support(support.clone(), policy, now)
         })?;
@@ -138,20 +169,9 @@ pub(crate) fn confirm(
     me: &Actor,
     owner: &Name,
     entries: &[EntryId],
+    seen: Seen,
 ) -> Result<Vec<Ruling>> {
-    let blocked = if entries.len() > 1 { inspect::blocked_entries(change)? } else { Vec::new() };
-    rule_on(change, entries, |change, case| {
-        match inspect::resembled(change, case, &blocked).next() {
-            Some(other) => {
-                let message = format!(
-                    "{} resembles {}, which is blocked; compare them, and confirm it on its own",
-                    case.entry.id, other.id
-                );
-                Ok(Err(Error::new(Code::Conflict, message)))
-            }
-            None => confirm_one(change, case, me, owner.as_str()),
-        }
-    })
+    vouch(change, entries, seen, |change, case| confirm_one(change, case, me, owner.as_str()))
 }
 
 pub(crate) fn contradict_as_member(

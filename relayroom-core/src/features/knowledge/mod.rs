@@ -1,5 +1,6 @@
 //! Project knowledge. Anybody may write an entry; agents see it only while it is trusted.
 
+mod browse;
 mod case;
 mod chores;
 mod clock;
@@ -17,6 +18,7 @@ mod inspect;
 mod judge;
 mod learn;
 mod likeness;
+mod look_alike;
 mod markdown;
 mod meaning;
 mod offer;
@@ -30,6 +32,7 @@ mod retraction;
 mod row;
 mod rule_file;
 mod rule_files;
+mod search;
 mod signals;
 mod similar;
 mod suggest;
@@ -37,6 +40,7 @@ mod sync;
 mod trusted;
 mod upgrade;
 
+pub use browse::{Bookmark, Flagged, Listed, Listing, Shelf};
 pub use consult::{ConsultRequest, Consulted};
 pub use contradict::DisputeView;
 pub use headlines::Headline;
@@ -62,6 +66,7 @@ pub use sync::{
 };
 pub use trusted::TrustedEntry;
 
+pub(crate) use browse::{browse, flagged};
 pub(crate) use case::{Case, signal_row};
 pub(crate) use chores::{catch_up, is_behind};
 pub(crate) use clock::restore_blocks;
@@ -75,7 +80,7 @@ pub(crate) use headlines::{Selection, select, titles_fit};
 pub(crate) use index::passage;
 pub(crate) use inspect::{disputed, dossier, list, most_wanted, titles, with_ids};
 pub(crate) use judge::{
-    clear_dispute, confirm, contradict_as_member, retire, support, withdraw_all,
+    Seen, clear_dispute, confirm, contradict_as_member, retire, support, withdraw_all,
 };
 pub(crate) use learn::{learn, revise, write};
 pub(crate) use likeness::bare_words;

@@ -1,13 +1,14 @@
 //! The hints in review: trusted entries that say much the same, and blocked ones that do.
 
 use super::index::{numbered, passage};
+use super::look_alike::is_open;
 use super::meaning::{Closeness, text_of};
 use super::relevance;
 use crate::base::View;
 use crate::base::text::Query;
 use crate::{EntryId, Result};
 use relayroom_store::records::{Corpus, Entry};
-use relayroom_trust::State;
+
 use std::ops::Bound::{Excluded, Unbounded};
 
 pub(super) const MAX_SIMILAR: usize = 3;
@@ -40,7 +41,7 @@ pub(crate) fn texts_to_compare(
 ) -> Result<(String, Vec<(EntryId, String)>)> {
     let entry = view.entry(id)?;
     let mut blocked = Vec::new();
-    if entry.state == State::Candidate && entry.blocked_until <= Some(view.now) {
+    if is_open(view, &entry) {
         let latest = Entry::BY_BLOCK.within((Excluded(view.now), Unbounded)).descending();
         blocked = view.all(latest.limit(MAX_BLOCKED_COMPARED))?;
         blocked.retain(|other| !other.purged);

@@ -1,13 +1,35 @@
 //! A member's say over CI.
 
 use super::handle::MemberHandle;
-use crate::features::ci::{self, CiCredentials, CiSetup, Revoked};
-use crate::{Call, EntryId};
+use crate::features::ci::{self, CiCredentials, CiSetup, Mapping, Revoked};
+use crate::{Call, CiKeyId, EntryId};
+use std::collections::BTreeSet;
 
 impl MemberHandle {
     /// The CI key's id and the check map.
     pub fn ci_setup(&self) -> Call<CiSetup> {
         self.view(ci::setup)
+    }
+
+    /// The id of CI's current key, if it has one.
+    pub fn ci_key_id(&self) -> Call<Option<CiKeyId>> {
+        self.view(ci::key_id)
+    }
+
+    /// Up to `limit` mappings of one check or of all, by check and then by entry. `after` is the
+    /// check and the entry with which an earlier page ended.
+    pub fn mappings(
+        &self,
+        check: Option<String>,
+        after: Option<(String, EntryId)>,
+        limit: usize,
+    ) -> Call<Vec<Mapping>> {
+        self.view(move |view| ci::mappings(view, check, after, limit))
+    }
+
+    /// The names of the checks that are mapped, or that CI has reported.
+    pub fn checks(&self) -> Call<BTreeSet<String>> {
+        self.view(ci::checks)
     }
 
     /// Issues a CI key. One that it replaces works for 24 hours more. Owners only.

@@ -3,8 +3,8 @@
 use super::handle::MemberHandle;
 use crate::features::files::{Checkout, FileMark};
 use crate::features::knowledge::{
-    self, Dossier, EntryFilter, EntryRow, ImportReport, Imported, KnowledgeFile, Learned, Marks,
-    RetirementOffer, Revision, Rules, Ruling, SyncReport,
+    self, Bookmark, Dossier, EntryFilter, EntryRow, Flagged, ImportReport, Imported, KnowledgeFile,
+    Learned, Listing, Marks, RetirementOffer, Revision, Rules, Ruling, Seen, Shelf, SyncReport,
 };
 use crate::features::reflection::{self, ProposalRow};
 use crate::{Call, EntryId, ProposalId};
@@ -22,6 +22,16 @@ impl MemberHandle {
     /// Lists entries.
     pub fn entries(&self, filter: EntryFilter) -> Call<Vec<EntryRow>> {
         self.view(move |view| knowledge::list(view, &filter))
+    }
+
+    /// Up to `limit` entries of a shelf, from its start or from where an earlier page ended.
+    pub fn browse(&self, shelf: Shelf, after: Option<Bookmark>, limit: usize) -> Call<Listing> {
+        self.view(move |view| knowledge::browse(view, &shelf, after, limit))
+    }
+
+    /// Which entries are disputed, offered for retirement or pinned.
+    pub fn flagged(&self) -> Call<Flagged> {
+        self.view(knowledge::flagged)
     }
 
     /// The titles of these entries. One that is purged or unknown is left out.
@@ -45,16 +55,39 @@ impl MemberHandle {
 
     /// Supports entries as one issuer: "trust this once another agrees".
     pub fn support(&self, entries: Vec<EntryId>) -> Call<Vec<Ruling>> {
+        self.support_as_seen(entries, Seen::Alone)
+    }
+
+    /// As [`support`](Self::support), for entries that were chosen from a list. It passes over any
+    /// that resembles a blocked entry.
+    pub fn support_from_list(&self, entries: Vec<EntryId>) -> Call<Vec<Ruling>> {
+        self.support_as_seen(entries, Seen::InList)
+    }
+
+    fn support_as_seen(&self, entries: Vec<EntryId>, seen: Seen) -> Call<Vec<Ruling>> {
         let support = Support::member(self.name().as_str());
-        self.change(move |change, me| knowledge::support(change, me, &support, &entries))
+        self.change(move |change, me| knowledge::support(change, me, &support, &entries, seen))
     }
 
     /// Makes entries trusted on this owner's word alone, unless a contradiction blocks them.
     ///
     /// Given several, it passes over any that resembles a blocked entry: confirm that one alone.
     pub fn confirm(&self, entries: Vec<EntryId>) -> Call<Vec<Ruling>> {
+        let seen = if entries.len() > 1 { Seen::InList } else { Seen::Alone };
+        self.confirm_as_seen(entries, seen)
+    }
+
+    /// As [`confirm`](Self::confirm), for entries that were chosen from a list. It passes over any
+    /// that resembles a blocked entry, even if that is the only one.
+    pub fn confirm_from_list(&self, entries: Vec<EntryId>) -> Call<Vec<Ruling>> {
+        self.confirm_as_seen(entries, Seen::InList)
+    }
+
+    fn confirm_as_seen(&self, entries: Vec<EntryId>, seen: Seen) -> Call<Vec<Ruling>> {
         let owner = self.name().clone();
-        self.change_as_owner(move |change, me| knowledge::confirm(change, me, &owner, &entries))
+        self.change_as_owner(move |change, me| {
+            knowledge::confirm(change, me, &owner, &entries, seen)
+        })
     }
 
     /// Demotes an entry and its twins at once, and blocks them for the project's window.

@@ -30,7 +30,18 @@ impl MemberHandle {
 
     /// The newest rows whose number is below `before`, newest first.
     pub fn latest_ledger(&self, before: Option<u32>, limit: usize) -> Call<Vec<Row>> {
-        self.view(move |view| ledger::latest(view, before, limit))
+        let filter = ledger::Filter { before, ..ledger::Filter::default() };
+        self.view(move |view| Ok(ledger::excerpt(view, &filter, limit)?.rows))
+    }
+
+    /// Up to `limit` of the newest rows that a filter admits.
+    pub fn ledger_excerpt(&self, filter: ledger::Filter, limit: usize) -> Call<ledger::Excerpt> {
+        self.view(move |view| ledger::excerpt(view, &filter, limit))
+    }
+
+    /// What the ledger can be filtered by.
+    pub fn ledger_facets(&self) -> Call<ledger::Facets> {
+        self.view(ledger::facets)
     }
 
     /// The ledger, or one entry's part of it, oldest first.

@@ -60,6 +60,16 @@ pub fn stale_entries(location: &Location, member: &MemberHandle) -> Result<Vec<S
     Ok(entries.iter().filter_map(|marks| judge.entry(marks)).collect())
 }
 
+/// What has become of one entry's files, if it is stale.
+pub fn stale_entry(
+    location: &Location,
+    member: &MemberHandle,
+    id: EntryId,
+) -> Result<Option<Stale>> {
+    let marks = member.marks(id).wait()?;
+    Ok(Judge::at(location).and_then(|judge| judge.entry(&marks)))
+}
+
 /// Has a new revision hold for its files as they are now, under their present names, so that only
 /// later changes are flagged. The revision stands without this, so a failure is only logged.
 pub fn start_afresh(location: &Location, owner: &MemberHandle, revised: EntryId, new: EntryId) {
