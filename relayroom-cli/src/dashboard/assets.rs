@@ -14,8 +14,15 @@ macro_rules! files {
 }
 
 /// In the order in which they apply.
-const STYLES: &[(&str, &str)] =
-    files!["base.css", "controls.css", "lists.css", "frame.css", "mail.css", "charts.css"];
+const STYLES: &[(&str, &str)] = files![
+    "base.css",
+    "controls.css",
+    "lists.css",
+    "frame.css",
+    "mail.css",
+    "knowledge.css",
+    "charts.css"
+];
 
 const SCRIPTS: &[(&str, &str)] = files![
     "main.js",
@@ -35,6 +42,7 @@ const SCRIPTS: &[(&str, &str)] = files![
     "steady.js",
     "storage.js",
     "ticks.js",
+    "triage.js",
 ];
 
 static VERSION: LazyLock<String> = LazyLock::new(|| {

@@ -1,5 +1,6 @@
 //! What surrounds every page.
 
+use super::home::Home;
 use super::notice::Notice;
 use super::session::Visitor;
 use super::{Site, assets};
@@ -10,7 +11,7 @@ use relayroom_core::member::Role;
 use relayroom_core::oversight::Summary;
 use relayroom_core::{Code, Error, MemberHandle, ProjectRef, Result};
 use relayroom_mcp::hub::status_of;
-use relayroom_mcp::machine::locate::Location;
+
 use std::sync::Arc;
 
 pub(super) struct Page {
@@ -50,7 +51,7 @@ pub(super) struct Frame {
     pub(super) summary: Summary,
     pub(super) hub_url: String,
     /// Where the hub runs, if that is its room's own repository.
-    pub(super) home: Option<Arc<Location>>,
+    pub(super) home: Option<Arc<Home>>,
     pub(super) other_projects: Vec<ProjectRef>,
 }
 

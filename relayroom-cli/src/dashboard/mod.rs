@@ -18,6 +18,8 @@
 mod actions;
 mod assets;
 mod chart;
+mod entries;
+mod home;
 mod layout;
 mod live;
 mod markdown;
@@ -33,6 +35,7 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
+use home::Home;
 use layout::{Frame, Page};
 use notice::Notice;
 use relayroom_core::purge::Place;
@@ -61,11 +64,11 @@ struct Site {
     hub: Hub,
     exposure: Exposure,
     /// Where the hub runs, if that is its room's own repository.
-    home: Option<Arc<Location>>,
+    home: Option<Arc<Home>>,
 }
 
 pub(crate) fn router(room: Room, hub: Hub, exposure: Exposure, home: Option<Location>) -> Router {
-    let site = Site { room, hub, exposure, home: home.map(Arc::new) };
+    let site = Site { room, hub, exposure, home: home.map(Home::new) };
 
     let for_members = Router::new()
         .route("/p", get(async |visitor: Visitor| Redirect::to(&visitor.link(""))))

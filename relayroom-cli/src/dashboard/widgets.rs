@@ -3,10 +3,8 @@
 use super::layout::Frame;
 use crate::output::list;
 use maud::{Html, html};
-use relayroom_core::knowledge::{EntryRow, Kind};
-use relayroom_core::{
-    EntryId, Name, ProposalId, ThreadId, Time, clip, ledger, mail::ThreadRow, reveal,
-};
+use relayroom_core::knowledge::Kind;
+use relayroom_core::{EntryId, Name, ProposalId, ThreadId, Time, clip, mail::ThreadRow};
 use std::fmt::Display;
 
 pub(super) const PER_PAGE: usize = 50;
@@ -225,43 +223,6 @@ impl Frame {
         html! { a.id href=(self.entry_url(id)) { (id) } }
     }
 
-    /// All that agents would get of an entry, as raw text.
-    pub(super) fn entry(&self, entry: &EntryRow) -> Html {
-        html! {
-            div.entry {
-                div.heading {
-                    a href=(self.entry_url(entry.id)) {
-                        @if entry.purged { "(purged)" } @else { (reveal(&entry.title)) }
-                    }
-                    span.meta {
-                        @if entry.pinned { "pinned · " }
-                        (entry.kind) " · "
-                        (entry.writers.join(", ")) " · "
-                        (self.time(entry.created_at))
-                    }
-                }
-                @if !entry.purged {
-                    pre.raw { (reveal(&entry.body)) }
-                }
-                @if let Some(when) = &entry.when {
-                    p.meta { "When: " (reveal(when)) }
-                }
-                @if !entry.paths.is_empty() {
-                    p.meta { "Files: " (reveal(&entry.paths.join(", "))) }
-                }
-                @if let Some(id) = entry.revises {
-                    p.meta { "Revises " (self.entry_link(id)) }
-                }
-                @if entry.disputed {
-                    p.blocked { "Disputed" }
-                }
-                @if let Some(until) = entry.blocked_until {
-                    p.blocked { "Blocked until " (self.time(until)) }
-                }
-            }
-        }
-    }
-
     pub(super) fn thread_table(&self, threads: &[ThreadRow], if_empty: &str) -> Html {
         let rows = threads.iter().map(|thread| row(thread.thread_id, self.thread_row(thread)));
         table(&["Subject", "Status", "Updated"], rows, if_empty)
@@ -277,27 +238,6 @@ impl Frame {
             }
             td { (badge(thread.status)) }
             td.meta { (self.time(thread.updated_at)) }
-        }
-    }
-
-    pub(super) fn ledger_table(&self, rows: &[ledger::Row], if_empty: &str) -> Html {
-        let rows = rows.iter().map(|it| row(it.number, self.ledger_row(it)));
-        table(&["When", "Who", "Action", "What"], rows, if_empty)
-    }
-
-    fn ledger_row(&self, row: &ledger::Row) -> Html {
-        html! {
-            td.meta { (self.time(row.at)) }
-            td { (row.actor) }
-            td { (row.action) }
-            td.wide {
-                @if let Some(id) = row.entry { (self.entry_link(id)) " " }
-                @if let Some(subject) = &row.subject { (subject) " " }
-                span.meta { (row.change()) } " "
-                @if row.overridden {
-                    span.badge.override title="An owner decided alone" { "override" }
-                }
-            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::{count, line};
 use console::{Style, style};
 use relayroom_core::reveal;
-use relayroom_mcp::machine::staleness::{Drift, Fate, Stale};
+use relayroom_mcp::machine::staleness::{Drift, Stale};
 
 /// The entry must stay in sight above the difference.
 const MAX_LINES: usize = 40;
@@ -13,15 +13,9 @@ pub(crate) fn stale(stale: &Stale) -> String {
     stale.files.iter().map(drift).collect()
 }
 
-fn drift(Drift { path, fate, difference }: &Drift) -> String {
-    let heading = match fate {
-        Fate::Changed => format!("{path} has changed"),
-        Fate::Renamed(to) => format!("{path} is now {to}"),
-        Fate::Gone => format!("{path} is gone"),
-    };
-    let mut text = format!("\n{}\n", style(line(&heading)).yellow().bold());
-    let is_header = |it: &&str| it.starts_with("diff --git ") || it.starts_with("index ");
-    let lines: Vec<_> = difference.lines().filter(|it| !is_header(it)).collect();
+fn drift(drift: &Drift) -> String {
+    let mut text = format!("\n{}\n", style(line(&drift.to_string())).yellow().bold());
+    let lines = drift.lines();
     for line in lines.iter().take(MAX_LINES) {
         let colour = match line.chars().next() {
             Some('-') => Style::new().red(),

@@ -39,6 +39,7 @@ mod stdio;
 mod suggestions;
 mod syncing;
 mod tasks;
+mod triage;
 mod turns;
 mod upgrading;
 mod vouching;

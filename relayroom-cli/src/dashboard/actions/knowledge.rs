@@ -1,34 +1,58 @@
 use super::{Outcome, chosen};
-use crate::dashboard::Fields;
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::notice::Notice;
+use crate::dashboard::{Fields, pages};
+use crate::output::{count, list, time};
 use axum::http::StatusCode;
 use maud::html;
-use relayroom_core::knowledge::{Learned, Revision, Ruling};
-use relayroom_core::purge::Purge;
-use relayroom_core::{EntryId, Error, Result, reveal};
-use relayroom_mcp::machine::{locate::Location, staleness};
+use relayroom_core::knowledge::{Learned, Revision, Ruling, State};
+use relayroom_core::purge::{Place, Purge};
+use relayroom_core::{Call, Code, EntryId, Error, Result, clip, reveal};
+
 use std::collections::BTreeMap;
 
 pub(super) fn confirm(frame: &Frame, form: &Fields) -> Result<Outcome> {
-    report(&frame.me.confirm(chosen(form)?).wait()?).map(Outcome::Stay)
+    rule(frame, frame.me.confirm(chosen(form)?)).map(Outcome::Stay)
+}
+
+pub(super) fn confirm_from_list(frame: &Frame, form: &Fields) -> Result<Outcome> {
+    rule(frame, frame.me.confirm_from_list(chosen(form)?)).map(Outcome::Stay)
 }
 
 pub(super) fn support(frame: &Frame, form: &Fields) -> Result<Outcome> {
-    report(&frame.me.support(chosen(form)?).wait()?).map(Outcome::Stay)
+    rule(frame, frame.me.support(chosen(form)?)).map(Outcome::Stay)
+}
+
+pub(super) fn support_from_list(frame: &Frame, form: &Fields) -> Result<Outcome> {
+    rule(frame, frame.me.support_from_list(chosen(form)?)).map(Outcome::Stay)
 }
 
 pub(super) fn clear_dispute(frame: &Frame, form: &Fields) -> Result<Outcome> {
-    report(&frame.me.clear_dispute(chosen(form)?).wait()?).map(Outcome::Stay)
+    rule(frame, frame.me.clear_dispute(chosen(form)?)).map(Outcome::Stay)
 }
 
 pub(super) fn retire(frame: &Frame, form: &Fields) -> Result<Outcome> {
-    report(&frame.me.retire(chosen(form)?).wait()?).map(Outcome::Stay)
+    rule(frame, frame.me.retire(chosen(form)?)).map(Outcome::Stay)
+}
+
+pub(super) fn keep(frame: &Frame, form: &Fields) -> Result<Outcome> {
+    let kept = frame.me.keep(chosen(form)?).wait()?;
+    Ok(counted(kept.len(), "Kept", "it is not offered for retirement"))
+}
+
+pub(super) fn recheck(frame: &Frame, form: &Fields) -> Result<Outcome> {
+    let elsewhere = "This hub does not run in the project's repository, so it cannot recheck.";
+    let home = frame.home().ok_or_else(|| Error::new(Code::Conflict, elsewhere))?;
+    let mut rechecked = 0;
+    for id in chosen(form)? {
+        rechecked += usize::from(home.recheck(&frame.me, id).map_err(|it| titled(frame, it))?);
+    }
+    Ok(counted(rechecked, "Rechecked", "it is not stale"))
 }
 
 pub(super) fn contradict(frame: &Frame, form: &Fields) -> Result<Outcome> {
     let (entry, reason): (EntryId, String) = (form.required("entry")?, form.required("reason")?);
-    let notice = report(&frame.me.contradict(entry, &reason).wait()?)?;
+    let notice = rule(frame, frame.me.contradict(entry, &reason))?;
     let signals = frame.me.entry(entry).wait()?.signals;
     let stored = signals.iter().max_by_key(|signal| signal.at).map(|signal| &*signal.note);
     Ok(Outcome::Stay(notice.masking(was_masked(&reason, stored))))
@@ -36,24 +60,16 @@ pub(super) fn contradict(frame: &Frame, form: &Fields) -> Result<Outcome> {
 
 pub(super) fn pin(frame: &Frame, form: &Fields) -> Result<Outcome> {
     let entries = chosen(form)?;
-    let were_pinned = frame.me.entries_by_id(entries.clone()).wait()?.iter().all(|it| it.pinned);
-    frame.me.pin(entries).wait()?;
-    Ok(Outcome::Stay(if were_pinned {
-        Notice::unchanged("it was already pinned")
-    } else {
-        Notice::done("Pinned to every briefing.")
-    }))
+    let before = frame.me.entries_by_id(entries.clone()).wait()?;
+    frame.me.pin(entries).wait().map_err(|error| titled(frame, error))?;
+    Ok(counted(before.iter().filter(|it| !it.pinned).count(), "Pinned", "it was already pinned"))
 }
 
 pub(super) fn unpin(frame: &Frame, form: &Fields) -> Result<Outcome> {
     let entries = chosen(form)?;
-    let were_pinned = frame.me.entries_by_id(entries.clone()).wait()?.iter().any(|it| it.pinned);
+    let before = frame.me.entries_by_id(entries.clone()).wait()?;
     frame.me.unpin(entries).wait()?;
-    Ok(Outcome::Stay(if were_pinned {
-        Notice::done("Unpinned.")
-    } else {
-        Notice::unchanged("it was not pinned")
-    }))
+    Ok(counted(before.iter().filter(|it| it.pinned).count(), "Unpinned", "it was not pinned"))
 }
 
 pub(super) fn set_when(frame: &Frame, form: &Fields) -> Result<Outcome> {
@@ -71,8 +87,18 @@ pub(super) fn set_when(frame: &Frame, form: &Fields) -> Result<Outcome> {
 
 pub(super) fn purge(frame: &Frame, form: &Fields) -> Result<Outcome> {
     let everywhere = form.optional("everywhere")?.unwrap_or(false);
-    frame.me.erase(Purge::of(form.places()?).everywhere(everywhere)).wait()?;
-    Ok(Outcome::Go(frame.link("/ledger"), Notice::done("Purged.")))
+    let asked = form.places()?;
+    let purged = frame.me.erase(Purge::of(asked.clone()).everywhere(everywhere)).wait()?;
+    if purged.remaining.is_empty() {
+        return Ok(Outcome::Go(frame.link("/ledger"), Notice::done("Purged.")));
+    }
+    let left = list(purged.remaining.iter().map(|it| format!("{} ({})", it.place, it.link)));
+    // Only of an entry is enough kept to look for its words again.
+    let next = match asked[..] {
+        [Place::Entry(id)] => pages::purge::url(frame, id),
+        _ => frame.link("/ledger"),
+    };
+    Ok(Outcome::Go(next, Notice::remark(format!("Purged. The words may still stand in {left}."))))
 }
 
 pub(super) fn approve(frame: &Frame, form: &Fields) -> Result<Outcome> {
@@ -96,9 +122,8 @@ pub(super) fn revise(frame: &Frame, form: &Fields) -> Result<Outcome> {
         }
     }
     let revised = frame.me.revise_keeping(entry, revision, form.all("keep")?).wait()?;
-    let is_ours = |it: &&Location| it.project().is_ok_and(|it| it.id() == frame.me.project().id());
-    if let Some(home) = frame.home.as_deref().filter(is_ours) {
-        staleness::start_afresh(home, &frame.me, entry, revised.id);
+    if let Some(home) = frame.home() {
+        home.start_afresh(&frame.me, entry, revised.id);
     }
     Ok(after_writing(frame, &revised, "The revision is written, as a candidate."))
 }
@@ -149,14 +174,55 @@ fn was_masked(typed: &str, stored: Option<&str>) -> bool {
     stored.is_some_and(|stored| marks(stored) > marks(typed))
 }
 
-/// What happened to the entries, or a refusal if any was refused.
+/// Such as "Pinned 2 entries.", or if there were none, the `reason`.
+fn counted(entries: usize, done: &str, reason: &str) -> Outcome {
+    Outcome::Stay(match entries {
+        0 => Notice::unchanged(reason),
+        _ => Notice::done(format!("{done} {}.", count(entries, "entry", "entries"))),
+    })
+}
+
+/// The same refusal, with each entry's title in place of its id.
+fn titled(frame: &Frame, mut error: Error) -> Error {
+    let words = error.message.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let ids = words.filter_map(|word| word.parse().ok()).collect();
+    for (id, title) in frame.me.titles(ids).wait().unwrap_or_default() {
+        let title = format!("“{}”", reveal(&clip(&title, 80)));
+        error.message = error.message.replace(&id.to_string(), &title);
+    }
+    error
+}
+
+/// Makes a call, and says what it did. It is a refusal if any entry was refused.
+fn rule(frame: &Frame, call: Call<Vec<Ruling>>) -> Result<Notice> {
+    let rulings = call.wait()?;
+    if let Some(home) = frame.home() {
+        let fallen = rulings.iter().filter(|it| it.state != State::Trusted).map(|it| it.id);
+        let withdrawn = rulings.iter().flat_map(|it| it.also_withdrawn.iter().copied());
+        fallen.chain(withdrawn).for_each(|id| home.settle(id));
+    }
+    report(&rulings).map_err(|error| titled(frame, error))
+}
+
+fn refusal(ruling: &Ruling) -> Option<String> {
+    let error = ruling.error.as_ref()?;
+    Some(match ruling.entry.blocked_until.filter(|_| error.code == Code::Blocked) {
+        Some(until) => format!(
+            "{} was contradicted, and is blocked until {}. Wait, or revise it.",
+            ruling.id,
+            time(until)
+        ),
+        None => error.to_string(),
+    })
+}
+
 fn report(rulings: &[Ruling]) -> Result<Notice> {
     let refusals: Vec<_> = rulings.iter().filter_map(|ruling| ruling.error.as_ref()).collect();
     if let Some(first) = refusals.first() {
         let done = rulings.len() - refusals.len();
         let progress = (done > 0).then(|| format!("{done} of {} are done.", rulings.len()));
         let lines: Vec<_> =
-            progress.into_iter().chain(refusals.iter().map(ToString::to_string)).collect();
+            progress.into_iter().chain(rulings.iter().filter_map(refusal)).collect();
         return Err(Error::new(first.code, lines.join("\n")));
     }
     let mut counts = BTreeMap::<&str, usize>::new();

@@ -52,7 +52,11 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Outcome> {
         "reply" => mail::reply,
         "thread-status" => mail::set_status,
 
-        "confirm" | "confirm-chosen" => knowledge::confirm,
+        "confirm" => knowledge::confirm,
+        "confirm-chosen" => knowledge::confirm_from_list,
+        "support-chosen" => knowledge::support_from_list,
+        "keep" => knowledge::keep,
+        "recheck" => knowledge::recheck,
         "support" => knowledge::support,
         "clear-dispute" => knowledge::clear_dispute,
         "retire" => knowledge::retire,

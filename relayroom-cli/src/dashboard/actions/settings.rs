@@ -47,10 +47,11 @@ pub(super) fn revoke_ci(frame: &Frame, _: &Fields) -> Result<Outcome> {
 }
 
 pub(super) fn map(frame: &Frame, form: &Fields) -> Result<Outcome> {
-    let mappings = || frame.me.ci_setup().wait().map(|setup| setup.mappings);
-    let before = mappings()?;
-    frame.me.map_check(&form.required::<String>("check")?, chosen(form)?).wait()?;
-    Ok(Outcome::Stay(if mappings()? == before {
+    let check: String = form.required("check")?;
+    let mapped = || frame.me.mappings(Some(check.trim().into()), None, usize::MAX).wait();
+    let before = mapped()?;
+    frame.me.map_check(&check, chosen(form)?).wait()?;
+    Ok(Outcome::Stay(if mapped()? == before {
         Notice::unchanged("that check was already mapped to that entry")
     } else {
         Notice::done("Mapped. The check's later runs count.")

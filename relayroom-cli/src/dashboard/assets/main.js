@@ -7,3 +7,4 @@ import "./live.js";
 import "./menus.js";
 import "./notify.js";
 import "./ticks.js";
+import "./triage.js";

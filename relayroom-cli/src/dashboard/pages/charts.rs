@@ -1,4 +1,4 @@
-use crate::dashboard::chart::{Day, Series, daily};
+use crate::dashboard::chart::{Chart, Layout};
 use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::unknown;
 use maud::{Html, html};
@@ -6,18 +6,34 @@ use relayroom_core::{Result, stats::Stats};
 
 const DAYS: u32 = 30;
 
-const ACTIVITY: &[Series] =
-    &[("messages", |day| day.messages.into()), ("events", |day| day.events.into())];
-const TOKEN_USE: &[Series] = &[
-    ("input", |day| day.usage.input),
-    ("output", |day| day.usage.output),
-    ("cache", |day| day.usage.cache),
-];
-const KNOWLEDGE: &[Series] =
-    &[("promoted", |day| day.promoted.into()), ("written", |day| day.written.into())];
-const RECALLS: &[Series] = &[
-    ("found something", |day| day.found.into()),
-    ("found nothing", |day| (day.asked - day.found).into()),
+const CHARTS: [Chart; 4] = [
+    Chart {
+        title: "Activity",
+        layout: Layout::Stacked,
+        series: &[("messages", |day| day.messages.into()), ("events", |day| day.events.into())],
+    },
+    Chart {
+        title: "Token use",
+        layout: Layout::Stacked,
+        series: &[
+            ("input", |day| day.usage.input),
+            ("output", |day| day.usage.output),
+            ("cache", |day| day.usage.cache),
+        ],
+    },
+    Chart {
+        title: "Knowledge",
+        layout: Layout::SideBySide,
+        series: &[("written", |day| day.written.into()), ("promoted", |day| day.promoted.into())],
+    },
+    Chart {
+        title: "Recalls",
+        layout: Layout::Stacked,
+        series: &[
+            ("found something", |day| day.found.into()),
+            ("found nothing", |day| (day.asked - day.found).into()),
+        ],
+    },
 ];
 
 pub(super) fn page(frame: &Frame) -> Result<Page> {
@@ -26,8 +42,8 @@ pub(super) fn page(frame: &Frame) -> Result<Page> {
     let body = html! {
         div #charts {
             (figures(&stats))
-            h2 { "The last " (DAYS) " days" }
-            (charts(&days))
+            h2 { "The last " (DAYS) " days" span.meta { "per day, in UTC" } }
+            div.charts { @for chart in &CHARTS { (chart.draw(&days)) } }
         }
     };
     Ok(Page::new("/charts", "Charts", body))
@@ -49,17 +65,6 @@ fn figures(stats: &Stats) -> Html {
                     }
                 }
             }
-        }
-    }
-}
-
-fn charts(days: &[Day]) -> Html {
-    html! {
-        div.charts {
-            (daily("Activity", days, ACTIVITY))
-            (daily("Token use", days, TOKEN_USE))
-            (daily("Knowledge", days, KNOWLEDGE))
-            (daily("Recalls", days, RECALLS))
         }
     }
 }

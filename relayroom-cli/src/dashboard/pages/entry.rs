@@ -1,96 +1,81 @@
+//! One entry, with all that bears on whether to trust it.
+
+use super::{checks, ledger};
+use crate::dashboard::entries::{Titles, changes, drifts, marks, offers, title, who, who_all};
 use crate::dashboard::layout::{Frame, Page};
-use crate::dashboard::widgets::{badge, empty, entry_fields, fold, table, warning, when_field};
-use crate::output::{difference, list, time};
+use crate::dashboard::widgets::{badge, entry_fields, fold, table, warning, when_field};
+use crate::output::{list, time};
 use maud::{Html, html};
-use relayroom_core::knowledge::{Dossier, EntryRow, Original, SignalView, State};
-use relayroom_core::{EntryId, Result, ledger, reveal};
-use similar::ChangeTag;
+use relayroom_core::knowledge::{Dossier, EntryRow, Origin, SignalView, State};
+use relayroom_core::{EntryId, Result, reveal};
+use relayroom_mcp::machine::staleness::Stale;
 
 pub(super) fn page(frame: &Frame, id: EntryId) -> Result<Page> {
     let dossier = frame.me.entry(id).wait()?;
-    let ledger = frame.me.ledger(Some(id)).wait()?;
     let entry = &dossier.entry;
-    let title = if entry.purged { "A purged entry".into() } else { reveal(&entry.title) };
+    let stale = frame.stale().filter(|_| entry.state == State::Trusted);
+    let stale = stale.as_ref().and_then(|stale| stale.get(&id));
+    let is_live = entry.state != State::Retired;
     let body = html! {
         div #entry data-purged=[entry.purged.then_some(id)] {
-            p.meta {
-                (badge(entry.state)) " "
-                @if entry.pinned { (badge("pinned")) " " }
-                (entry.kind) " · "
-                span.id { (id) }
-            }
+            p.marks.meta { (badge(entry.state)) (marks(entry)) (entry.kind) " · " span.id { (id) } }
             @if !entry.purged {
                 pre.raw.card { (reveal(&entry.body)) }
             }
-            (facts(frame, &dossier))
-            @for (other, block) in &dossier.resembles {
-                div.problem { "It resembles an entry that is " (reveal(&block.to_string())) }
-                div.item data-row=(other.id) { (frame.entry(other)) }
-            }
-            @for dispute in &dossier.disputes {
-                div.problem { "Disputed by " (dispute.by) ": " (reveal(&dispute.evidence)) }
-            }
-            @if let Some(arrival) = &dossier.arrival {
-                p { "From " (reveal(&arrival.to_string())) }
-            }
-            @for reason in &dossier.offered_for_retirement {
-                div.problem { "Offered for retirement: " (reveal(reason)) }
-            }
-            @if let Some(original) = &dossier.original {
-                (changes_from(frame, original, entry))
+            (facts(frame, &dossier)?)
+            (doubts(frame, &dossier, stale))
+            @if let Some(original) = &dossier.original && !entry.purged {
+                h2 { "What it changes" }
+                (changes(&original.entry, entry))
+                (frame.reports("Reported wrong by", &original.reports))
             }
             (related(frame, "Trusting it retires", &dossier.replaces))
-            (verdicts(frame, &dossier))
-            @if !dossier.revisions.is_empty() {
-                h2 { "Revisions that wait" }
-            }
-            @for revision in &dossier.revisions {
-                p.meta { (frame.entry_link(revision.id)) " by " (list(&revision.writers)) }
-                (changes(entry, revision))
-            }
+            (verdicts(frame, &dossier, stale.is_some()))
         }
-        @if entry.state != State::Retired {
+        @if is_live {
             (fold("Contradict", contradict_form(frame, id)))
         }
         @if frame.is_owner() && !entry.purged {
             (fold("Revise", revise_form(frame, entry)))
         }
-        @if frame.is_owner() && entry.state != State::Retired {
+        @if frame.is_owner() && is_live {
             (fold("Say when it is needed", when_form(frame, entry)))
+            (fold("Map a check", map_form(frame, id)?))
         }
-        div #history { (history(frame, &dossier, &ledger)) }
+        div #history {
+            (revisions(frame, &dossier))
+            (history(frame, &dossier)?)
+        }
     };
-    Ok(Page::new("/knowledge", title, body))
+    Ok(Page::new("/knowledge", title(entry), body))
 }
 
-/// What a revision changes, beside what was said against the entry that it revises.
-fn changes_from(frame: &Frame, original: &Original, revision: &EntryRow) -> Html {
+/// What speaks against it.
+fn doubts(frame: &Frame, dossier: &Dossier, stale: Option<&Stale>) -> Html {
     html! {
-        h2 { "What it changes in " (frame.entry_link(original.entry.id)) }
-        (changes(&original.entry, revision))
-        @for report in &original.reports {
-            div.problem { "Reported wrong by " (report.by) ": " (reveal(&report.evidence)) }
+        @for (other, block) in &dossier.resembles {
+            div.remark.bad data-row=(other.id) {
+                p {
+                    strong { "It resembles this entry, which " (who(&block.by)) " contradicted: " }
+                    (reveal(&block.evidence))
+                }
+                div.list { div.item { (frame.entry(other)) } }
+            }
         }
+        (frame.reports("Disputed by", &dossier.disputes))
+        (offers(&dossier.offered_for_retirement))
+        @if let Some(stale) = stale { (drifts(stale, true)) }
     }
 }
 
-fn changes(old: &EntryRow, new: &EntryRow) -> Html {
+fn revisions(frame: &Frame, dossier: &Dossier) -> Html {
     html! {
-        pre.raw.card.difference {
-            @for line in difference::lines(old, new) {
-                @let text = html! {
-                    (line.change) " "
-                    @for (is_changed, piece) in &line.pieces {
-                        @if *is_changed { mark { (piece) } } @else { (piece) }
-                    }
-                };
-                @match line.change {
-                    ChangeTag::Delete => del { (text) },
-                    ChangeTag::Insert => ins { (text) },
-                    ChangeTag::Equal => span { (text) },
-                }
-                "\n"
-            }
+        @if !dossier.revisions.is_empty() {
+            h2 { "Revisions that wait" }
+        }
+        @for revision in &dossier.revisions {
+            p.meta { (frame.title_link(revision)) " by " (who_all(&revision.writers)) }
+            (changes(&dossier.entry, revision))
         }
     }
 }
@@ -108,12 +93,17 @@ fn related(frame: &Frame, heading: &str, entries: &[EntryRow]) -> Html {
     }
 }
 
-fn facts(frame: &Frame, dossier: &Dossier) -> Html {
+fn facts(frame: &Frame, dossier: &Dossier) -> Result<Html> {
     let entry = &dossier.entry;
-    html! {
+    let titles = Titles::of(frame, dossier.predecessor.into_iter().chain(dossier.successor))?;
+    Ok(html! {
         dl {
             dt { "Written" }
             dd { (source(frame, dossier)) }
+            @if let Some(arrival) = &dossier.arrival {
+                dt { "From" }
+                dd { (reveal(&arrival.to_string())) }
+            }
             @if let Some(when) = &entry.when {
                 dt { "When" }
                 dd { (reveal(when)) }
@@ -124,11 +114,11 @@ fn facts(frame: &Frame, dossier: &Dossier) -> Html {
             }
             @if let Some(id) = dossier.predecessor {
                 dt { "Revises" }
-                dd { (frame.entry_link(id)) }
+                dd { (titles.link(id)) }
             }
             @if let Some(id) = dossier.successor {
                 dt { "Replaced by" }
-                dd { (frame.entry_link(id)) }
+                dd { (titles.link(id)) }
             }
             @if let Some(at) = entry.promoted_at {
                 dt { "Promoted" }
@@ -138,23 +128,43 @@ fn facts(frame: &Frame, dossier: &Dossier) -> Html {
                 dt { "Support" }
                 dd { (support(dossier)) }
             }
-            dt { "Needs" }
-            dd { (dossier.needs) }
+            @if matches!(entry.state, State::Candidate | State::Contradicted) {
+                dt { "Needs" }
+                dd { (dossier.needs) }
+            }
+            @for check in &dossier.checks {
+                dt { "Tested by" }
+                dd.row {
+                    code { (reveal(check)) }
+                    @if frame.is_owner() {
+                        (checks::unmap_button(frame, check, entry.id, &title(entry)))
+                    }
+                }
+            }
             dt { "Handed to" }
             dd {
                 @if dossier.handed_to.is_empty() { "nobody" } @else { (list(&dossier.handed_to)) }
             }
         }
-    }
+    })
 }
 
 fn source(frame: &Frame, dossier: &Dossier) -> Html {
     let entry = &dossier.entry;
+    let how = match dossier.origin {
+        Origin::Lesson => ", as a thread’s lesson",
+        Origin::Extracted => ", as a thread’s conclusion",
+        Origin::Proposal => ", from a proposal",
+        Origin::Imported => ", from a file of rules",
+        Origin::Revision => ", as a revision",
+        Origin::Correction => ", as a correction",
+        Origin::Synced => ", from the knowledge file",
+        _ => "",
+    };
     html! {
-        (frame.time(entry.created_at)) " by " (list(&entry.writers)) " (" (dossier.origin) ")"
+        (frame.time(entry.created_at)) " by " (who_all(&entry.writers)) (how)
         @if let Some(thread) = dossier.source_thread_id {
-            ", from "
-            a href=(frame.thread_url(thread)) { "its source thread" }
+            " · " a href=(frame.thread_url(thread)) { "Source thread" }
         }
     }
 }
@@ -164,11 +174,11 @@ fn support(dossier: &Dossier) -> Html {
     html! {
         progress value=(issuers) max=(dossier.issuers_required) {}
         " " (issuers) " of " (dossier.issuers_required) " issuers "
-        span.meta { (list(&dossier.issuers)) }
+        span.meta { (who_all(&dossier.issuers)) }
     }
 }
 
-fn verdicts(frame: &Frame, dossier: &Dossier) -> Html {
+fn verdicts(frame: &Frame, dossier: &Dossier, is_stale: bool) -> Html {
     let entry = &dossier.entry;
     let button =
         |action, label, warning| frame.button(action, label, &[("entry", &entry.id)], warning);
@@ -178,7 +188,7 @@ fn verdicts(frame: &Frame, dossier: &Dossier) -> Html {
                 @if let Some(block) = &dossier.block {
                     button.blocked type="button" aria-disabled="true" {
                         strong { "Confirm is blocked until " (time(block.until)) }
-                        span { (block.by) " contradicted it: " (reveal(&block.evidence)) }
+                        span { (who(&block.by)) " contradicted it: " (reveal(&block.evidence)) }
                     }
                 } @else {
                     (button("confirm", "Confirm", None))
@@ -189,6 +199,12 @@ fn verdicts(frame: &Frame, dossier: &Dossier) -> Html {
             }
             @if entry.disputed {
                 (button("clear-dispute", "Clear the dispute", None))
+            }
+            @if !dossier.offered_for_retirement.is_empty() {
+                (button("keep", "Keep", None))
+            }
+            @if frame.is_owner() && is_stale {
+                (button("recheck", "It still holds", None))
             }
             @if frame.is_owner() && entry.state != State::Retired {
                 @for check in &dossier.offered_checks {
@@ -210,6 +226,8 @@ fn verdicts(frame: &Frame, dossier: &Dossier) -> Html {
             }
             @if frame.is_owner() && !entry.purged {
                 (super::purge::button(frame, entry.id))
+            } @else if frame.is_owner() {
+                a href=(super::purge::url(frame, entry.id)) { "Where its words may still stand" }
             }
         }
     }
@@ -254,31 +272,32 @@ fn when_form(frame: &Frame, entry: &EntryRow) -> Html {
     frame.form("set-when", "stack", fields)
 }
 
-fn history(frame: &Frame, dossier: &Dossier, ledger: &[ledger::Row]) -> Html {
+fn map_form(frame: &Frame, id: EntryId) -> Result<Html> {
+    let fields = html! {
+        input type="hidden" name="entry" value=(id);
+        (checks::name_field(&frame.me.checks().wait()?))
+        button.primary { "Map" }
+    };
+    Ok(frame.form("map", "row", fields))
+}
+
+fn history(frame: &Frame, dossier: &Dossier) -> Result<Html> {
     let headings = ["When", "Signal", "By", "Counts", "Note"];
     let signals = dossier.signals.iter().map(|signal| signal_row(frame, signal));
-    html! {
+    Ok(html! {
         h2 { "Signals" }
         (table(&headings, signals, "Nobody has vouched for it or contradicted it."))
         h2 { "Ledger" }
-        (frame.ledger_table(ledger, "Its state has never changed."))
-        h2 { "Similar trusted entries" }
-        @if dossier.similar.is_empty() {
-            (empty("None is like it."))
-        }
-        div.list {
-            @for other in &dossier.similar {
-                div.item data-row=(other.id) { (frame.entry(other)) }
-            }
-        }
-    }
+        (ledger::of_entry(frame, dossier.entry.id)?)
+        (related(frame, "Similar trusted entries", &dossier.similar))
+    })
 }
 
 fn signal_row(frame: &Frame, signal: &SignalView) -> Html {
     html! {
         td.meta { (frame.time(signal.at)) }
         td { (signal.kind) }
-        td { (signal.by.as_deref().unwrap_or_default()) }
+        td { (signal.by.as_deref().map(who).unwrap_or_default()) }
         td {
             @if signal.counted {
                 "counted"

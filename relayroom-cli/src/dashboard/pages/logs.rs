@@ -1,4 +1,4 @@
-//! The ledger and the events, newest first.
+//! The events, newest first.
 
 use crate::dashboard::Fields;
 use crate::dashboard::layout::{Frame, Page};
@@ -6,18 +6,6 @@ use crate::dashboard::widgets::{PER_PAGE, compact, older, row, table};
 use maud::{Html, html};
 use relayroom_core::oversight::{Event, TokenUse};
 use relayroom_core::{Result, clip, reveal};
-
-pub(super) fn ledger(frame: &Frame, query: &Fields) -> Result<Page> {
-    let rows = frame.me.latest_ledger(query.optional("before")?, PER_PAGE).wait()?;
-    let next = rows.get(PER_PAGE - 1).map(|last| format!("?before={}", last.number));
-    let body = html! {
-        div #ledger {
-            (frame.ledger_table(&rows, "No earlier rows."))
-            (older(next))
-        }
-    };
-    Ok(Page::new("/ledger", "Ledger", body))
-}
 
 pub(super) fn events(frame: &Frame, query: &Fields) -> Result<Page> {
     let events = frame.me.events(query.optional("before")?, PER_PAGE).wait()?;

@@ -2,16 +2,19 @@
 
 mod agents;
 mod charts;
+mod checks;
 mod entry;
 mod knowledge;
+mod ledger;
 mod logs;
 mod overview;
 mod proposals;
-mod purge;
+pub(super) mod purge;
 mod search;
 mod settings;
 mod thread;
 mod threads;
+mod triage;
 
 use super::layout::{Frame, Page};
 use super::{Fields, no_such_page};
@@ -36,7 +39,8 @@ pub(super) fn render(
         ("proposals", Some(id)) => proposals::one(frame, id.parse().map_err(|_| no_such_page())?),
         ("search", None) => search::page(frame, query),
         ("purge", None) => purge::page(frame, query),
-        ("ledger", None) => logs::ledger(frame, query),
+        ("ledger", None) => ledger::page(frame, query),
+        ("checks", None) => checks::page(frame, query),
         ("events", None) => logs::events(frame, query),
         ("charts", None) => charts::page(frame),
         ("settings", None) => settings::page(frame),

@@ -1,22 +1,32 @@
-//! What a purge would erase and leave, shown before it does.
+//! What a purge would erase and leave, shown before it does. For an entry that is purged, what
+//! was left.
 
 use crate::dashboard::Fields;
+use crate::dashboard::entries::Titles;
 use crate::dashboard::layout::{Frame, Page};
-use crate::dashboard::widgets::{submit, table, warning};
+use crate::dashboard::widgets::{row, submit, table, warning};
+use crate::output::{count, list};
 use maud::{Html, html};
 use relayroom_core::Result;
 use relayroom_core::purge::{Link, Place, Purge, Trace};
 
 pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
-    let plan = frame.me.erase(Purge::of(query.places()?).dry_run(true)).wait()?;
-    let asked = plan.erased.iter().filter(|it| it.link == Link::Asked);
-    let asked = crate::output::list(asked.map(|it| &it.place));
+    let asked = query.places()?;
+    let plan = frame.me.erase(Purge::of(asked.clone()).dry_run(true)).wait()?;
+    let titles = Titles::of(frame, plan.entries.iter().chain(&plan.remaining_entries).copied())?;
+    let is_done =
+        asked.iter().all(|place| matches!(*place, Place::Entry(id) if titles.is_purged(id)));
+
+    let names = list(asked.iter().map(|place| match *place {
+        Place::Entry(id) if !is_done => format!("“{}”", titles.text(id)),
+        _ => place.to_string(),
+    }));
     let form = |label: &str, everywhere: bool| {
         let scope = if everywhere { ", and the other places where its words stand" } else { "" };
-        let question = format!("Purge {asked}{scope}?");
+        let question = format!("Purge {names}{scope}?");
         let fields = html! {
-            @for trace in plan.erased.iter().filter(|it| it.link == Link::Asked) {
-                input type="hidden" name="place" value=(trace.place);
+            @for place in &asked {
+                input type="hidden" name="place" value=(place);
             }
             input type="hidden" name="everywhere" value=(everywhere);
             (submit(label, warning(question, "The text is erased for good.")))
@@ -24,23 +34,33 @@ pub(super) fn page(frame: &Frame, query: &Fields) -> Result<Page> {
         frame.form("purge", "inline", fields)
     };
     let body = html! {
-        h2 { "This will be erased for good" }
-        (places(frame, &plan.erased))
-        h2 { "Where else the words may stand" }
-        (places(frame, &plan.remaining))
-        @if plan.remaining.iter().any(|it| it.link == Link::Correction) {
-            p.hint { "A trusted correction stays, unless you purge it from its own page." }
+        @if !is_done {
+            h2 { "This will be erased for good" }
+            (places(frame, &plan.erased, &titles))
         }
-        div.row {
+        h2 { "Where else the words may stand" }
+        @if !plan.remaining.is_empty() {
+            p.remark {
+                "A secret in it can still be read in "
+                (count(plan.remaining.len(), "other place", "other places"))
+                ", until you purge there too. Agents may have seen it, so replace it in any case."
+            }
+        }
+        (places(frame, &plan.remaining, &titles))
+        div.row.verdicts {
+            @if !is_done {
+                (form(if plan.could_go_further() { "Purge only this" } else { "Purge" }, false))
+            }
             @if plan.could_go_further() {
-                (form("Purge only this", false))
                 (form("Purge everywhere", true))
-            } @else {
-                (form("Purge", false))
             }
         }
     };
-    Ok(Page::new("/knowledge", "Purge", body))
+    Ok(Page::new("/knowledge", if is_done { "What a purge left" } else { "Purge" }, body))
+}
+
+pub(in crate::dashboard) fn url(frame: &Frame, place: impl Into<Place>) -> String {
+    frame.link_with("/purge", &[("place", Some(place.into().to_string()))])
 }
 
 /// The button that leads to this page.
@@ -53,23 +73,36 @@ pub(super) fn button(frame: &Frame, place: impl Into<Place>) -> Html {
     }
 }
 
-fn places(frame: &Frame, traces: &[Trace]) -> Html {
-    let row = |trace: &Trace| {
+fn places(frame: &Frame, traces: &[Trace], titles: &Titles<'_>) -> Html {
+    let cells = |trace: &Trace| {
         html! {
-            td { (link(frame, &trace.place)) }
-            td { (trace.what) }
-            td { (trace.link) }
+            td.wide { (link(frame, &trace.place, titles)) " " span.meta { (trace.what) } }
+            td { (reason(trace.link)) }
         }
     };
-    table(&["Where", "What", "Why"], traces.iter().map(row), "The words were found nowhere else.")
+    let rows = traces.iter().map(|trace| row(&trace.place, cells(trace)));
+    table(&["Where", "Why"], rows, "The words were found nowhere else.")
 }
 
-fn link(frame: &Frame, place: &Place) -> Html {
+fn reason(link: Link) -> String {
+    match link {
+        Link::Asked => "You chose it".into(),
+        Link::Derived => "It was written from this".into(),
+        Link::LookAlike => "It has nearly the same text".into(),
+        Link::Revision => "It is an earlier or later revision".into(),
+        Link::Correction => "A trusted correction: purge it from its own page".into(),
+        Link::Source => "The words came from it".into(),
+        Link::Quote => "It has the words".into(),
+        other => other.to_string(),
+    }
+}
+
+fn link(frame: &Frame, place: &Place, titles: &Titles<'_>) -> Html {
     match *place {
-        Place::Entry(id) | Place::Evidence(id) => frame.entry_link(id),
-        Place::Thread(id) => {
-            html! { a.id href=(frame.link(format_args!("/threads/{id}"))) { (id) } }
-        }
+        Place::Entry(id) => titles.link(id),
+        Place::Evidence(id) => frame.entry_link(id),
+        Place::Thread(id) => html! { a.id href=(frame.thread_url(id)) { (id) } },
+        Place::Proposal(id) => html! { a.id href=(frame.proposal_url(id)) { (id) } },
         _ => html! { span.id { (place) } },
     }
 }

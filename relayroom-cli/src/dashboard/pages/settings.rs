@@ -2,13 +2,9 @@ use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{notifications_button, row, table, warning};
 use crate::output;
 use maud::{Html, html};
-use relayroom_core::knowledge::{EntryFilter, State};
-use relayroom_core::member::{MemberRow, Role};
-use relayroom_core::{Result, ci::Mapping, reveal, settings::SettingValue};
-use std::collections::HashMap;
 
-/// How many of the latest entries in each state the picker offers. Any other's id can be typed.
-const OFFERED: usize = 100;
+use relayroom_core::member::{MemberRow, Role};
+use relayroom_core::{Result, settings::SettingValue};
 
 pub(super) fn page(frame: &Frame) -> Result<Page> {
     let body = html! {
@@ -95,34 +91,23 @@ fn add_member_form(frame: &Frame) -> Html {
 }
 
 fn ci(frame: &Frame) -> Result<Html> {
-    let setup = frame.me.ci_setup().wait()?;
-    let entries = frame.me.entries_by_id(setup.mappings.iter().map(|it| it.entry).collect());
-    let entries = entries.wait()?.into_iter().filter(|it| !it.purged);
-    let titles: HashMap<_, _> = entries.map(|it| (it.id, reveal(&it.title))).collect();
-    let rows = setup.mappings.iter().map(|it| {
-        let title = titles.get(&it.entry).map_or("(purged)", String::as_str);
-        row(format_args!("{} {}", it.entry, it.check), mapping_row(frame, it, title))
-    });
-    let if_empty = "No check is mapped to an entry, so CI has no vote.";
+    let key = frame.me.ci_key_id().wait()?;
     Ok(html! {
         h2 { "CI" }
         div #ci {
             div.row.verdicts {
                 span {
-                    @if let Some(id) = setup.key_id {
+                    @if let Some(id) = key {
                         "The key is " span.id { (id) }
                     } @else {
                         "CI has no key."
                     }
                 }
                 @if frame.is_owner() {
-                    (ci_key_buttons(frame, setup.key_id.is_some()))
+                    (ci_key_buttons(frame, key.is_some()))
                 }
             }
-            (table(&["Entry", "Mapped", ""], rows, if_empty))
-        }
-        @if frame.is_owner() {
-            (map_form(frame)?)
+            a href=(frame.link("/checks")) { "Which check tests which entry →" }
         }
     })
 }
@@ -141,45 +126,6 @@ fn ci_key_buttons(frame: &Frame, has_key: bool) -> Html {
             (frame.button("issue-ci-key", "Issue a key", &[], None))
         }
     }
-}
-
-fn mapping_row(frame: &Frame, Mapping { check, entry, at, .. }: &Mapping, title: &str) -> Html {
-    let warning = warning(
-        format!("Unmap {} from “{title}”?", reveal(check)),
-        "The check loses its vote on this entry. If that is a candidate, it loses this support.",
-    );
-    html! {
-        td.wide {
-            a href=(frame.entry_url(*entry)) { (title) }
-            p.meta { "Tested by " code { (reveal(check)) } }
-        }
-        td.meta { (frame.time(*at)) }
-        td.end {
-            @if frame.is_owner() {
-                (frame.button("unmap", "Unmap", &[("check", check), ("entry", entry)], warning))
-            }
-        }
-    }
-}
-
-fn map_form(frame: &Frame) -> Result<Html> {
-    let mut entries = Vec::new();
-    for state in [State::Candidate, State::Trusted] {
-        let filter = EntryFilter { state: Some(state), limit: Some(OFFERED), ..Default::default() };
-        entries.extend(frame.me.entries(filter).wait()?);
-    }
-    let fields = html! {
-        input name="check" placeholder="Check's name" aria-label="Check's name" required;
-        input.grow name="entry" list="entries" placeholder="Pick an entry, or paste its id"
-            aria-label="Entry that it tests" autocomplete="off" required;
-        datalist #entries {
-            @for entry in &entries {
-                option value=(entry.id) { (reveal(&entry.title)) }
-            }
-        }
-        button { "Map" }
-    };
-    Ok(frame.form("map", "row", fields))
 }
 
 fn limits(frame: &Frame) -> Result<Html> {

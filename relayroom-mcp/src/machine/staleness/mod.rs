@@ -12,6 +12,7 @@ use relayroom_core::files::{Checkout, FileMark, is_glob};
 use relayroom_core::knowledge::{Marks, Origin};
 use relayroom_core::{EntryId, MemberHandle, Result};
 use serde::Serialize;
+use std::fmt;
 
 /// An entry that may no longer hold for its files.
 #[derive(Clone, Debug, Serialize)]
@@ -36,6 +37,24 @@ pub struct Drift {
     /// The change as a patch. It is empty if git cannot give one.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub difference: String,
+}
+
+impl Drift {
+    /// The lines of its difference, without those that only git needs.
+    pub fn lines(&self) -> Vec<&str> {
+        let is_header = |it: &&str| it.starts_with("diff --git ") || it.starts_with("index ");
+        self.difference.lines().filter(|it| !is_header(it)).collect()
+    }
+}
+
+impl fmt::Display for Drift {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.fate {
+            Fate::Changed => write!(f, "{} has changed", self.path),
+            Fate::Renamed(to) => write!(f, "{} is now {to}", self.path),
+            Fate::Gone => write!(f, "{} is gone", self.path),
+        }
+    }
 }
 
 /// What happened to a path.
