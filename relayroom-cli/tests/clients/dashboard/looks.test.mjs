@@ -9,7 +9,7 @@ const SECTIONS = ["", "agents", "threads", "knowledge", "proposals", "ledger", "
 const KOREAN = "데이터베이스 마이그레이션을 실행하기 전에 반드시 백업을 확인해야 합니다 그렇지 않으면 주문내역이 사라집니다";
 
 scenario("an empty room's pages", async ({ page, open, visitor }) => {
-  for (const section of [...SECTIONS, "search", "nowhere"]) {
+  for (const section of [...SECTIONS, "checks", "search", "nowhere"]) {
     await open(section && `/${section}`);
     await inspect(page, `empty-${section || "overview"}`);
   }

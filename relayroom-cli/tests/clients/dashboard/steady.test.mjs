@@ -43,13 +43,14 @@ scenario("the second half of a double click presses nothing", async ({ room, pag
 scenario("rotating the CI key and unmapping ask first, and a key can be copied", async ({ room, page, open, press, answer, isTold, sees }) => {
   const id = await room.learn("Totals are in cents");
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
-  await open("/settings");
+  await open(`/checks?q=${id}`);
   await page.getByLabel("Check's name").fill("unit");
-  await page.getByLabel("Entry that it tests").fill(id);
+  await page.getByLabel("Choose Totals are in cents").check();
   await press("Map");
   await press("Unmap");
   assert.match(await answer("no"), /Unmap unit from “Totals are in cents”\?\s+The check loses its vote/);
 
+  await open("/settings");
   await press("Issue a key");
   await sees("CI key for shop");
   await room.ask("Anything");

@@ -18,11 +18,16 @@ const MAX_SOUGHT_TERMS: usize = 1_024;
 const MAX_HEARD_TERMS: usize = 128;
 /// A query made from a whole text keeps only this many of its most frequent terms.
 const MAX_LIKENESS_TERMS: usize = 16;
+/// Of those, the rarest are scored, up to this many occurrences. The commonest cost the most and
+/// say the least.
+const MAX_LIKENESS_POSTINGS: usize = 20_000;
 
 #[derive(Default)]
 pub(crate) struct Query {
     /// Sorted by term, each once.
     pub(super) words: Vec<Word>,
+    /// How many occurrences of its words are worth scoring, if not all.
+    pub(super) budget: Option<usize>,
 }
 
 pub(super) struct Word {
@@ -65,7 +70,8 @@ impl Query {
         terms.sort_by_key(|it| Reverse(it.count));
         terms.truncate(MAX_LIKENESS_TERMS);
         terms.sort_by_key(|it| it.term);
-        Self { words: terms.iter().map(|it| Word::plain(it.term)).collect() }
+        let words = terms.iter().map(|it| Word::plain(it.term)).collect();
+        Self { words, budget: Some(MAX_LIKENESS_POSTINGS) }
     }
 
     fn of<'a>(texts: impl IntoIterator<Item = (&'a str, f32)>, source: Source) -> Self {
@@ -95,7 +101,7 @@ impl Query {
         }
         let mut words: Vec<_> = placed.into_iter().map(|(word, _)| word).collect();
         words.sort_by_key(|word| word.term);
-        Self { words }
+        Self { words, budget: None }
     }
 
     /// The terms that say something of its subject.

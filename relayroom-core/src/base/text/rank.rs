@@ -69,7 +69,7 @@ pub(crate) fn score(
     let mut weights = HashMap::new();
     let mut known_words = 0;
     for words in query.words.chunks(WORDS_AT_A_TIME) {
-        for found in find(tx, corpus, words, &formula)? {
+        for found in rarest(find(tx, corpus, words, &formula)?, query.budget) {
             known_words += usize::from(found.word.is_telling());
             weights.insert(found.word.term, found.weight());
             tally.next_word();
@@ -128,6 +128,17 @@ fn find<'a>(
     }
     found.retain(|word| !word.postings.is_empty());
     Ok(found)
+}
+
+/// As many of the rarest words as have no more postings than the budget, and at least one.
+fn rarest(mut words: Vec<Found<'_>>, budget: Option<usize>) -> Vec<Found<'_>> {
+    let Some(budget) = budget else { return words };
+    let size = |word: &Found<'_>| word.postings.iter().map(|(_, it)| it.len()).sum::<usize>();
+    words.sort_by_key(size);
+    while words.len() > 1 && words.iter().map(size).sum::<usize>() > budget {
+        words.pop();
+    }
+    words
 }
 
 struct Formula {
