@@ -107,7 +107,11 @@ pub(super) fn approve(frame: &Frame, form: &Fields) -> Result<Outcome> {
 }
 
 pub(super) fn reject(frame: &Frame, form: &Fields) -> Result<Outcome> {
-    frame.me.reject(vec![form.required("proposal")?]).wait()?;
+    let proposals = form.all("proposal")?;
+    if proposals.is_empty() {
+        return Err(Error::invalid("Choose at least one proposal."));
+    }
+    frame.me.reject(proposals).wait()?;
     Ok(Outcome::Stay(Notice::done("Rejected.")))
 }
 

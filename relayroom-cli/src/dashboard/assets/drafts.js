@@ -82,7 +82,10 @@ function restore() {
       for (const field of fieldsOf(form)) setValue(field, values[nameOf(field)] ?? valueOf(field));
       closest(form, "details")?.setAttribute("open", "");
     }
-    mark(form);
+    // The hub may have come to hold what the draft does, which then is no draft.
+    const isOvertaken = (values || "unsaved" in form.dataset) && !fieldsOf(form).some(isEdited);
+    if (isOvertaken) save(form);
+    else mark(form);
   }
 }
 
@@ -98,3 +101,5 @@ document.addEventListener("reset", (event) => setTimeout(onEdit, 0, event));
 // A browser may put back a form's values by itself, after Back.
 addEventListener("pageshow", restore);
 onShown(restore);
+// What has expired leaves the disk too.
+if (load(KEY)) store(KEY, read());

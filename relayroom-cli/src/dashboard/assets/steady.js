@@ -57,7 +57,7 @@ export function afresh(change) {
   change();
   removeSlack();
   scrollTo(0, 0);
-  all(":is([id], [data-start])").findLast(isStart)?.scrollIntoView();
+  all("[id], [data-start]").findLast(isStart)?.scrollIntoView();
   const arrived = closest(underPointer(), CONTROLS);
   if (arrived) settle(arrived);
 }
