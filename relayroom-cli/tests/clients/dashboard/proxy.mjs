@@ -46,7 +46,9 @@ export class Proxy {
   /** @param {http.IncomingMessage} request @param {http.ServerResponse} response */
   #forward(request, response) {
     const onward = http.request(this.#hub + request.url, { method: request.method, headers: request.headers, agent: false }, (answer) => {
-      pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.headers), () => {});
+      // The browser gives up its requests when it leaves a page.
+      if (response.destroyed) answer.destroy();
+      else pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.headers), () => {});
     });
     request.pipe(onward).on("error", () => response.destroy());
   }
