@@ -21,6 +21,7 @@ const STYLES: &[(&str, &str)] = files![
     "frame.css",
     "mail.css",
     "knowledge.css",
+    "agents.css",
     "charts.css"
 ];
 

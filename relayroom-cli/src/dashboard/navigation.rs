@@ -41,9 +41,10 @@ impl Frame {
     fn waiting_in(&self, section: &str) -> u32 {
         let waiting = self.summary.waiting;
         match section {
-            "" => waiting.mail + waiting.disputed,
-            "/agents" => waiting.stuck,
-            "/knowledge" => waiting.candidates + waiting.contradicted,
+            "" => waiting.items(),
+            "/knowledge" => {
+                waiting.candidates + waiting.contradicted.saturating_sub(waiting.withdrawn)
+            }
             "/proposals" => waiting.proposals,
             _ => 0,
         }

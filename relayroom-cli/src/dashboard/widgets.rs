@@ -1,10 +1,11 @@
 //! Pieces that several pages share.
 
 use super::layout::Frame;
-use crate::output::list;
 use maud::{Html, html};
 use relayroom_core::knowledge::Kind;
-use relayroom_core::{EntryId, Name, ProposalId, ThreadId, Time, clip, mail::ThreadRow};
+use relayroom_core::mail::ListedThread;
+use relayroom_core::oversight::PartDetail;
+use relayroom_core::{EntryId, Name, ProposalId, ThreadId, Time};
 use std::fmt::Display;
 
 pub(super) const PER_PAGE: usize = 50;
@@ -190,7 +191,38 @@ impl Frame {
     }
 
     pub(super) fn part_url(&self, name: &Name) -> String {
-        self.link(format_args!("/agents#part-{name}"))
+        self.link(format_args!("/agents/{name}"))
+    }
+
+    pub(super) fn message_url(&self, thread: ThreadId, position: u32) -> String {
+        self.link(format_args!("/threads/{thread}?at={position}"))
+    }
+
+    /// The thread, at the message that a search found in it.
+    pub(super) fn hit_url(&self, thread: &ListedThread) -> String {
+        match &thread.hit {
+            Some(hit) => self.message_url(thread.id, hit.position),
+            None => self.thread_url(thread.id),
+        }
+    }
+
+    /// `human` has no page.
+    pub(super) fn part_link(&self, name: &Name) -> Html {
+        html! {
+            @if name.is_human() { (name) } @else { a.part href=(self.part_url(name)) { (name) } }
+        }
+    }
+
+    /// The first few, and how many more there are.
+    pub(super) fn part_links(&self, names: &[Name]) -> Html {
+        const FEW: usize = 5;
+        html! {
+            @for (index, name) in names.iter().take(FEW).enumerate() {
+                @if index > 0 { ", " }
+                (self.part_link(name))
+            }
+            @if names.len() > FEW { " and " (names.len() - FEW) " more" }
+        }
     }
 
     pub(super) fn proposal_url(&self, id: ProposalId) -> String {
@@ -222,24 +254,6 @@ impl Frame {
     pub(super) fn entry_link(&self, id: EntryId) -> Html {
         html! { a.id href=(self.entry_url(id)) { (id) } }
     }
-
-    pub(super) fn thread_table(&self, threads: &[ThreadRow], if_empty: &str) -> Html {
-        let rows = threads.iter().map(|thread| row(thread.thread_id, self.thread_row(thread)));
-        table(&["Subject", "Status", "Updated"], rows, if_empty)
-    }
-
-    fn thread_row(&self, thread: &ThreadRow) -> Html {
-        html! {
-            td.wide {
-                a href=(self.thread_url(thread.thread_id)) { (thread.subject) }
-                @if !thread.owed_by.is_empty() {
-                    div.meta { "Owed by " (clip(&list(&thread.owed_by), 80)) }
-                }
-            }
-            td { (badge(thread.status)) }
-            td.meta { (self.time(thread.updated_at)) }
-        }
-    }
 }
 
 /// A link that chooses one view of a list.
@@ -268,6 +282,20 @@ pub(super) fn search_box(label: &str, query: Option<&str>, keep: (&str, Option<S
             }
             input type="search" name="q" value=[query] placeholder=(label) aria-label=(label)
                 maxlength="500" data-key="f";
+        }
+    }
+}
+
+/// The filter of a list by part.
+pub(super) fn part_picker(parts: &[PartDetail], chosen: Option<&Name>) -> Html {
+    let names = parts.iter().map(|part| &part.name);
+    let unlisted = chosen.filter(|chosen| names.clone().all(|name| name != *chosen));
+    html! {
+        select name="part" aria-label="Part" {
+            option value="" { "Any part" }
+            @for name in names.chain(unlisted) {
+                option selected[Some(name) == chosen] { (name) }
+            }
         }
     }
 }

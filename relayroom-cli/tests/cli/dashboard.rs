@@ -4,9 +4,10 @@ use relayroom_core::Agent;
 use relayroom_core::files::{Edits, Finding};
 use relayroom_core::reflection::ProposalStatus;
 
-const SECTIONS: [&str; 10] = [
+const SECTIONS: [&str; 11] = [
     "",
     "/agents",
+    "/agents/web",
     "/threads",
     "/knowledge",
     "/proposals",
@@ -206,6 +207,9 @@ fn whatever_an_agent_writes_stays_inert() {
         &entry,
         "/proposals",
         "/events",
+        "/agents/main",
+        &format!("{thread}?raw=0"),
+        "/threads?q=script",
         "/threads?q=%22%3E%3Cscript%3Ex",
         "/search?q=%22%3E%3Cscript%3Ex",
     ] {
@@ -238,7 +242,7 @@ fn the_served_demo_has_agents_at_work_who_answer() {
     let owner = Browser::sign_in(&hub, text(&hub.ready["ownerKey"]));
     let overview = owner.get("").body;
     assert!(
-        ["Mail for you", "Contradicted", "Candidates", "Proposals", "API agent"]
+        ["Needs you", "withdrawn", "Candidates", "Proposals", "API agent"]
             .iter()
             .all(|it| overview.contains(it))
     );

@@ -11,6 +11,7 @@ mod conversations;
 mod crowd;
 mod daily_work;
 mod dashboard;
+mod dashboard_mail;
 mod durability;
 mod files;
 mod hooks;

@@ -107,3 +107,9 @@ fn claude_is_woken_after_an_api_error_and_gemini_is_briefed_after_forgetting() {
 fn a_lead_follows_two_tasks_of_which_one_is_finished_after_a_clear() {
     offline("tasks");
 }
+
+#[test]
+#[ignore = "needs tests/clients/install, Chromium, tmux, and root for namespaces"]
+fn the_dashboard_shows_a_real_clients_presence_wake_and_overlap() {
+    offline("dashboard");
+}

@@ -4,19 +4,46 @@ use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::notice::Notice;
 use maud::html;
 use relayroom_core::mail::{CloseRequest, Closed, ReplyRequest, SendRequest, Sent};
+use relayroom_core::waiting::Topic;
 use relayroom_core::{Agent, Result, reveal};
 
 pub(super) fn send(frame: &Frame, form: &Fields) -> Result<Outcome> {
     let text = |name| form.required::<String>(name);
-    let to = form.all("to")?;
-    let request = SendRequest { to, ..SendRequest::new(text("subject")?, text("body")?) };
+    let request = SendRequest {
+        to: form.all("to")?,
+        task: is_ticked(form, "task")?,
+        fyi: is_ticked(form, "fyi")?,
+        ..SendRequest::new(text("subject")?, text("body")?)
+    };
     Ok(after_sending(frame, &frame.me.as_human().send(request).wait()?.result))
 }
 
 pub(super) fn reply(frame: &Frame, form: &Fields) -> Result<Outcome> {
-    let reply = ReplyRequest::new(form.required("thread")?, form.required::<String>("body")?);
-    let request = ReplyRequest { done: form.optional("done")?.unwrap_or(false), ..reply };
+    let request = ReplyRequest {
+        to: form.all("to")?,
+        task: is_ticked(form, "task")?,
+        fyi: is_ticked(form, "fyi")?,
+        done: is_ticked(form, "done")?,
+        ..ReplyRequest::new(form.required("thread")?, form.required::<String>("body")?)
+    };
     Ok(after_sending(frame, &frame.me.reply(request, thread_version(form)?).wait()?))
+}
+
+pub(super) fn dismiss(frame: &Frame, form: &Fields) -> Result<Outcome> {
+    let topic = match (form.optional("thread")?, form.optional("entry")?) {
+        (Some(thread), _) => Topic::Thread(thread),
+        (_, Some(entry)) => Topic::Entry(entry),
+        _ => Topic::Part(form.required("part")?),
+    };
+    Ok(Outcome::Stay(if frame.me.dismiss(topic, form.required("version")?).wait()? {
+        Notice::done("It no longer waits.")
+    } else {
+        Notice::remark("Something that you were not shown still waits.")
+    }))
+}
+
+fn is_ticked(form: &Fields, name: &str) -> Result<bool> {
+    Ok(form.optional(name)?.unwrap_or(false))
 }
 
 /// How much of a thread the page showed. A form that does not say answers only its opening.
@@ -37,7 +64,12 @@ pub(super) fn set_status(frame: &Frame, form: &Fields) -> Result<Outcome> {
     let id = form.required("thread")?;
     let state = || -> Result<_> {
         let thread = frame.me.conversation(id, None, 0).wait()?.thread;
-        Ok((thread.status, thread.is_quiet(), frame.me.summary().wait()?.waiting.mail))
+        Ok((
+            thread.status,
+            thread.is_quiet(),
+            thread.held_by,
+            frame.me.summary().wait()?.waiting.mail,
+        ))
     };
     let before = state()?;
     let request = CloseRequest { status: form.optional("status")?, ..CloseRequest::new(id) };

@@ -51,6 +51,7 @@ fn dispatch(frame: &Frame, action: &str, form: &Fields) -> Result<Outcome> {
         "send" => mail::send,
         "reply" => mail::reply,
         "thread-status" => mail::set_status,
+        "dismiss" => mail::dismiss,
 
         "confirm" => knowledge::confirm,
         "confirm-chosen" => knowledge::confirm_from_list,

@@ -3,15 +3,19 @@
 mod agents;
 mod charts;
 mod checks;
+mod compose;
 mod entry;
+mod events;
 mod knowledge;
 mod ledger;
-mod logs;
+mod overlaps;
 mod overview;
+mod part;
 mod proposals;
 pub(super) mod purge;
 mod search;
 mod settings;
+mod situation;
 mod thread;
 mod threads;
 mod triage;
@@ -29,6 +33,7 @@ pub(super) fn render(
     match (section, id) {
         ("", None) => overview::page(frame),
         ("agents", None) => agents::page(frame),
+        ("agents", Some(name)) => part::page(frame, name.parse().map_err(|_| no_such_page())?),
         ("threads", None) => threads::page(frame, query),
         ("threads", Some(id)) => {
             thread::page(frame, id.parse().map_err(|_| no_such_page())?, query)
@@ -41,7 +46,7 @@ pub(super) fn render(
         ("purge", None) => purge::page(frame, query),
         ("ledger", None) => ledger::page(frame, query),
         ("checks", None) => checks::page(frame, query),
-        ("events", None) => logs::events(frame, query),
+        ("events", None) => events::page(frame, query),
         ("charts", None) => charts::page(frame),
         ("settings", None) => settings::page(frame),
         _ => Err(no_such_page()),

@@ -5,10 +5,10 @@ use crate::dashboard::layout::{Frame, Page};
 use crate::dashboard::widgets::{badge, empty, older};
 use maud::{Html, html};
 use relayroom_core::knowledge::{EntryFilter, EntryRow};
-use relayroom_core::mail::SearchRequest;
+use relayroom_core::mail::ThreadFilter;
 use relayroom_core::roster::PartStatus;
 use relayroom_core::{
-    Agent, Code, EntryId, EventId, MessageId, ProposalId, Result, ThreadId, clip, reveal,
+    Code, EntryId, EventId, MessageId, ProposalId, Result, ThreadId, clip, reveal,
 };
 
 /// How many of one kind are shown at first, and how many more each time.
@@ -74,6 +74,12 @@ fn item(hit: &Hit) -> Html {
     }
 }
 
+/// A list of what the ids in the text name, if they name anything.
+pub(super) fn list_by_ids(frame: &Frame, text: &str) -> Result<Option<Html>> {
+    let hits = with_ids(frame, text)?;
+    Ok((!hits.is_empty()).then(|| html! { div.list { @for hit in &hits { (item(hit)) } } }))
+}
+
 /// What each id in the text names. It may have been copied with the words around it.
 fn with_ids(frame: &Frame, text: &str) -> Result<Vec<Hit>> {
     let text = text.to_ascii_lowercase();
@@ -119,9 +125,9 @@ fn message_hit(frame: &Frame, id: ThreadId, position: u32) -> Result<Hit> {
     let end = position + 1;
     let mut conversation = frame.me.conversation(id, Some(end), 1).wait()?;
     let message = conversation.messages.pop().map(|(message, _)| message);
-    let place = message.as_ref().map(|it| format!("?before={end}#{}", it.id));
+
     Ok(Hit {
-        url: frame.thread_url(id) + &place.unwrap_or_default(),
+        url: frame.message_url(id, position),
         title: conversation.thread.subject,
         badge: badge(conversation.thread.status),
         detail: message.map(|it| it.body).unwrap_or_default(),
@@ -143,22 +149,14 @@ fn parts(frame: &Frame, text: &str) -> Result<Vec<Hit>> {
 }
 
 fn threads(frame: &Frame, text: &str, count: usize) -> Result<Vec<Hit>> {
-    let mut request = SearchRequest::new(text);
-    let mut hits = Vec::new();
-    // A page of results ends early when its snippets are long.
-    while hits.len() < count {
-        request.limit = Some((count - hits.len()) as u32);
-        let found = frame.me.as_human().search(request.clone()).wait()?.result;
-        hits.extend(found.threads.into_iter().map(|thread| Hit {
-            url: frame.thread_url(thread.thread_id),
-            title: thread.subject,
-            badge: badge(thread.status),
-            detail: thread.snippet,
-        }));
-        let Some(cursor) = found.next_cursor else { break };
-        request.cursor = Some(cursor);
-    }
-    Ok(hits)
+    let filter = ThreadFilter { words: Some(text.into()), ..ThreadFilter::default() };
+    let hits = frame.me.threads(filter, count).wait()?.threads.into_iter().map(|thread| Hit {
+        url: frame.hit_url(&thread),
+        title: thread.subject,
+        badge: badge(thread.status),
+        detail: thread.hit.map(|hit| hit.text).unwrap_or_default(),
+    });
+    Ok(hits.collect())
 }
 
 fn entries(frame: &Frame, text: &str, count: usize) -> Result<Vec<Hit>> {

@@ -15,6 +15,8 @@ scenario("a reply survives Hold, Reopen, a closing and a reload, until it is sen
   await page.reload();
   assert.equal(await reply.inputValue(), "Not yet.");
 
+  await press("Mark as handled");
+  await isTold("It no longer waits.");
   await room.run("close", "--part", "web", thread);
   await isTold(/Your text is kept:\s+Not yet\./);
   await press("Reopen");

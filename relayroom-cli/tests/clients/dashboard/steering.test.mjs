@@ -7,7 +7,7 @@ scenario("an owner sees an agent come online and answers it", async ({ room, pag
   await open("");
   await sees("Connect your first agent");
   room.start("mcp", "--part", "web");
-  await page.locator(".chip", { hasText: "web" }).waitFor();
+  await page.locator("#Online [data-row]", { hasText: "web" }).waitFor();
   const thread = await room.ask("Drop the table", "May I? <img src=x onerror=alert(1)> ![x](/x.png)");
   await page.getByRole("link", { name: "Drop the table" }).first().click();
   await page.getByLabel("Reply as human").fill("Not ");
