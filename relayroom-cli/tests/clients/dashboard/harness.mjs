@@ -38,6 +38,16 @@ function launch() {
   return chromium.launch({ executablePath, args: ["--disable-quic", "--disable-gpu", onlyLoopback] });
 }
 
+/**
+ * Runs in the page, which then neither gives up on the hub nor drops a notice because the machine is busy.
+ * A test of those deadlines uses `page.clock`, which takes this timer's place.
+ * @param {number} patience
+ */
+function stretchDeadlines(patience) {
+  const plain = setTimeout;
+  window.setTimeout = (act, ms, ...rest) => plain(act, ms >= 5000 ? ms + patience : ms, ...rest);
+}
+
 /** Waits until `read` gives `expected`. @param {() => unknown} read @param {unknown} [expected] */
 export async function eventually(read, expected = true) {
   for (const end = Date.now() + PATIENCE_MS; ; await new Promise((resolve) => setTimeout(resolve, 30))) {
@@ -111,6 +121,7 @@ export function scenario(name, play, { proxied = false, once = false } = {}) {
     async function visitor(key, options) {
       const context = cleanup.use(await (await browser).newContext({ ignoreHTTPSErrors: true, ...options }));
       context.setDefaultTimeout(PATIENCE_MS);
+      await context.addInitScript(stretchDeadlines, PATIENCE_MS);
       context.on("weberror", (error) => problems.push(String(error.error().stack)));
       context.on("dialog", (dialog) => problems.push(dialog.message()) && dialog.dismiss());
       context.on("request", (request) => request.url().startsWith(url) || request.isNavigationRequest() || problems.push(request.url()));
