@@ -59,7 +59,8 @@ scenario("rotating the CI key and unmapping ask first, and a key can be copied",
   await isTold("Copied.");
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), await page.locator("#secret").textContent());
   await page.getByRole("link", { name: "Done" }).click();
-  await sees("Tested by unit");
+  await open(`/knowledge/${id}`);
+  await sees("Tested by");
   await press("Rotate");
   assert.match(await answer("yes"), /Rotate the CI key of shop\?\s+The present key stops working in 24 hours/);
   await sees("This is shown only once.");
