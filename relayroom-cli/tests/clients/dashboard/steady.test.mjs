@@ -59,11 +59,11 @@ scenario("rotating the CI key and unmapping ask first, and a key can be copied",
   await isTold("Copied.");
   assert.equal(await page.evaluate(() => navigator.clipboard.readText()), await page.locator("#secret").textContent());
   await page.getByRole("link", { name: "Done" }).click();
-  await open(`/knowledge/${id}`);
-  await sees("Tested by");
   await press("Rotate");
   assert.match(await answer("yes"), /Rotate the CI key of shop\?\s+The present key stops working in 24 hours/);
   await sees("This is shown only once.");
+  await open(`/knowledge/${id}`);
+  await sees("Tested by");
 });
 
 scenario("neither selected text nor an open menu stops an update", async ({ room, page, open, sees, button }) => {
