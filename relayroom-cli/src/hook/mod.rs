@@ -5,8 +5,11 @@ mod answer;
 mod events;
 mod files;
 mod history;
+mod idle;
+mod start;
 mod suggestions;
 mod text;
+mod turn;
 mod upgrade;
 pub(crate) mod usage;
 

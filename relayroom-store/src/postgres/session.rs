@@ -275,8 +275,12 @@ impl Snapshot for Session<'_> {
                 .iter()
                 .all(|select| state.locked == Some(project) && Cache::can_hold(select))
             {
-                let commands = self.commands(project, selects)?;
-                return state.send(self.connection, commands, |n, row| {
+                let commands = self.commands(project, selects);
+                if commands.is_err() && state.version_check.is_some() {
+                    // Another version's tables may lack a column, and then the version is the cause.
+                    state.send(self.connection, Vec::new(), |_, _| Ok(()))?;
+                }
+                return state.send(self.connection, commands?, |n, row| {
                     visit(&Fetched(selects[n].table, row))
                 });
             }
