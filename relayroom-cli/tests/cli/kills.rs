@@ -77,7 +77,8 @@ pub(crate) fn check_room(s: &Sandbox, acknowledged: &[Acknowledged]) {
     assert!(health.iter().all(|check| check.ok), "{health:?}");
 }
 
-fn round(s: &Sandbox, token: &str, number: u64) -> Vec<Acknowledged> {
+/// `slowness` stretches the time for which each victim lives.
+fn round(s: &Sandbox, token: &str, number: u64, slowness: u32) -> Vec<Acknowledged> {
     let mut rng = fastrand::Rng::with_seed(number);
     let contested = &s.learn("Contested", &number.to_string());
     let hub = s.serve();
@@ -90,7 +91,7 @@ fn round(s: &Sandbox, token: &str, number: u64) -> Vec<Acknowledged> {
 
     let mut acknowledged: Vec<_> = thread::scope(|scope| {
         for (victim, longest) in victims.into_iter().zip([150_000, 100_000, 100_000, 25_000]) {
-            let life = Duration::from_micros(rng.u64(..longest));
+            let life = Duration::from_micros(rng.u64(..longest)) * slowness;
             scope.spawn(move || (thread::sleep(life), kill(s, victim)));
         }
         let over_http = [0, 1, 2].map(|client| {
@@ -124,8 +125,13 @@ pub(crate) fn kill_and_check(s: Sandbox) {
     let kills: usize = std::env::var("KILLS").map_or(40, |kills| kills.parse().unwrap());
     let token = s.token("hub");
     let mut all = Vec::new();
+    let mut slowness = 1;
     for number in 0..kills.div_ceil(VICTIMS) as u64 {
-        let acknowledged = round(&s, &token, number);
+        let acknowledged = round(&s, &token, number, slowness);
+        // On a busy machine the victims die before they have written.
+        if acknowledged.len() < VICTIMS {
+            slowness = (slowness * 2).min(64);
+        }
         check_room(&s, &acknowledged);
         all.extend(acknowledged);
     }
