@@ -224,9 +224,13 @@ fn files_follow_a_conversation_into_a_worktree_and_its_name_stays() {
     let mut agent = s.claude("a");
     s.git("worktree add -q .claude/worktrees/feat");
     agent.folder = s.repo.join(".claude/worktrees/feat");
-    let told = edit(&mut agent);
+    let mut told = edit(&mut agent);
     assert!(told.contains("a trusted pitfall about f.txt"), "{told}");
-    assert!(told.contains("you and api have uncommitted edits to f.txt"), "{told}");
+    // The survey from its start may still be under way in the worktree that it has left.
+    eventually(|| {
+        told += &agent.news();
+        told.contains("you and api have uncommitted edits to f.txt")
+    });
     assert_eq!(agent.part(), "main");
 
     let paths = [agent.folder.join("f.txt")];

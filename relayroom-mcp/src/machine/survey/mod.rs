@@ -39,6 +39,7 @@ const INDEX_POLL: Duration = Duration::from_secs(2);
 /// Finds and reports the edits in one client's worktree.
 #[derive(Clone, Debug)]
 pub struct Survey {
+    location: Location,
     worktree: Worktree,
     state: ClientState,
 }
@@ -76,7 +77,17 @@ impl Survey {
         Some(Self {
             worktree: location.working_tree().cloned().filter(Worktree::has_status)?,
             state: ClientState::of(location, client),
+            location: location.clone(),
         })
+    }
+
+    /// A conversation may have entered another worktree since this survey was made.
+    fn where_it_is_now(&self) -> Option<Self> {
+        let location = match &self.location.conversation {
+            Some(conversation) => self.location.clone().in_conversation(conversation.key()),
+            None => self.location.clone(),
+        };
+        Self::of(&location, self.state.client())
     }
 
     /// Reports files without asking git. Call [`ask`](Self::ask) first.
@@ -114,20 +125,26 @@ impl Survey {
                 tracing::debug!(%error, "the request for a survey was not taken");
                 break;
             }
-            let Some(edited) = status::edited(&self.worktree, &[]) else { break };
-            let edited = edited.into_iter().take(limits::FOLLOWED_FILES).collect();
-            // A file that was reported meanwhile is not on this list, and must not be struck off.
-            let is_outdated = due.exists();
-            self.report(agent, if is_outdated { Finding::Some } else { Finding::All }, edited)?;
-            // The other side of an overlap runs no survey of its own if its agent has stopped.
-            self.verify(agent, OverlapsRequest { all: true })?;
-            // An older hub refuses this.
-            if let Err(error) = branches::report(agent, &self.worktree, self.own_id()?) {
-                tracing::debug!(%error, "commits were not reported");
-            }
-            if is_outdated {
+            let Some(survey) = self.where_it_is_now() else { break };
+            survey.run_once(agent)?;
+            if due.exists() {
                 thread::sleep(start.elapsed() * REST);
             }
+        }
+        Ok(())
+    }
+
+    fn run_once(&self, agent: &dyn Agent) -> Result<()> {
+        let Some(edited) = status::edited(&self.worktree, &[]) else { return Ok(()) };
+        let edited = edited.into_iter().take(limits::FOLLOWED_FILES).collect();
+        // A file that was reported meanwhile is not on this list, and must not be struck off.
+        let is_outdated = self.state.file(DUE_FILE).exists();
+        self.report(agent, if is_outdated { Finding::Some } else { Finding::All }, edited)?;
+        // The other side of an overlap runs no survey of its own if its agent has stopped.
+        self.verify(agent, OverlapsRequest { all: true })?;
+        // An older hub refuses this.
+        if let Err(error) = branches::report(agent, &self.worktree, self.own_id()?) {
+            tracing::debug!(%error, "commits were not reported");
         }
         Ok(())
     }
@@ -135,9 +152,12 @@ impl Survey {
     /// Surveys whenever the index or a branch moves, as when a person commits beside an idle agent.
     /// It runs for as long as `is_wanted` holds.
     pub(crate) fn follow_index(&self, agent: &dyn Agent, is_wanted: impl Fn() -> bool) {
-        let files = WATCHED.map(|name| self.worktree.git_dir.join(name));
-        let modified =
-            || files.each_ref().map(|it| it.metadata().and_then(|it| it.modified()).ok());
+        let modified = || {
+            let git_dir = self.where_it_is_now()?.worktree.git_dir;
+            Some(
+                WATCHED.map(|name| git_dir.join(name).metadata().and_then(|it| it.modified()).ok()),
+            )
+        };
         let mut last = modified();
         loop {
             thread::sleep(INDEX_POLL);
