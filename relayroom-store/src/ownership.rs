@@ -9,7 +9,7 @@ const ROOT: u32 = 0;
 
 /// If `path` is root's, gives it to the owner of its folder.
 pub fn inherit(path: &Path) {
-    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(".".as_ref());
+    let folder = path.parent().filter(|folder| !folder.is_empty()).unwrap_or(".".as_ref());
     copy(folder, path);
 }
 
@@ -33,7 +33,8 @@ pub fn copy(model: &Path, path: &Path) {
 
 /// Makes a folder and any that are missing above it, each of which [inherits](inherit) its owner.
 pub fn create_folders(path: &Path, mode: u32) -> io::Result<()> {
-    let missing: Vec<_> = path.ancestors().take_while(|it| *it != "" && !it.exists()).collect();
+    let missing: Vec<_> =
+        path.ancestors().take_while(|it| !it.is_empty() && !it.exists()).collect();
     DirBuilder::new().recursive(true).mode(mode).create(path)?;
     missing.into_iter().rev().for_each(inherit);
     Ok(())

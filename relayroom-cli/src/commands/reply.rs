@@ -3,6 +3,7 @@
 use crate::Context;
 use crate::failure::{Failure, Outcome};
 use crate::output::{self, Print};
+use relayroom_core::Name;
 use relayroom_core::mail::{ReplyRequest, ShowRequest};
 use relayroom_core::waiting::{Item, ItemsRequest, Topic};
 use relayroom_core::{Agent, CallOptions, Result, ThreadId};
@@ -48,7 +49,7 @@ fn unanswered(agent: &Arc<dyn Agent>, thread: ThreadId) -> Result<String> {
         let peek = CallOptions { peek: true, ..CallOptions::default() };
         let page = agent.call(request.clone(), peek).wait()?.result;
         for it in &page.messages {
-            if it.shortened || it.unread_by.iter().any(|part| part.is_human()) {
+            if it.shortened || it.unread_by.iter().any(Name::is_human) {
                 text += &format!("\n{}:\n{}", it.from, output::quoted(&it.body));
             }
         }

@@ -3,6 +3,7 @@
 use super::{Fields, Site, layout};
 use axum::Form;
 use axum::extract::{FromRequestParts, Request, State};
+use axum::http::uri::PathAndQuery;
 use axum::http::{HeaderMap, Uri, header, request::Parts};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
@@ -54,7 +55,7 @@ pub(super) async fn require(
             next.run(request).await
         }
         Ok(None) if request.method().is_safe() => {
-            layout::signed_out(request.uri().path_and_query().map(|it| it.as_str()))
+            layout::signed_out(request.uri().path_and_query().map(PathAndQuery::as_str))
         }
         Ok(None) => layout::signed_out(referring_page(request.headers()).as_deref()),
         Err(error) => layout::problem(&error),

@@ -24,7 +24,7 @@ pub(super) fn inherit(transcript: &Path, agent: &dyn Agent) -> Result<()> {
 /// The entries that it names, except those that it last names in a hook's retraction.
 fn relied_on(transcript: impl BufRead) -> BTreeSet<EntryId> {
     let mut entries = BTreeSet::new();
-    for line in transcript.split(b'\n').map_while(|line| line.ok()) {
+    for line in transcript.split(b'\n').map_while(std::io::Result::ok) {
         let line = String::from_utf8_lossy(&line);
         for (start, _) in line.match_indices(ID_PREFIX) {
             let (before, rest) = line.split_at(start);

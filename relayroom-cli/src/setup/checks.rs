@@ -3,6 +3,7 @@
 use super::{Direction, layers, plan};
 use crate::{hook::usage, output};
 use relayroom_core::{Result, health::Check};
+use relayroom_mcp::machine::locate::Worktree;
 use relayroom_mcp::machine::locate::{Bindings, Location};
 use relayroom_mcp::machine::{client_state::ClientState, clients::Client};
 use std::env;
@@ -91,6 +92,6 @@ fn incomplete_files(location: &Location, client: Client) -> Result<Vec<String>> 
 }
 
 fn is_set_up_in_main_worktree(location: &Location, client: Client) -> bool {
-    let main_root = location.worktree.as_ref().map(|it| it.main_root());
+    let main_root = location.worktree.as_ref().map(Worktree::main_root);
     main_root.is_some_and(|root| plan(root, client, Direction::Add).is_ok_and(|it| it.is_empty()))
 }

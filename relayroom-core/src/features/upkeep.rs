@@ -38,10 +38,13 @@ pub struct Progress {
 pub(crate) fn progress(storage: &Storage) -> Result<Progress> {
     let mut progress = Progress::default();
     for project in projects::list(storage)? {
-        let tallies = storage.view(project.id, |view| view.stored_tallies())?;
         progress.projects.insert(project.id);
-        progress.entries += u64::from(tallies.entries);
-        progress.ledger_rows += u64::from(tallies.ledger_rows);
+        storage.view(project.id, |view| {
+            let tallies = view.stored_tallies()?;
+            progress.entries += u64::from(tallies.entries);
+            progress.ledger_rows += u64::from(tallies.ledger_rows);
+            Ok(())
+        })?;
     }
     Ok(progress)
 }

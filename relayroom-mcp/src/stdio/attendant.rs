@@ -2,6 +2,7 @@
 //! client and surveys the worktree.
 
 use crate::machine::clients::Client;
+use crate::machine::conversation::Conversation;
 use crate::machine::locate::{Location, Worktree};
 use crate::machine::{client_state::ClientState, survey::Survey, waker::Waker, work::WorkReporter};
 use relayroom_core::roster::Attendance;
@@ -22,8 +23,8 @@ impl Charge {
     pub(super) fn of(location: &Location, client: Option<Client>) -> Self {
         let conversation = location.conversation.as_ref();
         Self {
-            conversation: conversation.map(|it| it.key()),
-            client: client.or(conversation.and_then(|it| it.client())),
+            conversation: conversation.map(Conversation::key),
+            client: client.or(conversation.and_then(Conversation::client)),
             entered: location.entered.clone(),
         }
     }

@@ -277,7 +277,7 @@ impl Snapshot for Session<'_> {
             {
                 let commands = self.commands(project, selects);
                 if commands.is_err() && state.version_check.is_some() {
-                    // Another version's tables may lack a column, and then the version is the cause.
+                    // If another version's tables lack a column, the version is the cause.
                     state.send(self.connection, Vec::new(), |_, _| Ok(()))?;
                 }
                 return state.send(self.connection, commands?, |n, row| {

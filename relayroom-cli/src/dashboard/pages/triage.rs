@@ -40,7 +40,7 @@ impl Verb {
 }
 
 const VERBS: [Verb; 8] = [
-    Verb::new("Confirm", "confirm-chosen", 'c', |row| row.can_be_confirmed()).for_owners(),
+    Verb::new("Confirm", "confirm-chosen", 'c', can_be_confirmed).for_owners(),
     Verb::new("Support", "support-chosen", 's', |row| row.is(State::Candidate)),
     Verb::new("Clear dispute", "clear-dispute", 'd', |row| row.listed.entry.disputed),
     Verb::new("Keep", "keep", 'e', |row| !row.listed.offered_for_retirement.is_empty()),
@@ -53,6 +53,11 @@ const VERBS: [Verb; 8] = [
         .asking("Retire these entries?", "No agent will be given them again. That is final."),
 ];
 
+fn can_be_confirmed(row: &Row<'_>) -> bool {
+    (row.is(State::Candidate) || row.is(State::Contradicted))
+        && row.listed.entry.blocked_until.is_none()
+}
+
 struct Row<'a> {
     listed: &'a Listed,
     stale: Option<&'a Stale>,
@@ -61,11 +66,6 @@ struct Row<'a> {
 impl Row<'_> {
     fn is(&self, state: State) -> bool {
         self.listed.entry.state == state
-    }
-
-    fn can_be_confirmed(&self) -> bool {
-        (self.is(State::Candidate) || self.is(State::Contradicted))
-            && self.listed.entry.blocked_until.is_none()
     }
 }
 

@@ -139,7 +139,7 @@ fn record_side(change: &Change<'_>, part: &Name, rival: &Name, clash: &Clash) ->
     let key = || Rivalry::KEY.is(part).is(rival);
     let Clash { is_conflict, paths } = clash.clone();
     if paths.is_empty() {
-        return Ok(change.delete(key())?);
+        return change.delete(key());
     }
     // It is news that an overlap has turned out to be a conflict.
     let before = change.first(key())?.filter(|it| it.is_conflict || !is_conflict);
@@ -147,7 +147,7 @@ fn record_side(change: &Change<'_>, part: &Name, rival: &Name, clash: &Clash) ->
     told.retain(|path| paths.contains(path));
     let has_news = told.len() < paths.len();
     let (part, rival) = (part.clone(), rival.clone());
-    Ok(change.put(&Rivalry { part, rival, is_conflict, paths, told, has_news })?)
+    change.put(&Rivalry { part, rival, is_conflict, paths, told, has_news })
 }
 
 pub(super) fn forget(change: &Change<'_>, part: &Name) -> Result<()> {
@@ -155,7 +155,7 @@ pub(super) fn forget(change: &Change<'_>, part: &Name) -> Result<()> {
         change.delete(Rivalry::KEY.is(&rival).is(part))?;
     }
     change.delete(Rivalry::KEY.is(part))?;
-    Ok(change.delete(Branch::KEY.is(part))?)
+    change.delete(Branch::KEY.is(part))
 }
 
 pub(super) fn has_news(view: &View<'_>, part: &Name) -> Result<bool> {

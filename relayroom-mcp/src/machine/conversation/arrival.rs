@@ -4,6 +4,7 @@ use super::register::{Register, SERVER_LOCK};
 use super::{Conversation, Origin, Stage, shell, terminal};
 use crate::machine::client_state;
 use crate::machine::clients::Client;
+use crate::machine::locate::Token;
 use crate::machine::locate::{Location, RoomAccess};
 use crate::machine::process::Process;
 use relayroom_core::{RealWorld, Result, World};
@@ -197,7 +198,7 @@ impl Arrival<'_> {
             return Ok((part.clone(), None));
         }
         if let RoomAccess::Hub { token, .. } = &self.location.access {
-            return Ok((token.as_ref().map(|it| it.digest()).unwrap_or_default(), None));
+            return Ok((token.as_ref().map(Token::digest).unwrap_or_default(), None));
         }
         let project = self.location.project()?;
         let first = self.location.agent_in(&project)?.part();

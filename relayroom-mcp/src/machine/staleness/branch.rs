@@ -134,7 +134,7 @@ impl<'a> Branch<'a> {
         let diff = ["diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R"];
         let listing = self.git.text(&[&diff[..], &[&format!("{commit}^"), commit]].concat())?;
         let fields: Vec<_> = listing.split('\0').collect();
-        Some(fields.chunks_exact(3).map(|it| (it[1].into(), it[2].into())).collect())
+        Some(fields.as_chunks::<3>().0.iter().map(|it| (it[1].into(), it[2].into())).collect())
     }
 
     /// What has changed at the paths since a commit, as a patch.

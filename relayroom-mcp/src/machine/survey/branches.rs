@@ -7,6 +7,7 @@ use relayroom_core::files::{Clash, Commits, FileMark};
 use relayroom_core::{Agent, Result, limits};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 const CLONE_FILE: &str = "relayroom/clone.json";
@@ -120,7 +121,7 @@ impl Comparer<'_> {
         let fork =
             self.history.fork_point(mine, &[theirs]).filter(|it| it != mine && it != theirs)?;
         let conflicts = self.history.conflicts(mine, theirs);
-        if conflicts.as_ref().is_some_and(|paths| paths.is_empty()) {
+        if conflicts.as_ref().is_some_and(BTreeSet::is_empty) {
             return None;
         }
         let their_work = Some(self.work(their_head)).filter(|it| !it.is_empty())?;

@@ -74,7 +74,7 @@ impl History<'_> {
             let listing = self.text(&["for-each-ref", format, &branch, &remote])?;
             let commits: BTreeMap<_, _> =
                 listing.lines().filter_map(|line| line.split_once(' ')).collect();
-            let commit = |name: &str| commits.get(name).map(|id| id.to_string());
+            let commit = |name: &str| commits.get(name).map(ToString::to_string);
             let trunk = Trunk { local: commit(&branch), remote: commit(&remote), branch };
             (trunk.local.is_some() || trunk.remote.is_some()).then_some(trunk)
         })
@@ -88,11 +88,11 @@ impl History<'_> {
     pub(super) fn changes(&self, from: &str, to: &str) -> Option<Changes> {
         let listing = self.text(&["diff-tree", "-r", "-z", "--no-renames", from, to])?;
         let fields: Vec<_> = listing.split('\0').collect();
-        let read = |pair: &[&str]| {
-            let content = pair[0].split(' ').nth(3)?.get(..16)?;
-            Some((followed(pair[1])?, u64::from_str_radix(content, 16).ok()?))
+        let read = |[status, path]: &[&str; 2]| {
+            let content = status.split(' ').nth(3)?.get(..16)?;
+            Some((followed(path)?, u64::from_str_radix(content, 16).ok()?))
         };
-        Some(fields.chunks_exact(2).filter_map(read).collect())
+        Some(fields.as_chunks().0.iter().filter_map(read).collect())
     }
 
     /// Whether `trunks` have what `commit` changed since `fork`, squashed or commit by commit.

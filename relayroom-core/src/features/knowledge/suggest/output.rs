@@ -84,7 +84,7 @@ fn split(lower: &str) -> Vec<Line> {
 fn weigh(lines: &mut [Line], lower: &str) {
     let text = |line: &Line| lower[line.bytes.clone()].trim();
     let count = lines.len();
-    let mut raise_nearby = vec![count.saturating_sub(LAST_LINES)..count];
+    let mut raise_nearby = Vec::new();
     for (at, line) in lines.iter_mut().enumerate() {
         if is_routine(text(line)) {
             line.weight = 0.0;
@@ -93,6 +93,7 @@ fn weigh(lines: &mut [Line], lower: &str) {
             raise_nearby.push(at.saturating_sub(LINES_BEFORE)..count.min(at + 1 + LINES_AFTER));
         }
     }
+    raise_nearby.push(count.saturating_sub(LAST_LINES)..count);
     for at in raise_nearby.into_iter().flatten() {
         let line = &mut lines[at];
         if line.weight == OTHER && !is_stack_frame(text(line)) {

@@ -10,6 +10,7 @@ use crate::features::knowledge::{Draft, EntryRow, learn, likeness};
 use crate::{EntryId, Result};
 use relayroom_store::records::{Entry, Origin};
 use relayroom_trust::State;
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// What a slot of the file holds.
@@ -147,7 +148,7 @@ impl Intake<'_> {
         let current = line.as_ref().map(|line| line.live().next().unwrap_or(&line.latest));
         let age = slot.as_ref().map(|slot| version.revision.cmp(&slot.revision));
         if let Some(current) = current
-            && age.is_some_and(|age| age.is_lt())
+            && age.is_some_and(Ordering::is_lt)
             && is_earlier_form(change, &draft, current)?
         {
             return Ok(None);
@@ -170,7 +171,7 @@ impl Intake<'_> {
             return Ok(Some(entry.id));
         }
 
-        let is_from_a_room = age.is_some_and(|age| age.is_gt());
+        let is_from_a_room = age.is_some_and(Ordering::is_gt);
         if is_withdrawn(change, &draft, &same_words, is_from_a_room)? {
             return Ok(None);
         }
