@@ -33,6 +33,7 @@ pub mod hub;
 mod json;
 #[doc(hidden)]
 pub mod machine;
+#[cfg(feature = "model")]
 pub mod model;
 pub mod remote;
 mod rpc;

@@ -25,7 +25,7 @@ pub(crate) use repository::Lineage;
 pub(crate) use tenancy::Tenancy;
 
 use super::{clients::Client, conversation::Conversation, variable};
-use crate::model::SentenceModel;
+
 use crate::remote::{HubUrl, RemoteAgent};
 use relayroom_core::agent::Listener;
 use relayroom_core::files::Checkout;
@@ -286,7 +286,8 @@ impl Location {
     /// Opens the room, with the user's sentence model.
     pub fn room(&self) -> Result<Room> {
         let room = self.db()?.open(self.open_mode)?;
-        if let Some(model) = SentenceModel::of_user() {
+        #[cfg(feature = "model")]
+        if let Some(model) = crate::model::SentenceModel::of_user() {
             room.set_embedder(model);
         }
         Ok(room)
