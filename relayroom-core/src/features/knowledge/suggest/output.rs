@@ -47,13 +47,8 @@ pub(super) fn telling_lines(output: &str) -> Vec<(&str, f32)> {
     let mut lines = split(&lower);
     weigh(&mut lines, &lower);
 
-    // Logs repeat themselves, so a line counts once however its numbers vary.
-    let mut shapes = HashSet::new();
+    lines.retain(|line| line.weight > 0.0);
     lines.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    lines.retain(|line| match shape_of(&lower[line.bytes.clone()]) {
-        Some(shape) => line.weight > 0.0 && shapes.insert(shape),
-        None => line.weight == COMPLAINT,
-    });
     let mut chosen = choose(&lines, output);
     chosen.sort_by_key(|(line, _)| line.as_ptr());
     chosen
@@ -136,11 +131,20 @@ fn shape_of(line: &str) -> Option<u64> {
 fn choose<'a>(weightiest_first: &[Line], output: &'a str) -> Vec<(&'a str, f32)> {
     let mut chosen = Vec::new();
     let mut left = MAX_BYTES;
+    let mut shapes = HashSet::new();
     for equals in weightiest_first.chunk_by(|a, b| a.weight == b.weight) {
         let from_both_ends =
             equals.iter().rev().zip(equals).flat_map(|(last, first)| [last, first]);
         for line in from_both_ends.take(equals.len()) {
             let text = around_complaint(line, output);
+            // Logs repeat themselves, so a line counts once however its numbers vary.
+            let is_new = match shape_of(text) {
+                Some(shape) => shapes.insert(shape),
+                None => line.weight == COMPLAINT,
+            };
+            if !is_new {
+                continue;
+            }
             let Some(rest) = left.checked_sub(text.len() + 1) else { return chosen };
             left = rest;
             chosen.push((text, line.weight));
@@ -158,13 +162,13 @@ fn around_complaint<'a>(line: &Line, output: &'a str) -> &'a str {
     &output[start..output.floor_char_boundary(end.min(start + MAX_LINE_BYTES))]
 }
 
-/// The text without the escape sequences that colour a terminal.
-pub(super) fn without_colours(text: &str) -> String {
-    let mut pieces = text.split("\u{1b}[");
-    let mut plain = pieces.next().unwrap_or_default().to_owned();
+/// Appends the text, without the escape sequences that colour a terminal.
+pub(super) fn push_without_colours(plain: &mut String, text: &str) {
+    let mut pieces = text.split('\u{1b}');
+    plain.push_str(pieces.next().unwrap_or_default());
     for piece in pieces {
-        let code_end = piece.find(|c: char| !c.is_ascii_digit() && !matches!(c, ';' | '?'));
-        plain.push_str(code_end.and_then(|end| piece.get(end + 1..)).unwrap_or_default());
+        let code = piece.strip_prefix('[').unwrap_or(piece);
+        let last = code.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, ';' | '?'));
+        plain.push_str(last.strip_prefix(|c: char| c.is_ascii_alphabetic()).unwrap_or(last));
     }
-    plain
 }

@@ -93,9 +93,10 @@ impl SuggestRequest {
 fn log_of(command: &str, output: &str) -> String {
     let command = mask(command.lines().next().unwrap_or_default());
     let mut log = format!("$ {}", clip(&command, MAX_COMMAND_CHARS));
+    log.reserve(output.len().min(output::MAX_READ_BYTES) + 2);
     for part in ends(output, output::MAX_READ_BYTES) {
         log.push('\n');
-        log.push_str(&output::without_colours(part));
+        output::push_without_colours(&mut log, part);
     }
     log
 }
