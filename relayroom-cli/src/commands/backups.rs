@@ -10,9 +10,13 @@ use relayroom_mcp::machine::locate::{Database, Location};
 use std::io::{self, IsTerminal};
 
 /// Starts a backup that nobody waits for, if one is due.
-pub(super) fn start(context: &Context) {
+pub(super) fn start(context: &Context, may_have_changed_knowledge: bool) {
     let Ok(location) = context.location() else { return };
     let (Ok(db), Some(backups)) = (location.db(), Backups::of(&location)) else { return };
+    // Looking for changes opens the room again, which would slow every `send` by a fifth.
+    if !may_have_changed_knowledge && backups.has_one_from_today() {
+        return;
+    }
     // A file that is only named for one command may be a copy that somebody is looking into.
     let is_in_use = !context.options.names_a_room() || backups.latest().is_some();
     if is_in_use

@@ -136,6 +136,7 @@ impl Command {
         let may_trust = self.may_trust_entries();
         let copy_target = if let Self::Copy(copy) = &self { Some(copy.to.clone()) } else { None };
         let leaves_backups = self.leaves_backups_to_others();
+        let may_change_knowledge = self.may_change_knowledge();
         let outcome = self.dispatch(context);
         // Even a command that fails may have trusted some of its entries.
         if may_trust {
@@ -143,7 +144,7 @@ impl Command {
             model::background::start(|| copy_target.map_or_else(here, Ok));
         }
         if !leaves_backups {
-            backups::start(context);
+            backups::start(context, may_change_knowledge);
         }
         outcome
     }
@@ -160,6 +161,15 @@ impl Command {
                 | Self::Serve(_)
                 | Self::RoutineBackup
         )
+    }
+
+    fn may_change_knowledge(&self) -> bool {
+        use tools::Tool::{Close, Event, Learn};
+        match self {
+            Self::Tool(tool) => matches!(tool, Learn { .. } | Event { .. } | Close { .. }),
+            Self::Status => false,
+            _ => true,
+        }
     }
 
     fn may_trust_entries(&self) -> bool {

@@ -74,6 +74,11 @@ impl Backups {
         self.linked_shelf()?.backups().pop()
     }
 
+    /// Whether the newest backup is less than a day old.
+    pub fn has_one_from_today(&self) -> bool {
+        self.latest().and_then(|backup| age(backup.at)).is_some_and(|age| age < DAY)
+    }
+
     /// How the last attempt failed, if it did.
     pub fn setback(&self) -> Option<Setback> {
         state_file::load(&self.setback_file()).ok()?
