@@ -55,3 +55,21 @@ fn without_accents(word: &str) -> String {
     }
     plain
 }
+
+#[cfg(test)]
+mod tests {
+    /// Stored indexes hold these stems. If an update of the stemmer changes one, the format needs a
+    /// migration that rebuilds them.
+    #[test]
+    fn stems_are_those_that_rooms_have_stored() {
+        let cases = [
+            ("authentication", "authent"),
+            ("retries", "retri"),
+            ("configuración", "configuracion"),
+            ("миграции", "миграц"),
+        ];
+        for (word, stem) in cases {
+            assert_eq!(super::stem(word), stem);
+        }
+    }
+}
