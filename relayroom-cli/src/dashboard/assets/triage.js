@@ -3,7 +3,7 @@
 import { all, closest, isBox, one } from "./dom.js";
 import { say } from "./notices.js";
 
-/** @param {ParentNode} root */
+/** @param {ParentNode} root @returns {HTMLInputElement[]} */
 const boxesIn = (root) => all(".item > [type=checkbox]:enabled", root).filter(isBox);
 
 /** @param {HTMLInputElement} box @param {boolean} isTicked */

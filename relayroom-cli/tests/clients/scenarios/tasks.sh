@@ -1,4 +1,6 @@
 # shellcheck shell=bash
+# The scripts in single quotes are for jq, which has its own variables.
+# shellcheck disable=SC2016
 # A lead gives a task to two idle agents in one call. Codex finishes. Claude Code is cleared half-way, and finishes from
 # its briefing. At each step, one roster call tells the lead the truth.
 relayroom init >/dev/null
