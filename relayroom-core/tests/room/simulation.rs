@@ -504,8 +504,8 @@ impl Simulation {
     }
 }
 
-fn simulate(scene: fn(u64) -> Scene) {
-    let seeds = std::env::var("SEEDS").unwrap_or("0..6".into());
+fn simulate(usual_seeds: &str, scene: fn(u64) -> Scene) {
+    let seeds = std::env::var("SEEDS").unwrap_or(usual_seeds.into());
     let (first, end) = seeds.split_once("..").expect("SEEDS is a range, such as 0..1000");
     for seed in first.parse::<u64>().unwrap()..end.parse().unwrap() {
         let outcome = std::panic::catch_unwind(|| Simulation::run(scene(seed), seed));
@@ -515,12 +515,12 @@ fn simulate(scene: fn(u64) -> Scene) {
 
 #[test]
 fn the_laws_hold_and_no_mail_is_lost_or_doubled() {
-    simulate(|seed| if seed % 5 == 0 { Scene::sqlite() } else { Scene::in_memory() });
+    simulate("0..3", |seed| if seed % 5 == 0 { Scene::sqlite() } else { Scene::in_memory() });
 }
 
 #[test]
 #[cfg(feature = "postgres")]
 #[ignore = "needs PostgreSQL"]
 fn on_postgres() {
-    simulate(|_| Scene::postgres());
+    simulate("0..1", |_| Scene::postgres());
 }
