@@ -49,7 +49,6 @@ mod id;
 mod memory;
 pub mod migration;
 mod name;
-#[cfg(feature = "sqlite")]
 #[doc(hidden)]
 pub mod ownership;
 #[cfg(any(feature = "sqlite", feature = "postgres"))]

@@ -39,7 +39,7 @@ impl FromStr for Format {
     }
 }
 
-/// A file's rules, checked and ready for [`MemberHandle::import`].
+/// A file's rules, checked and ready to [import](crate::MemberHandle::import).
 #[derive(Debug)]
 pub struct Rules {
     pub(super) source: Option<String>,
