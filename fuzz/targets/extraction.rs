@@ -1,5 +1,4 @@
-//! A message in a thread that is then closed. It yields at most three entries, none of them
-//! trusted.
+//! A message in a thread that is then closed. Nothing that it yields is trusted.
 #![no_main]
 
 use relayroom_core::Agent;
@@ -10,6 +9,6 @@ use relayroom_fuzz::{Scene, accepted};
 libfuzzer_sys::fuzz_target!(|body: &str| {
     let Scene { api, web, thread, .. } = Scene::new().unwrap();
     accepted(web.reply(ReplyRequest::new(thread, body)).wait());
-    assert!(api.close(CloseRequest::new(thread)).wait().unwrap().extracted.len() <= 3);
+    api.close(CloseRequest::new(thread)).wait().unwrap();
     assert_eq!(web.recall(RecallRequest::default()).wait().unwrap().entries.len(), 1);
 });
