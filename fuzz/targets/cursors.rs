@@ -1,7 +1,7 @@
 //! Any cursor, given to every listing. It is refused, or the pages from there on fit and end.
 #![no_main]
 
-use relayroom_core::agent::{Request, CallOptions};
+use relayroom_core::agent::{CallOptions, Request};
 use relayroom_core::knowledge::{Kind, LearnRequest, RecallRequest};
 use relayroom_core::mail::*;
 use relayroom_core::{Agent, Result, roster::RosterRequest};

@@ -1,9 +1,9 @@
 //! A query, then a text. No query is an error, and each finds the message that is that query.
 #![no_main]
 
+use relayroom_core::Agent;
 use relayroom_core::knowledge::RecallRequest;
 use relayroom_core::mail::{SearchRequest, SendRequest};
-use relayroom_core::Agent;
 use relayroom_fuzz::{Scene, accepted};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
